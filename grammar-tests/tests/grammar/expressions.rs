@@ -81,7 +81,7 @@ fn spans_cover_whole_references_and_their_parentheses() {
 fn each_step_knows_its_end() {
     let expression = value("a.bb[0].1[*].c");
     let ExprKind::Traversal(_, steps) = &expression.kind else { panic!("{expression:?}") };
-    let ends: Vec<_> = steps.iter().map(|step| step.end - expression.span.start).collect();
+    let ends: Vec<_> = steps.iter().map(|step| step.end.end - expression.at.start).collect();
     assert_eq!(ends, [4, 7, 9, 12, 14]);
 }
 
@@ -89,7 +89,7 @@ fn each_step_knows_its_end() {
 fn one_expression_alone() {
     let expression = parse_expression(FILE, "aws_vpc.main[0]", 40).unwrap();
     assert_eq!(show::expr(&expression), "aws_vpc.main[0]");
-    assert_eq!((expression.span.file, expression.span.range()), (FILE, 40..55));
+    assert_eq!((expression.at.file, expression.at.range()), (FILE, 40..55));
     for text in ["", "a.", "a b", "a, b", "a,", "a]\ny = [b", "a] + [b", "for x in y : x", "${a}"] {
         assert_eq!(parse_expression(FILE, text, 0), None, "for {text}");
     }

@@ -89,14 +89,14 @@ fn edits() -> impl Strategy<Value = Vec<Edit>> {
 }
 
 fn assert_sound_spans(facts: &FileFacts, text: &str) {
-    let of_blocks = facts.blocks.iter().flat_map(|block| [block.span, block.header, block.braces]);
+    let of_blocks = facts.blocks.iter().flat_map(|block| [block.at, block.header, block.braces]);
     let of_problems = facts.problems.iter().map(|problem| problem.span);
     for span in of_blocks.chain(of_problems).chain(facts.comments.iter().copied()) {
         assert!(text.get(span.range()).is_some(), "{span:?} in {text}");
     }
     for_each_expr(facts, &mut |expr, parent| {
         assert!(
-            text.get(expr.span.range()).is_some() && parent.contains(expr.span),
+            text.get(expr.at.range()).is_some() && parent.contains(expr.at),
             "{expr:?} in {text}"
         );
     });

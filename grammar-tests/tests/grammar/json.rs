@@ -111,7 +111,7 @@ fn spans_allow_for_escapes() {
     assert_eq!(references(&facts, text), [r#"a.b[\"k\"].c"#, "d.e", "f.g"]);
     let block = &facts.blocks[0];
     assert_eq!(&text[block.header.range()], "\"o\"");
-    assert_eq!(&text[block.body.attributes[1].span.range()], r#""depends_on": ["f.g"]"#);
+    assert_eq!(&text[block.body.attributes[1].at.range()], r#""depends_on": ["f.g"]"#);
 }
 
 #[test]

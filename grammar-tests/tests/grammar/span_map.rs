@@ -4,9 +4,8 @@ use crate::incremental::SAMPLE;
 use crate::support::{for_each_expr, healthy, native};
 
 fn spans(facts: &FileFacts) -> Vec<Span> {
-    let mut spans: Vec<_> =
-        facts.blocks.iter().flat_map(|b| [b.span, b.header, b.braces]).collect();
-    for_each_expr(facts, &mut |expr, parent| spans.extend([expr.span, parent]));
+    let mut spans: Vec<_> = facts.blocks.iter().flat_map(|b| [b.at, b.header, b.braces]).collect();
+    for_each_expr(facts, &mut |expr, parent| spans.extend([expr.at, parent]));
     spans
 }
 

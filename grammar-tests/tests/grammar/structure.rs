@@ -23,10 +23,10 @@ fn spans_of_a_block() {
     let text = "# é\nmodule \"a\" /* c */ {\n  source = (\"./a\") # why\n}\n";
     let block = &healthy(text).blocks[0];
     let at = |span: Span| &text[span.range()];
-    assert_eq!(at(block.span), text[5..].trim_end());
+    assert_eq!(at(block.at), text[5..].trim_end());
     assert_eq!(at(block.header), "module \"a\"");
     assert_eq!(at(block.braces), "{\n  source = (\"./a\") # why\n}");
-    assert_eq!(at(block.body.attributes[0].span), "source = (\"./a\")");
+    assert_eq!(at(block.body.attributes[0].at), "source = (\"./a\")");
 }
 
 #[test]

@@ -42,10 +42,10 @@ pub fn messages(facts: &FileFacts) -> Vec<&str> {
 pub fn for_each_expr(facts: &FileFacts, visit: &mut dyn FnMut(&Expr, Span)) {
     fn in_expr(expr: &Expr, parent: Span, visit: &mut dyn FnMut(&Expr, Span)) {
         visit(expr, parent);
-        expr.for_each_child(&mut |child| in_expr(child, expr.span, visit));
+        expr.for_each_child(&mut |child| in_expr(child, expr.at, visit));
     }
     fn in_block(block: &Block, visit: &mut dyn FnMut(&Expr, Span)) {
-        block.body.attributes.iter().for_each(|it| in_expr(&it.value, it.span, visit));
+        block.body.attributes.iter().for_each(|it| in_expr(&it.value, it.at, visit));
         block.body.blocks.iter().for_each(|nested| in_block(nested, visit));
     }
     facts.blocks.iter().for_each(|block| in_block(block, visit));
@@ -56,7 +56,7 @@ pub fn references<'a>(facts: &FileFacts, text: &'a str) -> Vec<&'a str> {
     let mut found = Vec::new();
     for_each_expr(facts, &mut |expr, _| {
         if matches!(expr.kind, ExprKind::Traversal(..)) {
-            found.push(&text[expr.span.range()]);
+            found.push(&text[expr.at.range()]);
         }
     });
     found

@@ -41,13 +41,12 @@ fn document(source: &Source) -> Option<Document> {
     let read =
         format!("data \"terraform_remote_state\" \"typed\" {{ depends_on = [{address}] }}\n");
     let mut values = resource.body.attributes.iter().map(|attribute| &attribute.value);
-    let string = values.find(|value| {
-        value.as_text().is_some() && source.text[value.span.range()].starts_with('"')
-    });
+    let string = values
+        .find(|value| value.as_text().is_some() && source.text[value.at.range()].starts_with('"'));
     let edits = [
-        Some(edit(resource.span.start, read)),
-        Some(edit(resource.span.start, "# typed\n".into())),
-        string.map(|string| edit(string.span.start + 1, "x".into())),
+        Some(edit(resource.at.start, read)),
+        Some(edit(resource.at.start, "# typed\n".into())),
+        string.map(|string| edit(string.at.start + 1, "x".into())),
     ];
     Some(Document { uri: Url::from_file_path(&source.path).ok()?, edits })
 }

@@ -87,7 +87,7 @@ fn reads_the_same_inputs(before: &Directory, after: &Directory) -> bool {
     fn settings(directory: &Directory) -> impl Iterator<Item = &str> {
         directory.files.iter().flat_map(|file| {
             let blocks = file.facts.blocks.iter().filter(|block| block.kind == "terraform");
-            blocks.map(|block| file.slice(block.span))
+            blocks.map(|block| file.slice(block.at))
         })
     }
     before.local_calls == after.local_calls && settings(before).eq(settings(after))

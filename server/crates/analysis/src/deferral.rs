@@ -60,7 +60,7 @@ impl Deferral {
     pub fn span(&self, graph: &Graph) -> Span {
         let item = graph.item(self.holder);
         let span = match self.reason() {
-            Reason::DependsOn => item.depends_on().map(|attribute| attribute.span),
+            Reason::DependsOn => item.depends_on().map(|attribute| attribute.at),
             Reason::Reference => Some(graph.edge_span(self.holder, self.waits[0].0.edge)),
             Reason::Condition => item.condition().map(|block| block.header),
         };

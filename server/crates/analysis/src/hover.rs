@@ -46,12 +46,12 @@ fn at(
         let order = through_empty_block(project, root, node, entry.span);
         return Some((entry.span, order.into_iter().chain(on_entry(root, node, entry)).collect()));
     }
-    if let Some(flag) = item.lifecycle("create_before_destroy").filter(|flag| is_here(flag.span)) {
-        return Some((flag.span, create_first(root, node)));
+    if let Some(flag) = item.lifecycle("create_before_destroy").filter(|flag| is_here(flag.at)) {
+        return Some((flag.at, create_first(root, node)));
     }
-    let attribute = item.depends_on().filter(|attribute| is_here(attribute.span))?;
+    let attribute = item.depends_on().filter(|attribute| is_here(attribute.at))?;
     let deferral = root.deferral(node).filter(|deferral| deferral.reason() == Reason::DependsOn)?;
-    Some((attribute.span, explain::deferred_by(root, deferral)))
+    Some((attribute.at, explain::deferred_by(root, deferral)))
 }
 
 fn on_entry(root: &Root, holder: NodeId, entry: &Reference) -> Vec<Section> {

@@ -16,8 +16,8 @@ pub(crate) fn is_ignored(file: &SourceFile, code: Code, offset: u32) -> bool {
         return false;
     }
     let block = file.block_at(offset);
-    let attribute = block.and_then(|b| b.body.attributes.iter().find(|a| a.span.touches(offset)));
-    let starts = [Some(offset), attribute.map(|a| a.span.start), block.map(|b| b.span.start)];
+    let attribute = block.and_then(|b| b.body.attributes.iter().find(|a| a.at.touches(offset)));
+    let starts = [Some(offset), attribute.map(|a| a.at.start), block.map(|b| b.at.start)];
     let mut comments =
         starts.into_iter().flatten().flat_map(|start| comments_covering(file, file.line_of(start)));
     comments.any(|&comment| names_code(file.slice(comment), code))

@@ -106,10 +106,10 @@ fn span_maps(old: &Directory, new: &Directory) -> Option<Vec<(FileId, SpanMap)>>
 
 /// The top-level attribute or block around an attribute, unless that drives a `dynamic` block.
 fn plain_member(block: &Block, attribute: Span) -> Option<&Name> {
-    if let Some(own) = block.body.attributes.iter().find(|own| own.span == attribute) {
+    if let Some(own) = block.body.attributes.iter().find(|own| own.at == attribute) {
         return (block.kind != "dynamic").then_some(&own.name);
     }
-    let nested = block.body.blocks.iter().find(|nested| nested.span.contains(attribute))?;
+    let nested = block.body.blocks.iter().find(|nested| nested.at.contains(attribute))?;
     plain_member(nested, attribute)?;
     Some(block_type(nested))
 }

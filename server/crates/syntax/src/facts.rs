@@ -58,58 +58,60 @@ pub enum ProblemKind {
     Unreadable,
 }
 
+/// `At` is how the tree tells where its parts are: by [`Span`] as parsed, and by
+/// [`Anchor`](crate::Anchor) for the analysis.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Block {
+pub struct Block<At = Span> {
     pub kind: Name,
     pub labels: Box<[Name]>,
     /// From the keyword to the closing brace.
-    pub span: Span,
+    pub at: At,
     /// From the keyword to the last label.
-    pub header: Span,
+    pub header: At,
     /// From the opening brace to the closing one, both included.
-    pub braces: Span,
-    pub body: Body,
+    pub braces: At,
+    pub body: Body<At>,
     /// The block holds a syntax error, so its body may lack parts.
     pub damaged: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Body {
-    pub attributes: Box<[Attribute]>,
-    pub blocks: Box<[Block]>,
+pub struct Body<At = Span> {
+    pub attributes: Box<[Attribute<At>]>,
+    pub blocks: Box<[Block<At>]>,
 }
 
-impl Body {
-    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+impl<At> Body<At> {
+    pub fn attribute(&self, name: &str) -> Option<&Attribute<At>> {
         self.attributes.iter().find(|attribute| attribute.name == name)
     }
 
-    pub fn value(&self, name: &str) -> Option<&Expr> {
+    pub fn value(&self, name: &str) -> Option<&Expr<At>> {
         self.attribute(name).map(|attribute| &attribute.value)
     }
 
-    pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {
+    pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block<At>> {
         self.blocks.iter().filter(move |block| block.kind == kind)
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Attribute {
+pub struct Attribute<At = Span> {
     pub name: Name,
     /// From the name to the end of the value.
-    pub span: Span,
-    pub value: Expr,
+    pub at: At,
+    pub value: Expr<At>,
 }
 
 /// Parentheses leave no node: they only widen the span of what they enclose.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Expr {
-    pub span: Span,
-    pub kind: ExprKind,
+pub struct Expr<At = Span> {
+    pub at: At,
+    pub kind: ExprKind<At>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum ExprKind {
+pub enum ExprKind<At = Span> {
     Null,
     Bool(bool),
     Number(f64),
@@ -117,37 +119,37 @@ pub enum ExprKind {
     Text(Name),
     /// Literal parts and interpolations. One part alone is `"${x}"`, which keeps the type of `x`.
     /// `%{if}` becomes a conditional and `%{for}` a `for` expression, each followed by a text part.
-    Template(Box<[Expr]>),
+    Template(Box<[Expr<At>]>),
     /// A bare name and the steps after it, such as `aws_vpc.main[0].id`.
-    Traversal(Name, Box<[Step]>),
+    Traversal(Name, Box<[Step<At>]>),
     /// Steps after anything but a bare name, such as `values(x)[0]`.
-    Access(Box<Expr>, Box<[Step]>),
-    Call(Box<Call>),
-    Tuple(Box<[Expr]>),
+    Access(Box<Expr<At>>, Box<[Step<At>]>),
+    Call(Box<Call<At>>),
+    Tuple(Box<[Expr<At>]>),
     /// Keys and values.
-    Object(Box<[(Expr, Expr)]>),
-    For(Box<For>),
+    Object(Box<[(Expr<At>, Expr<At>)]>),
+    For(Box<For<At>>),
     /// The condition, then both arms.
-    Conditional(Box<[Expr; 3]>),
-    Unary(UnaryOperator, Box<Expr>),
-    Binary(BinaryOperator, Box<[Expr; 2]>),
+    Conditional(Box<[Expr<At>; 3]>),
+    Unary(UnaryOperator, Box<Expr<At>>),
+    Binary(BinaryOperator, Box<[Expr<At>; 2]>),
     /// Text that did not parse, with the expressions that could be saved from it.
     /// Also a chain of operators past `limits::OPERATOR_DEPTH`, with all its operands.
-    Invalid(Box<[Expr]>),
+    Invalid(Box<[Expr<At>]>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Step {
-    /// The offset at which this step ends.
-    pub end: u32,
-    pub kind: StepKind,
+pub struct Step<At = Span> {
+    /// The empty place at which this step ends.
+    pub end: At,
+    pub kind: StepKind<At>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum StepKind {
+pub enum StepKind<At = Span> {
     Attribute(Name),
     /// `[key]`, or the legacy `.0`.
-    Index(Box<Expr>),
+    Index(Box<Expr<At>>),
     /// `[*]`: every later step applies to each element.
     Splat,
     /// `.*`: only the attribute steps that follow at once apply to each element.
@@ -155,23 +157,23 @@ pub enum StepKind {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Call {
+pub struct Call<At = Span> {
     /// Without spaces, such as `provider::aws::arn_parse`.
     pub name: Name,
-    pub arguments: Box<[Expr]>,
+    pub arguments: Box<[Expr<At>]>,
     /// The last argument is followed by `...`.
     pub expands_last: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct For {
+pub struct For<At = Span> {
     pub key_name: Option<Name>,
     pub value_name: Name,
-    pub collection: Expr,
+    pub collection: Expr<At>,
     /// Present when the result is an object.
-    pub key: Option<Expr>,
-    pub value: Expr,
-    pub condition: Option<Expr>,
+    pub key: Option<Expr<At>>,
+    pub value: Expr<At>,
+    pub condition: Option<Expr<At>>,
     /// The value is followed by `...`.
     pub groups: bool,
 }
@@ -199,7 +201,7 @@ pub enum BinaryOperator {
     Modulo,
 }
 
-impl Expr {
+impl<At> Expr<At> {
     pub fn as_text(&self) -> Option<&Name> {
         match &self.kind {
             ExprKind::Text(text) => Some(text),
@@ -208,7 +210,7 @@ impl Expr {
     }
 
     /// The elements of a tuple; none for any other expression.
-    pub fn elements(&self) -> &[Expr] {
+    pub fn elements(&self) -> &[Expr<At>] {
         match &self.kind {
             ExprKind::Tuple(elements) => elements,
             _ => &[],
@@ -216,8 +218,8 @@ impl Expr {
     }
 
     /// Visits the direct subexpressions in source order.
-    pub fn for_each_child<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
-        let keys = |steps: &'a [Step]| steps.iter().filter_map(Step::key);
+    pub fn for_each_child<'a>(&'a self, visit: &mut impl FnMut(&'a Expr<At>)) {
+        let keys = |steps: &'a [Step<At>]| steps.iter().filter_map(Step::key);
         match &self.kind {
             ExprKind::Null | ExprKind::Bool(_) | ExprKind::Number(_) | ExprKind::Text(_) => {}
             ExprKind::Template(parts) | ExprKind::Tuple(parts) | ExprKind::Invalid(parts) => {
@@ -244,7 +246,7 @@ impl Expr {
     }
 }
 
-impl Step {
+impl<At> Step<At> {
     pub fn attribute(&self) -> Option<&Name> {
         match &self.kind {
             StepKind::Attribute(name) => Some(name),
@@ -252,7 +254,7 @@ impl Step {
         }
     }
 
-    pub fn key(&self) -> Option<&Expr> {
+    pub fn key(&self) -> Option<&Expr<At>> {
         match &self.kind {
             StepKind::Index(key) => Some(key),
             _ => None,

@@ -1,5 +1,6 @@
 //! Text to owned facts. This is the only crate that uses tree-sitter.
 
+mod anchor;
 mod escape;
 mod facts;
 mod fault;
@@ -16,6 +17,7 @@ mod source;
 mod span_map;
 mod top_level;
 
+pub use anchor::{Anchor, SourceMap, anchored};
 pub use facts::*;
 pub use grammar::bare_parse;
 pub use live::LiveParse;
@@ -49,4 +51,9 @@ pub fn parse_expression(file: FileId, text: &str, offset: u32) -> Option<Expr> {
     let mut expression = Source::new(file, text).expression().ok()?;
     offsets::in_expr(&mut expression, &mut |inner, _| inner + offset);
     Some(expression)
+}
+
+/// Reads `text` as `templatefile` does: as a template without quotes or backslash escapes.
+pub fn parse_template(text: &str) -> Option<Expr> {
+    Source::new(FileId::default(), text).template().ok()
 }

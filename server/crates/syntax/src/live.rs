@@ -63,9 +63,9 @@ impl LiveParse {
             _ if range.end <= edit.start => range.start,
             distance => edit.old_end + distance?,
         };
-        let index = self.blocks.binary_search_by_key(&old_start, |old| old.span.range().start);
+        let index = self.blocks.binary_search_by_key(&old_start, |old| old.at.range().start);
         let mut block = Arc::clone(&self.blocks[index.ok()?]);
-        if block.damaged || block.span.range().len() != range.len() {
+        if block.damaged || block.at.range().len() != range.len() {
             return None;
         }
         if old_start != range.start {
@@ -80,7 +80,7 @@ impl LiveParse {
         let root = Some(self.tree.as_ref()?.root_node()).filter(|root| !root.has_error())?;
         let node = root.descendant_for_byte_range(range.start, range.end)?;
         match Lowerer::new(self.file, text, 0, node).item()? {
-            Item::Block(block) if block.span.range() == range => Some(Arc::new(block)),
+            Item::Block(block) if block.at.range() == range => Some(Arc::new(block)),
             _ => None,
         }
     }

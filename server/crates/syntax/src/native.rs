@@ -71,7 +71,7 @@ impl<'a> Outline<'a> {
             let block = known(range.clone()).or_else(|| self.parse_block(range).map(Arc::new));
             self.blocks.extend(block);
         }
-        self.blocks.sort_by_key(|block| block.span.start);
+        self.blocks.sort_by_key(|block| block.at.start);
         self.recovery.into_facts(self.blocks)
     }
 

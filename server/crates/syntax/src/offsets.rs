@@ -17,11 +17,11 @@ impl Span {
 }
 
 pub(crate) fn in_block(block: &mut Block, map: &mut impl FnMut(u32, Side) -> u32) {
-    for span in [&mut block.span, &mut block.header, &mut block.braces] {
+    for span in [&mut block.at, &mut block.header, &mut block.braces] {
         in_span(span, map);
     }
     for attribute in &mut block.body.attributes {
-        in_span(&mut attribute.span, map);
+        in_span(&mut attribute.at, map);
         in_expr(&mut attribute.value, map);
     }
     for nested in &mut block.body.blocks {
@@ -30,7 +30,7 @@ pub(crate) fn in_block(block: &mut Block, map: &mut impl FnMut(u32, Side) -> u32
 }
 
 pub(crate) fn in_expr(expression: &mut Expr, map: &mut impl FnMut(u32, Side) -> u32) {
-    in_span(&mut expression.span, map);
+    in_span(&mut expression.at, map);
     let mut visit = |child: &mut Expr| in_expr(child, map);
     match &mut expression.kind {
         ExprKind::Null | ExprKind::Bool(_) | ExprKind::Number(_) | ExprKind::Text(_) => {}
@@ -56,7 +56,8 @@ pub(crate) fn in_expr(expression: &mut Expr, map: &mut impl FnMut(u32, Side) -> 
 
 fn in_steps(steps: &mut [Step], map: &mut impl FnMut(u32, Side) -> u32) {
     for step in steps {
-        step.end = map(step.end, Side::End);
+        let end = map(step.end.end, Side::End);
+        step.end = Span { start: end, end, ..step.end };
         if let StepKind::Index(key) = &mut step.kind {
             in_expr(key, map);
         }

@@ -67,7 +67,7 @@ impl SpanMap {
         for (old, new) in old.attributes.iter_mut().zip(&new.attributes) {
             if old.value != new.value {
                 copy_strings(&mut old.value, &new.value);
-                self.retyped.push(new.span);
+                self.retyped.push(new.at);
             }
         }
         for (old, new) in old.blocks.iter_mut().zip(&new.blocks) {

@@ -30,8 +30,8 @@ fn anchor(file: &SourceFile, offset: u32) -> u32 {
     let Some(block) = file.block_at(offset) else {
         return offset;
     };
-    let attribute = block.body.attributes.iter().find(|attribute| attribute.span.touches(offset));
-    let start = attribute.map_or(block.span.start, |attribute| attribute.span.start);
+    let attribute = block.body.attributes.iter().find(|attribute| attribute.at.touches(offset));
+    let start = attribute.map_or(block.at.start, |attribute| attribute.at.start);
     let before = &file.text[start as usize..offset as usize];
     if before.contains("<<") || before.contains("/*") { start } else { offset }
 }

@@ -79,7 +79,7 @@ pub(super) fn add_create_before_destroy<'a>(
     let item = root.graph.item(resource);
     let mut draft = Draft::new(project);
     match (item.lifecycle("create_before_destroy"), item.body().blocks_of("lifecycle").next()) {
-        (Some(flag), _) => draft.replace(flag.value.span, "true"),
+        (Some(flag), _) => draft.replace(flag.value.at, "true"),
         (None, Some(lifecycle)) => draft.add_after(lifecycle, None, FLAG),
         (None, None) => draft.append_member(&item.block, &format!("lifecycle {{\n  {FLAG}\n}}")),
     }

@@ -62,7 +62,7 @@ fn keeps_whole(expr: &Expr, span: Span) -> bool {
         ExprKind::Call(call) => KEEP_ALL.contains(&call.name.as_str()),
         _ => false,
     };
-    let mut found = expr.span == span;
+    let mut found = expr.at == span;
     expr.for_each_child(&mut |child| found |= passes && keeps_whole(child, span));
     found
 }

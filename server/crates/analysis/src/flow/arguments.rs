@@ -119,12 +119,12 @@ impl<'a: 'g, 'g> Evaluator<'a, 'g> {
     fn body(&mut self, walk: &mut Walk<'g>, body: &'g Body) -> Arguments<'a> {
         let (mut fields, mut blocks) = (Vec::new(), Vec::new());
         for attribute in &body.attributes {
-            if !self.is_wanted(walk, &attribute.name, attribute.span) {
+            if !self.is_wanted(walk, &attribute.name, attribute.at) {
                 continue;
             }
             let mut value = self.expression(&attribute.value);
             walk.path.push(&attribute.name);
-            if !self.assign(walk, value, attribute.span) {
+            if !self.assign(walk, value, attribute.at) {
                 value = Shape::Opaque.into();
             }
             walk.path.pop();
@@ -132,7 +132,7 @@ impl<'a: 'g, 'g> Evaluator<'a, 'g> {
         }
         for block in &body.blocks {
             let name = block_type(block);
-            if !self.is_wanted(walk, name, block.span) {
+            if !self.is_wanted(walk, name, block.at) {
                 continue;
             }
             walk.path.push(name);
@@ -152,7 +152,7 @@ impl<'a: 'g, 'g> Evaluator<'a, 'g> {
     fn dynamic_block(&mut self, walk: &mut Walk<'g>, block: &'g Block) -> Option<Arguments<'a>> {
         let for_each = block.body.attribute("for_each")?;
         let collection = self.expression(&for_each.value);
-        self.record(walk, collection.whole, for_each.span);
+        self.record(walk, collection.whole, for_each.at);
         if collection.is_empty() == Some(true) {
             return None;
         }

@@ -184,9 +184,9 @@ impl<'a, 'g> Evaluator<'a, 'g> {
             None => Presence::Maybe,
         };
         if value.whole != Doubt::default() {
-            self.trace.notes.push(Note::Instances(attribute.span, value.whole));
+            self.trace.notes.push(Note::Instances(attribute.at, value.whole));
             if let Some(link) = value.whole.link {
-                self.drain(link, Harm::InstancesUnknown, &attribute.name, attribute.span);
+                self.drain(link, Harm::InstancesUnknown, &attribute.name, attribute.at);
             }
             // The plan stops here, so nothing inside is harmed in another way.
             return (Shape::Opaque.into(), presence);

@@ -220,7 +220,7 @@ impl Graph {
     /// The node that a traversal in a scope's module names, and the steps that remain after it.
     pub(crate) fn named<'a>(&self, scope: ScopeId, expr: &'a Expr) -> Option<(NodeId, &'a [Step])> {
         let ExprKind::Traversal(root, steps) = &expr.kind else { return None };
-        let item = self.scope(scope).module.target_at(expr.span)?;
+        let item = self.scope(scope).module.target_at(expr.at)?;
         let has_type = matches!(root.as_str(), "data" | "ephemeral" | "resource");
         Some((self.node(scope, item), steps.get(1 + usize::from(has_type)..)?))
     }
@@ -293,7 +293,7 @@ impl Graph {
         let item = self.item(dependent);
         match (self.reference(dependent, edge.via), edge.via) {
             (Some(reference), _) => reference.span,
-            (_, Via::Provider) => item.meta("provider").map_or(item.header(), |a| a.value.span),
+            (_, Via::Provider) => item.meta("provider").map_or(item.header(), |a| a.value.at),
             _ => self.item(edge.node).header(),
         }
     }

@@ -114,14 +114,14 @@ impl Item {
     }
 
     pub fn span(&self) -> Span {
-        self.definition().map_or(self.block.span, |attribute| attribute.span)
+        self.definition().map_or(self.block.at, |attribute| attribute.at)
     }
 
     /// The block's keyword and labels, or a local's name.
     pub fn header(&self) -> Span {
         self.definition().map_or(self.block.header, |attribute| Span {
-            end: (attribute.span.start + attribute.name.len() as u32).min(attribute.span.end),
-            ..attribute.span
+            end: (attribute.at.start + attribute.name.len() as u32).min(attribute.at.end),
+            ..attribute.at
         })
     }
 

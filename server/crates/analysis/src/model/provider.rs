@@ -36,7 +36,7 @@ impl Item {
     /// A call's `providers` map: the name inside, the name outside and where that is written.
     pub fn passed_providers(&self) -> impl Iterator<Item = (ProviderName, ProviderName, Span)> {
         object_items(self.body().value("providers")).iter().filter_map(|(inner, outer)| {
-            Some((ProviderName::written(inner)?, ProviderName::written(outer)?, outer.span))
+            Some((ProviderName::written(inner)?, ProviderName::written(outer)?, outer.at))
         })
     }
 }

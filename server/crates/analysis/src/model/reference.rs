@@ -166,10 +166,10 @@ impl<'a> Collector<'a> {
     fn entries(&mut self, list: &Expr) {
         list.for_each_child(&mut |entry| {
             let unquoted = entry.as_text().and_then(|text| {
-                hcl_deps_syntax::parse_expression(entry.span.file, text, entry.span.start)
+                hcl_deps_syntax::parse_expression(entry.at.file, text, entry.at.start)
             });
             if let ExprKind::Traversal(root, steps) = &unquoted.as_ref().unwrap_or(entry).kind {
-                self.traversal(root, steps, entry.span);
+                self.traversal(root, steps, entry.at);
             }
         });
     }
@@ -211,10 +211,10 @@ impl<'a> Collector<'a> {
         if let ExprKind::Traversal(root, steps) = &expr.kind
             && !self.bound.contains(&root)
         {
-            self.traversal(root, steps, expr.span);
+            self.traversal(root, steps, expr.at);
         }
         if let ExprKind::Call(call) = &expr.kind {
-            self.function(&call.name, expr.span);
+            self.function(&call.name, expr.at);
         }
         expr.for_each_child(&mut |child| self.expression(child));
     }

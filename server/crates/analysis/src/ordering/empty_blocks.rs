@@ -35,7 +35,7 @@ impl Chain {
 
     pub(crate) fn switch(&self, graph: &Graph) -> Span {
         let item = graph.item(self.empty);
-        switch_of(item).map_or(item.header(), |switch| switch.span)
+        switch_of(item).map_or(item.header(), |switch| switch.at)
     }
 }
 

@@ -117,7 +117,7 @@ impl<'a, 'b> Scenario<'a, 'b> {
         let (graph, project) = (&self.root.graph, self.project);
         let text = |block| {
             let switch = switch_of(graph.item(block))?;
-            Some(project.text(switch.value.span).split_whitespace().collect::<String>())
+            Some(project.text(switch.value.at).split_whitespace().collect::<String>())
         };
         let related = self
             .switches

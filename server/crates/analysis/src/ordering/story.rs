@@ -23,7 +23,7 @@ pub(crate) fn inheritance(root: &Root, node: NodeId) -> Vec<Note> {
     let mut hops: Vec<_> = root.create_first.hops_back(node).take(MAX_INHERITANCE_STEPS).collect();
     hops.reverse();
     let declaration = written_flag(graph.item(declarer)).map(|(attribute, _)| Note {
-        span: attribute.span,
+        span: attribute.at,
         message: format!("{} sets create_before_destroy", graph.address(declarer)),
     });
     declaration.into_iter().chain(chain(graph, &hops)).collect()

@@ -92,8 +92,8 @@ impl SourceFile {
 
     /// The top-level block at `offset`.
     pub fn block_at(&self, offset: u32) -> Option<&Arc<Block>> {
-        let ended = self.facts.blocks.partition_point(|block| block.span.end < offset);
-        self.facts.blocks.get(ended).filter(|block| block.span.touches(offset))
+        let ended = self.facts.blocks.partition_point(|block| block.at.end < offset);
+        self.facts.blocks.get(ended).filter(|block| block.at.touches(offset))
     }
 
     /// The offset of each line. A line ends at `\n`, `\r\n` or a lone `\r`, as in editors.

@@ -26,7 +26,7 @@ fn finding(root: &Root, node: NodeId, declarer: NodeId) -> Finding {
             Severity::Warning,
             format!("{address} says create_before_destroy = false but inherits true from {source}: {effect}"),
         )
-        .at(refusal.span, "ignored")
+        .at(refusal.at, "ignored")
         .with_help(format!("if two cannot exist at once, remove the flag from {source}; otherwise remove this line")),
         None => new(
             Severity::Hint,

@@ -148,7 +148,7 @@ fn finding(graph: &Graph, worst: &Listing, updated: &[&Listing]) -> Finding {
         Finding::new(graph, resource, Code::DestroyBeforeUpdate, severity, message).with_help(help);
     finding.label = "destroyed first".to_owned();
     if let Some(instances) = graph.item(repeated).repetition().filter(|_| repeated != resource) {
-        finding = finding.with_note(instances.span, "each key here has its own instance");
+        finding = finding.with_note(instances.at, "each key here has its own instance");
     }
     updated.iter().take(MAX_NOTES).fold(
         finding,

@@ -53,9 +53,9 @@ fn finding(root: &Root, call: NodeId, reason: NotAnalysed) -> Finding {
     let finding =
         Finding::new(graph, call, Code::ModuleNotAnalysed, Severity::Hint, message).with_help(help);
     let waiting = holders_of(graph, call)
-        .find_map(|holder| graph.item(holder).depends_on().map(|a| (holder, a.span)));
+        .find_map(|holder| graph.item(holder).depends_on().map(|a| (holder, a.at)));
     let Some((holder, depends_on)) = waiting.filter(|_| root.flow.is_live(call)) else {
-        return finding.at(item.meta("source").map_or(item.header(), |source| source.span), "");
+        return finding.at(item.meta("source").map_or(item.header(), |source| source.at), "");
     };
     let message =
         format!("{}; any data source inside would be deferred by depends_on", finding.message);

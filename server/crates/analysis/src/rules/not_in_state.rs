@@ -87,9 +87,9 @@ fn finding(
     let declarer = if let CreateFirst::Inherited(declarer) = flag { declarer } else { node };
     let (written, _) = written_flag(graph.item(declarer))?;
     Some(match flag {
-        CreateFirst::Declared => finding.at(written.span, "not in state"),
+        CreateFirst::Declared => finding.at(written.at, "not in state"),
         CreateFirst::Inherited(_) => {
-            finding.with_note(written.span, "it inherits the flag from here")
+            finding.with_note(written.at, "it inherits the flag from here")
         }
     })
 }

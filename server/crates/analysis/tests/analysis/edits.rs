@@ -22,7 +22,7 @@ fn with_a_file_for_each_block(whole: &Project) -> Project {
     for file in whole.files().filter(|file| file.path.extension().unwrap() != "json") {
         for (number, block) in file.facts.blocks.iter().enumerate() {
             let name = format!("{number}_{}", file.path.file_name().unwrap().display());
-            project.set_text(&file.path.with_file_name(name), file.slice(block.span).to_owned());
+            project.set_text(&file.path.with_file_name(name), file.slice(block.at).to_owned());
         }
     }
     project
@@ -81,7 +81,7 @@ fn every_structural_edit_of_the_recorded_cases() {
         for file in original.files() {
             for block in &file.facts.blocks {
                 let inside = block.braces.start as usize + 1;
-                let removed = block.body.attributes.iter().map(|one| one.span).chain([block.span]);
+                let removed = block.body.attributes.iter().map(|one| one.at).chain([block.at]);
                 let removals = removed.map(|span| (span.range(), ""));
                 for (range, new) in removals.chain([(inside..inside, "\ncount = 0\n")]) {
                     let mut text = file.text.clone();

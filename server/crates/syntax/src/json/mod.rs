@@ -98,7 +98,7 @@ impl Reader<'_> {
                 Meaning::Blocks(label_count) => self.blocks(property, label_count, &mut blocks),
                 Meaning::Value(strings) => attributes.push(Attribute {
                     name: name.into(),
-                    span: self.span(property),
+                    at: self.span(property),
                     value: self.value(&property.value, heading.kind, strings),
                 }),
             }
@@ -107,7 +107,7 @@ impl Reader<'_> {
         Block {
             kind: heading.kind.into(),
             labels: heading.labels.as_slice().into(),
-            span: Span { end: braces.end, ..header },
+            at: Span { end: braces.end, ..header },
             header,
             braces,
             body: Body { attributes: attributes.into(), blocks: blocks.into() },

@@ -24,7 +24,7 @@ impl Reader<'_> {
                 ExprKind::Object(items.map(|each| reader.item(each, block, strings)).collect())
             }),
         };
-        kind.map_or(Expr::invalid(span), |kind| Expr { span, kind })
+        kind.map_or(Expr::invalid(span), |kind| Expr { at: span, kind })
     }
 
     fn item(&mut self, item: &ObjectProp, block: &str, strings: Strings) -> (Expr, Expr) {
@@ -46,7 +46,7 @@ impl Reader<'_> {
         let parsed = match strings {
             Strings::Expressions if !text.starts_with("${") => inner.expression(),
             Strings::Expressions | Strings::Templates if has_sequence() => inner.template(),
-            _ => return Expr { span, kind: ExprKind::Text(text.into()) },
+            _ => return Expr { at: span, kind: ExprKind::Text(text.into()) },
         };
         let escapes = Escapes::of(&self.source.text[span.range()], text);
         let in_file = |offset: usize| span.start as usize + escapes.written_offset(offset);
@@ -54,7 +54,7 @@ impl Reader<'_> {
             Ok(mut expression) => {
                 offsets::in_expr(&mut expression, &mut |offset, _| in_file(offset as usize) as u32);
                 if matches!(expression.kind, ExprKind::Template(_) | ExprKind::Text(_)) {
-                    expression.span = span;
+                    expression.at = span;
                 }
                 expression
             }

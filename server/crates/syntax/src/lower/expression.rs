@@ -21,13 +21,13 @@ impl Term {
     fn take(&mut self) -> Option<Expr> {
         let base = self.base.take()?;
         let Some(last) = self.steps.last() else { return Some(base) };
-        let span = Span { end: last.end, ..base.span };
+        let span = Span { end: last.end.end, ..base.at };
         let steps = std::mem::take(&mut self.steps).into();
         let kind = match base.kind {
             ExprKind::Traversal(root, _) if self.is_bare_name => ExprKind::Traversal(root, steps),
             _ => ExprKind::Access(Box::new(base), steps),
         };
-        Some(Expr { span, kind })
+        Some(Expr { at: span, kind })
     }
 }
 
@@ -71,7 +71,8 @@ impl Lowerer<'_> {
             Kind::AttributeSplat => StepKind::AttributeSplat,
             _ => return None,
         };
-        Some(Step { end: self.span(node).end, kind })
+        let span = self.span(node);
+        Some(Step { end: Span { start: span.end, ..span }, kind })
     }
 
     /// The engines take `a[(0)]` and `a["${"b"}"]` for computed indexes, so these stay templates.
@@ -80,8 +81,8 @@ impl Lowerer<'_> {
         let is_constant = matches!(key.kind, ExprKind::Number(_) | ExprKind::Text(_));
         let is_wrapped =
             |text: &str| text.starts_with('(') || text.replace("$${", "").contains("${");
-        Some(match is_constant && is_wrapped(self.source(key.span)) {
-            true => Expr { span: key.span, kind: ExprKind::Template([key].into()) },
+        Some(match is_constant && is_wrapped(self.source(key.at)) {
+            true => Expr { at: key.at, kind: ExprKind::Template([key].into()) },
             false => key,
         })
     }
@@ -106,7 +107,7 @@ impl Lowerer<'_> {
             Kind::For => self.for_expression()?,
             _ => return None,
         };
-        Some(Expr { span: self.span(node), kind })
+        Some(Expr { at: self.span(node), kind })
     }
 
     fn literal(&self, span: Span) -> Expr {
@@ -119,7 +120,7 @@ impl Lowerer<'_> {
             }
             _ => return self.plain_string(span),
         };
-        Expr { span, kind }
+        Expr { at: span, kind }
     }
 
     /// Parentheses have no node of their own, so this moves on to the closing one.
@@ -131,7 +132,7 @@ impl Lowerer<'_> {
                 inner = Some(self.expression());
             } else if !node.is_extra() {
                 let span = Span { end: self.span(node).end, ..self.span(opening) };
-                return Some(Expr { span, kind: inner?.kind });
+                return Some(Expr { at: span, kind: inner?.kind });
             }
         }
         None
@@ -189,9 +190,9 @@ impl Lowerer<'_> {
             ExprKind::Traversal(_, steps) => steps.is_empty(),
             kind => matches!(kind, ExprKind::Null | ExprKind::Bool(_)),
         };
-        match self.source(key.span) {
+        match self.source(key.at) {
             word if is_word && !word.starts_with('(') => {
-                Expr { span: key.span, kind: ExprKind::Text(word.into()) }
+                Expr { at: key.at, kind: ExprKind::Text(word.into()) }
             }
             _ => key,
         }

@@ -56,7 +56,7 @@ impl<'a> Lowerer<'a> {
             _ => {}
         });
         let kind = name.unwrap_or_default();
-        Block { kind, labels: labels.into(), span, header, braces, body, damaged: false }
+        Block { kind, labels: labels.into(), at: span, header, braces, body, damaged: false }
     }
 
     fn body(&mut self) -> Body {
@@ -77,7 +77,7 @@ impl<'a> Lowerer<'a> {
             Kind::Expression => value = this.expression(),
             _ => {}
         });
-        Attribute { name, span, value }
+        Attribute { name, at: span, value }
     }
 
     fn children(&mut self, mut visit: impl FnMut(&mut Self, Kind, Node<'a>)) {
@@ -135,6 +135,6 @@ fn unquote(label: &str) -> Name {
 
 impl Expr {
     pub(crate) fn invalid(span: Span) -> Self {
-        Self { span, kind: ExprKind::Invalid(Box::default()) }
+        Self { at: span, kind: ExprKind::Invalid(Box::default()) }
     }
 }

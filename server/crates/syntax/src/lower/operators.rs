@@ -84,20 +84,20 @@ impl Shaper {
             Some(operand)
         };
         let last = pop()?;
-        let end = last.span;
+        let end = last.at;
         let (start, kind) = match operator {
             Operator::Unary(sign, start) => (start, ExprKind::Unary(sign, Box::new(last))),
             Operator::Binary(operator) => {
                 let left = pop()?;
-                (left.span.start, ExprKind::Binary(operator, Box::new([left, last])))
+                (left.at.start, ExprKind::Binary(operator, Box::new([left, last])))
             }
             Operator::Question | Operator::Colon => {
                 let (when_true, condition) = (pop()?, pop()?);
-                let start = condition.span.start;
+                let start = condition.at.start;
                 (start, ExprKind::Conditional(Box::new([condition, when_true, last])))
             }
         };
-        self.operands.push((Expr { span: Span { start, ..end }, kind }, tallest + 1));
+        self.operands.push((Expr { at: Span { start, ..end }, kind }, tallest + 1));
         Some(())
     }
 }
@@ -110,7 +110,7 @@ fn height(expression: &Expr) -> usize {
 
 /// Keeps every operand, and so every reference, at a depth that is safe to walk and to drop.
 fn flatten(whole: Expr) -> Expr {
-    let span = whole.span;
+    let span = whole.at;
     let (mut operands, mut waiting) = (Vec::new(), vec![whole]);
     while let Some(next) = waiting.pop() {
         match next.kind {
@@ -120,5 +120,5 @@ fn flatten(whole: Expr) -> Expr {
             _ => operands.push(next),
         }
     }
-    Expr { span, kind: ExprKind::Invalid(operands.into()) }
+    Expr { at: span, kind: ExprKind::Invalid(operands.into()) }
 }

@@ -40,7 +40,7 @@ impl<'a> Lowerer<'a> {
             return assemble(span, pieces, style);
         }
         let text = unescape(self.source(content), style == Style::Quoted);
-        Expr { span, kind: ExprKind::Text(text.into()) }
+        Expr { at: span, kind: ExprKind::Text(text.into()) }
     }
 
     pub(super) fn template(&mut self, span: Span) -> Expr {
@@ -147,7 +147,7 @@ fn assemble(span: Span, mut pieces: Pieces, style: Style) -> Expr {
     if style == Style::IndentedHeredoc {
         remove_indentation(&mut pieces);
     }
-    Expr { span, kind: section(&mut pieces.into_iter().peekable()) }
+    Expr { at: span, kind: section(&mut pieces.into_iter().peekable()) }
 }
 
 /// Takes pieces up to the `else` or the end of the enclosing directive.
@@ -160,7 +160,7 @@ fn section(pieces: &mut Remaining) -> ExprKind {
             Piece::Interpolation(expression) => parts.push(expression),
             opening => {
                 let directive = directive(span, opening, pieces);
-                let after = Span { start: directive.span.end, ..directive.span };
+                let after = Span { start: directive.at.end, ..directive.at };
                 parts.extend([directive, text_part(after, "".into(), pieces)]);
             }
         }
@@ -179,7 +179,7 @@ fn text_part(mut span: Span, mut text: Cow<str>, pieces: &mut Remaining) -> Expr
         span.end = next.end;
         pieces.next();
     }
-    Expr { span, kind: ExprKind::Text(text.into()) }
+    Expr { at: span, kind: ExprKind::Text(text.into()) }
 }
 
 fn directive(start: Span, opening: Piece, pieces: &mut Remaining) -> Expr {
@@ -187,7 +187,7 @@ fn directive(start: Span, opening: Piece, pieces: &mut Remaining) -> Expr {
     let kind = match opening {
         Piece::If(condition) => {
             let nothing = Span { end: closing.start, ..closing };
-            let mut second = Expr { span: nothing, kind: ExprKind::Text(Name::default()) };
+            let mut second = Expr { at: nothing, kind: ExprKind::Text(Name::default()) };
             if has_else {
                 (second, closing, _) = arm(closing, pieces);
             }
@@ -196,7 +196,7 @@ fn directive(start: Span, opening: Piece, pieces: &mut Remaining) -> Expr {
         Piece::For(intro) => ExprKind::For(Box::new(For { value: first, ..*intro })),
         _ => first.kind,
     };
-    Expr { span: Span { end: closing.end, ..start }, kind }
+    Expr { at: Span { end: closing.end, ..start }, kind }
 }
 
 /// The section after `opening`, the sequence that closes it, and whether that is an `else`.
@@ -204,5 +204,5 @@ fn arm(opening: Span, pieces: &mut Remaining) -> (Expr, Span, bool) {
     let kind = section(pieces);
     let (closing, piece) = pieces.next().unwrap_or((opening, Piece::End));
     let span = Span { start: opening.end, end: closing.start, ..opening };
-    (Expr { span, kind }, closing, matches!(piece, Piece::Else))
+    (Expr { at: span, kind }, closing, matches!(piece, Piece::Else))
 }

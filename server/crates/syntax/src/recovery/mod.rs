@@ -107,7 +107,7 @@ impl<'a> Recovery<'a> {
         let likely_end = layout::end_before_next_block(self.source.text, start);
         let brackets = if reached >= likely_end { Brackets::Unclosed } else { Brackets::Unknown };
         let block = self.top_level_block(start, fault, brackets);
-        let end = block.as_ref().map_or(likely_end, |block| block.span.end as usize);
+        let end = block.as_ref().map_or(likely_end, |block| block.at.end as usize);
         self.damage_end = Some(end);
         (block, end)
     }
@@ -156,7 +156,7 @@ impl<'a> Recovery<'a> {
         if self.problems.len() == earlier_problems && self.gave_up.is_none() {
             self.report_block(&block, closed.then_some(fault));
         }
-        (block.span.end, block.braces.end) = (end as u32, end as u32);
+        (block.at.end, block.braces.end) = (end as u32, end as u32);
         block.body = Body { attributes: attributes.into(), blocks: blocks.into() };
         block.damaged = true;
         Some(block)
@@ -211,7 +211,7 @@ impl<'a> Recovery<'a> {
         if !fault.cause.is_limit()
             && let Some(block) = self.block(start, &fault, place)
         {
-            let end = block.span.end as usize;
+            let end = block.at.end as usize;
             return (Some(Item::Block(block)), end);
         }
         let end = scanned_end.unwrap_or_else(|| layout::end_before_next_item(text, start, parent));
@@ -243,7 +243,7 @@ impl<'a> Recovery<'a> {
         let name = &text[token_at(text, range.start)];
         self.report(&fault, &format!("the value of {} was left out", quote(name)));
         let value = salvage::references(Source { text, ..self.source }, value_start);
-        Some(Attribute { name: name.into(), span: self.source.span(range), value })
+        Some(Attribute { name: name.into(), at: self.source.span(range), value })
     }
 
     fn report(&mut self, fault: &Fault, consequence: &str) {

@@ -27,7 +27,7 @@ pub(super) fn references(source: Source, start: usize) -> Expr {
             _ => scanner.position.max(text.ceil_char_boundary(position + 1)),
         };
     }
-    Expr { span: source.span(start..text.len()), kind: ExprKind::Invalid(saved.into()) }
+    Expr { at: source.span(start..text.len()), kind: ExprKind::Invalid(saved.into()) }
 }
 
 fn traversal(dotted: &str, span: Span) -> Expr {
@@ -36,7 +36,7 @@ fn traversal(dotted: &str, span: Span) -> Expr {
     let mut end = span.start + root.len() as u32;
     let steps = names.map(|name| {
         end += 1 + name.len() as u32;
-        Step { end, kind: StepKind::Attribute(name.into()) }
+        Step { end: Span { start: end, end, ..span }, kind: StepKind::Attribute(name.into()) }
     });
-    Expr { span, kind: ExprKind::Traversal(root.into(), steps.collect()) }
+    Expr { at: span, kind: ExprKind::Traversal(root.into(), steps.collect()) }
 }

@@ -65,7 +65,7 @@ fn equals_signs(file: &SourceFile) -> Vec<Cell> {
         file.facts.blocks.iter().map(|b| (&b.body, b.braces)).collect();
     while let Some((body, braces)) = bodies.pop() {
         bodies.extend(body.blocks.iter().map(|nested| (&nested.body, nested.braces)));
-        let on_own_line = |a: &&Attribute| file.line_of(a.span.start) > file.line_of(braces.start);
+        let on_own_line = |a: &&Attribute| file.line_of(a.at.start) > file.line_of(braces.start);
         cells.extend(
             body.attributes.iter().filter(on_own_line).filter_map(|a| equals_sign(file, a)),
         );
@@ -76,9 +76,9 @@ fn equals_signs(file: &SourceFile) -> Vec<Cell> {
 
 /// A value that spans lines ends its group, unless it is a heredoc.
 fn equals_sign(file: &SourceFile, attribute: &Attribute) -> Option<Cell> {
-    let value = file.slice(attribute.value.span);
-    let at = attribute.span.start as usize + file.slice(attribute.span).find('=')?;
-    (value.starts_with("<<") || !value.contains('\n')).then(|| cell(file, at, attribute.span))
+    let value = file.slice(attribute.value.at);
+    let at = attribute.at.start as usize + file.slice(attribute.at).find('=')?;
+    (value.starts_with("<<") || !value.contains('\n')).then(|| cell(file, at, attribute.at))
 }
 
 fn trailing_comments(file: &SourceFile) -> Vec<Cell> {

@@ -13,42 +13,42 @@ impl Draft<'_> {
     pub fn add_argument(&mut self, item: &Item, text: &str) {
         let attributes = || item.body().attributes.iter().filter(|old| old.name != "depends_on");
         let last = attributes().rfind(|old| !item.is_meta(&old.name)).or(attributes().next_back());
-        let last = last.filter(|last| item.span().contains(last.span));
+        let last = last.filter(|last| item.span().contains(last.at));
         if let Some(last) = last.filter(|last| self.stands_apart(item, last, text)) {
-            let file = self.project.file(last.span.file);
-            let line = lines::next_free(file, last.span.end as usize);
+            let file = self.project.file(last.at.file);
+            let line = lines::next_free(file, last.at.end as usize);
             self.insert(file.id, file.text[..line].trim_end_matches(['\r', '\n']).len(), "\n");
         }
-        self.add_after(&item.block, last.map(|last| last.span), text);
+        self.add_after(&item.block, last.map(|last| last.at), text);
     }
 
     /// A new line is set apart from a value of several lines, and from a long group whose every
     /// line it would shift.
     fn stands_apart(&self, item: &Item, last: &Attribute, added: &str) -> bool {
         const LONG_GROUP: usize = 5;
-        let file = self.project.file(last.span.file);
-        let lines = (0..=file.line_of(last.span.start)).rev();
+        let file = self.project.file(last.at.file);
+        let lines = (0..=file.line_of(last.at.start)).rev();
         let on_line = |line| {
-            let mut own = item.body().attributes.iter().filter(|each| each.span.file == file.id);
-            own.find(|each| file.line_of(each.span.start) == line)
+            let mut own = item.body().attributes.iter().filter(|each| each.at.file == file.id);
+            own.find(|each| file.line_of(each.at.start) == line)
         };
         let widths: Vec<usize> = lines.map_while(on_line).map(|each| each.name.len()).collect();
         let is_widest = widths.iter().all(|&width| Some(width) < added.find(' '));
-        file.slice(last.span).contains('\n') || (widths.len() >= LONG_GROUP && is_widest)
+        file.slice(last.at).contains('\n') || (widths.len() >= LONG_GROUP && is_widest)
     }
 
     /// Adds lines to a block after one of its members, or else first.
     pub fn add_after(&mut self, block: &Block, member: Option<Span>, text: &str) {
-        let Some(file) = self.editable(block.span.file) else { return };
+        let Some(file) = self.editable(block.at.file) else { return };
         let offset = member
-            .filter(|&member| block.span.contains(member))
+            .filter(|&member| block.at.contains(member))
             .map_or(block.braces.start, |member| member.end - 1) as usize;
         self.add_lines(block, lines::next_free(file, offset), text);
     }
 
     /// Adds an attribute or nested block last, set apart by an empty line.
     pub fn append_member(&mut self, block: &Block, member: &str) {
-        let Some(SourceFile { text, .. }) = self.editable(block.span.file) else { return };
+        let Some(SourceFile { text, .. }) = self.editable(block.at.file) else { return };
         let (open, close) = (block.braces.start as usize, block.braces.end as usize - 1);
         let last_line = lines::start(text, close);
         let is_apart = lines::is_blank(&text[open + 1..close])
@@ -67,13 +67,13 @@ impl Draft<'_> {
 
     /// Inserts at the line that starts at `line`, or last in a block that must first be opened up.
     fn add_lines(&mut self, block: &Block, line: usize, added: &str) {
-        let file = block.span.file;
+        let file = block.at.file;
         let text = &self.project.file(file).text;
         let (open, close) = (block.braces.start as usize + 1, block.braces.end as usize - 1);
-        let outer = lines::indent(text, block.span.start as usize);
-        let members = block.body.attributes.iter().map(|attribute| attribute.span);
-        let mut members = members.chain(block.body.blocks.iter().map(|nested| nested.span));
-        let first = members.find(|&member| block.span.contains(member));
+        let outer = lines::indent(text, block.at.start as usize);
+        let members = block.body.attributes.iter().map(|attribute| attribute.at);
+        let mut members = members.chain(block.body.blocks.iter().map(|nested| nested.at));
+        let first = members.find(|&member| block.at.contains(member));
         let first =
             first.map(|span| span.start as usize).filter(|&at| lines::begins_line(text, at));
         let step = first.and_then(|at| lines::indent(text, at).strip_prefix(outer)).unwrap_or("  ");
@@ -122,8 +122,8 @@ impl Draft<'_> {
 
     /// Removes a top-level block with the comments right above it, unless they head the file.
     pub fn remove_block(&mut self, block: &Block) {
-        let file = self.project.file(block.span.file);
-        let Range { start, end } = block.span.range();
+        let file = self.project.file(block.at.file);
+        let Range { start, end } = block.at.range();
         let first = match lines::start_with_comments(file, start) {
             0 => lines::start(&file.text, start),
             first => first,
@@ -159,14 +159,14 @@ impl Draft<'_> {
 
     /// Adds a top-level block after another.
     pub fn add_block_after(&mut self, other: &Block, block: &str) {
-        let file = self.project.file(other.span.file);
-        self.add_block_at(file.id, lines::next_free(file, other.span.end as usize - 1), block);
+        let file = self.project.file(other.at.file);
+        self.add_block_at(file.id, lines::next_free(file, other.at.end as usize - 1), block);
     }
 
     /// Adds a top-level block before another and the comments right above that.
     pub fn add_block_before(&mut self, other: &Block, block: &str) {
-        let file = self.project.file(other.span.file);
-        let at = lines::start_with_comments(file, other.span.start as usize);
+        let file = self.project.file(other.at.file);
+        let at = lines::start_with_comments(file, other.at.start as usize);
         self.insert(file.id, at, &format!("{block}\n\n"));
     }
 

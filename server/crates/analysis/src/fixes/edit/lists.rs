@@ -20,14 +20,13 @@ impl Draft<'_> {
 
     /// Adds to a list in brackets the entries that it lacks, in the list's own layout.
     pub fn add_entries(&mut self, list: &Expr, entries: &[String]) {
-        let Some(file) = self.editable(list.span.file) else { return };
-        let is_listed =
-            |entry: &String| list.elements().iter().any(|e| file.slice(e.span) == entry);
+        let Some(file) = self.editable(list.at.file) else { return };
+        let is_listed = |entry: &String| list.elements().iter().any(|e| file.slice(e.at) == entry);
         let entries: Vec<&str> = entries.iter().filter(|e| !is_listed(e)).map(|e| &**e).collect();
-        let (text, close) = (&file.text, list.span.end as usize - 1);
-        match list.elements().last().map(|last| last.span.range()) {
+        let (text, close) = (&file.text, list.at.end as usize - 1);
+        match list.elements().last().map(|last| last.at.range()) {
             _ if entries.is_empty() || !matches!(list.kind, ExprKind::Tuple(_)) => {}
-            None => self.replace(list.span, &format!("[{}]", entries.join(", "))),
+            None => self.replace(list.at, &format!("[{}]", entries.join(", "))),
             Some(last)
                 if lines::begins_line(text, close) && lines::begins_line(text, last.start) =>
             {
@@ -45,14 +44,14 @@ impl Draft<'_> {
     /// Removes the entries at `spans` from a list, or the attribute with its last entry.
     pub fn remove_entries(&mut self, attribute: &Attribute, spans: &[Span]) {
         let elements = attribute.value.elements();
-        let goes = |element: &Expr| spans.iter().any(|&span| element.span.contains(span));
+        let goes = |element: &Expr| spans.iter().any(|&span| element.at.contains(span));
         let Some(last_kept) = elements.iter().rposition(|element| !goes(element)) else {
-            return self.remove_attribute(attribute.span);
+            return self.remove_attribute(attribute.at);
         };
-        let file = self.project.file(attribute.span.file);
+        let file = self.project.file(attribute.at.file);
         let text = &file.text;
         for (index, element) in elements.iter().enumerate().filter(|(_, element)| goes(element)) {
-            let Range { start, end } = element.span.range();
+            let Range { start, end } = element.at.range();
             let past_comma = comma_after(text, end).unwrap_or(end);
             let rest = &text[past_comma..lines::next(text, past_comma)];
             let blanks = rest.len() - rest.trim_start_matches([' ', '\t']).len();

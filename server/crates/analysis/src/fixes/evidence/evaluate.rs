@@ -70,7 +70,7 @@ impl<'a> Terms<'a> {
         let has_fuel = self.fuel.replace(self.fuel.get().saturating_sub(1)) > 0;
         has_fuel.then(|| self.followed(node, expr, keys, steps)).flatten().unwrap_or_else(|| {
             let instance = self.instance(node, keys);
-            Term::Opaque(self.graph.scope_of(node), expr.span, instance).select(steps)
+            Term::Opaque(self.graph.scope_of(node), expr.at, instance).select(steps)
         })
     }
 

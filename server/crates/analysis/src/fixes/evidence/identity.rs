@@ -174,7 +174,7 @@ fn same_provider(terms: &Terms, a: NodeId, b: NodeId) -> bool {
         edge.map(|edge| edge.node).ok_or_else(|| graph.item(node).provider().alias)
     };
     let is_keyed = |node| {
-        graph.item(node).meta("provider").is_some_and(|p| terms.project.text(p.span).contains('['))
+        graph.item(node).meta("provider").is_some_and(|p| terms.project.text(p.at).contains('['))
     };
     provider(a) == provider(b) && !is_keyed(a) && !is_keyed(b)
 }

@@ -149,7 +149,7 @@ impl Pairing<'_> {
         let keys = expressions(self.terms, self.holder).into_iter().filter_map(|expr| {
             let ExprKind::Traversal(root, steps) = &expr.kind else { return None };
             let key = split_target(root, steps)?.1.first()?.key()?;
-            spans.contains(&expr.span).then(|| self.terms.of(self.holder, key))
+            spans.contains(&expr.at).then(|| self.terms.of(self.holder, key))
         });
         only(keys)
     }
@@ -180,7 +180,7 @@ impl Pairing<'_> {
         }
         let equal =
             expressions(self.terms, node).into_iter().filter(|e| self.terms.of(node, e) == *term);
-        let texts = equal.map(|expr| self.terms.project.text(expr.span));
+        let texts = equal.map(|expr| self.terms.project.text(expr.at));
         let spelled = texts.filter(|text| !text.contains('\n')).min_by_key(|text| text.len());
         spelled.map(str::to_owned).or_else(|| {
             // A template of parts that each have an expression here.
@@ -264,7 +264,7 @@ fn collections(terms: &Terms, block: NodeId, or_more: bool) -> Vec<Spelling> {
 
 /// `{ for a in X : a.name => ... }` has the same keys whatever its names and values are.
 fn keys_as_written(terms: &Terms, expr: &Expr, or_more: bool) -> String {
-    let text = |expr: &Expr| compact(terms.project.text(expr.span));
+    let text = |expr: &Expr| compact(terms.project.text(expr.at));
     if let ExprKind::For(each) = &expr.kind
         && (or_more || each.condition.is_none())
         && let Some(path) = each.key.as_ref().and_then(|key| path_below(key, &each.value_name))
@@ -282,7 +282,7 @@ fn origin<'a>(
     or_more: bool,
 ) -> Option<(NodeId, &'a Expr)> {
     let graph = terms.graph;
-    let is_name = |expr: &Expr, name: &Name| terms.project.text(expr.span) == name;
+    let is_name = |expr: &Expr, name: &Name| terms.project.text(expr.at) == name;
     match &expr.kind {
         ExprKind::Call(call)
             if ["toset", "tomap", "keys", "length"].contains(&call.name.as_str()) =>
@@ -293,7 +293,7 @@ fn origin<'a>(
             is_name(each.key.as_ref()?, each.key_name.as_ref()?).then_some((node, &each.collection))
         }
         // What a rewrite at a call leaves: `[KEYS, module.upstream][0]`.
-        ExprKind::Access(list, _) if compact(terms.project.text(expr.span)).ends_with("][0]") => {
+        ExprKind::Access(list, _) if compact(terms.project.text(expr.at)).ends_with("][0]") => {
             Some((node, list.elements().first()?))
         }
         ExprKind::Traversal(root, steps) => {

@@ -73,7 +73,7 @@ impl Substitution {
         let (graph, resource) = (terms.graph, self.source.found.resource);
         let item = graph.item(resource);
         let ignored =
-            item.lifecycle("ignore_changes").map_or("", |list| terms.project.text(list.value.span));
+            item.lifecycle("ignore_changes").map_or("", |list| terms.project.text(list.value.at));
         let is_ignored = |name: &&Name| ignored == "all" || ignored.contains(name.as_str());
         let is_fixed = |name: &&Name| {
             matches!(name.as_str(), "id" | "arn" | "name")
@@ -108,7 +108,7 @@ pub(crate) fn is_in_check(project: &Project, graph: &Graph, data: NodeId) -> boo
         .facts
         .blocks
         .iter()
-        .any(|top| top.kind == "check" && top.span.contains(span))
+        .any(|top| top.kind == "check" && top.at.contains(span))
 }
 
 /// A repeated lookup gives way only to a block of its own module with the very same keys.
@@ -132,8 +132,9 @@ fn read(terms: &Terms, lookup: NodeId, resource: NodeId, reference: &Reference) 
     let at = 2 + usize::from(terms.graph.item(lookup).repeats());
     let path: Vec<&str> =
         steps.get(at..)?.iter().filter_map(Step::attribute).map(Name::as_str).collect();
-    let block = Span { start: span.start + text.find("data")? as u32, end: steps[1].end, ..span };
-    let member = Span { start: steps[at - 1].end, end: steps.get(at)?.end, ..span };
+    let block =
+        Span { start: span.start + text.find("data")? as u32, end: steps[1].end.end, ..span };
+    let member = Span { start: steps[at - 1].end.end, end: steps.get(at)?.end.end, ..span };
     has_same_value(terms.graph, resource, &path).then_some(Use { attribute, block, member })
 }
 

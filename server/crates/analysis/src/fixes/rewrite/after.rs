@@ -95,7 +95,7 @@ fn through_call<'a>(
         known.filter(|known| matches!(known.value.kind, ExprKind::Tuple(_)))
     {
         rewrite.draft.add_entries(value, &values);
-        list = site.analysis.project.text(value.span).to_owned();
+        list = site.analysis.project.text(value.at).to_owned();
     }
     for block in blocks {
         let name = rewrite.pass_after(block, &variable, &list)?;
@@ -216,7 +216,7 @@ fn through_users<'a>(
                 draft.add_depends_on(item, &targets.iter().map(Target::text).collect::<Vec<_>>());
             } else if let Some(input) = item
                 .meta(&reference.member)
-                .filter(|each| can_wrap(after.project.text(each.value.span)))
+                .filter(|each| can_wrap(after.project.text(each.value.at)))
             {
                 expansion::follow(
                     &mut draft,

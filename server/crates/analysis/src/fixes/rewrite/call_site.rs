@@ -43,7 +43,7 @@ impl<'a> Rewrite<'a> {
         for part in conditions.parts() {
             let &Term::Input(variable) = part else { continue };
             let attribute = graph.item(call).meta(&graph.item(variable).key.name);
-            let Some(attribute) = attribute.filter(|each| can_wrap(project.text(each.value.span)))
+            let Some(attribute) = attribute.filter(|each| can_wrap(project.text(each.value.at)))
             else {
                 continue;
             };

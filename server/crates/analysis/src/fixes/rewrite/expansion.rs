@@ -12,8 +12,8 @@ const COMMENT: &str = "Keeps the order that depends_on gave, without deferring d
 
 /// Makes an attribute wait for `values` without changing it.
 pub(super) fn follow(draft: &mut Draft, attribute: &Attribute, values: &[String]) {
-    draft.add_comment(attribute.span, COMMENT);
-    draft.surround(attribute.value.span, "[", &format!(", {}][0]", values.join(", ")));
+    draft.add_comment(attribute.at, COMMENT);
+    draft.surround(attribute.value.at, "[", &format!(", {}][0]", values.join(", ")));
 }
 
 pub(super) fn restore<'a>(
@@ -34,7 +34,7 @@ pub(super) fn restore<'a>(
     let reaches_all = |input: &&Attribute| {
         let key = Key::named(Kind::Variable, input.name.clone());
         let variable = graph.callee(holder).and_then(|callee| graph.find(callee, &key));
-        can_wrap(draft.project.text(input.value.span))
+        can_wrap(draft.project.text(input.value.at))
             && lost.later.is_subset(&graph.with_descendants(variable))
     };
     match item.repetition().or_else(|| item.body().attributes.iter().find(reaches_all)) {
@@ -90,7 +90,7 @@ fn add_count(site: Site, draft: &mut Draft, values: &[String]) -> Result<(), Ref
             }
         }
     }
-    let source = item.meta("version").or(item.meta("source")).map(|attribute| attribute.span);
+    let source = item.meta("version").or(item.meta("source")).map(|attribute| attribute.at);
     draft.add_after(
         &item.block,
         source,

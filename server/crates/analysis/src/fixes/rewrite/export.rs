@@ -118,7 +118,7 @@ fn exposure(
     pick: &Pick,
     member: &str,
 ) -> Option<String> {
-    let text = |expr: &Expr| compact(project.text(expr.span));
+    let text = |expr: &Expr| compact(project.text(expr.at));
     let (block, written) = (item.key.to_string(), text(expr));
     let is_same = match (&expr.kind, pick) {
         (ExprKind::Object(items), _) => {

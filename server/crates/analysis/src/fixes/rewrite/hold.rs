@@ -209,11 +209,11 @@ impl<'a> Rewrite<'a> {
     }
 
     pub(super) fn add_hold(&mut self, attribute: &Attribute, gates: Vec<String>) {
-        let known = self.holds.iter().position(|hold| hold.attribute == attribute.span);
+        let known = self.holds.iter().position(|hold| hold.attribute == attribute.at);
         let at = known.unwrap_or_else(|| {
             self.holds.push(Hold {
-                attribute: attribute.span,
-                value: attribute.value.span,
+                attribute: attribute.at,
+                value: attribute.value.at,
                 gates: Vec::new(),
             });
             self.holds.len() - 1
@@ -249,10 +249,10 @@ impl<'a> Rewrite<'a> {
                 .filter_map(|edge| graph.reference(edge.node, edge.via));
             uses.any(|reference| reference.attribute.as_ref() == Some(&attribute.name))
         };
-        let best = all.filter(|(_, each)| can_wrap(project.text(each.value.span))).min_by_key(
+        let best = all.filter(|(_, each)| can_wrap(project.text(each.value.at))).min_by_key(
             |&(is_nested, each)| {
                 let names_it = types::identifies(&item.key.type_name, &each.name) != is_nested;
-                (is_read(each), project.text(each.span).contains('\n'), is_nested, !names_it)
+                (is_read(each), project.text(each.at).contains('\n'), is_nested, !names_it)
             },
         );
         match best {
@@ -293,8 +293,8 @@ impl<'a> Rewrite<'a> {
                 split_target(root, steps).filter(|(key, _)| key.kind == Kind::Variable)?;
             let kind =
                 graph.item(graph.find(graph.scope_of(lookup), &key)?).body().value("type")?;
-            let fits = Some(project.text(kind.span)) == feed.type_name()
-                && project.text(gate.span) == feed.read_from(&key.to_string(), true);
+            let fits = Some(project.text(kind.at)) == feed.type_name()
+                && project.text(gate.at) == feed.read_from(&key.to_string(), true);
             fits.then(|| key.name.to_string())
         };
         gates

@@ -65,7 +65,7 @@ impl Rewrite<'_> {
     fn input(&self, call: NodeId, name: &str) -> Option<String> {
         let item = self.site.graph().item(call);
         let written =
-            item.body().value(name).map(|value| self.draft.project.text(value.span).to_owned());
+            item.body().value(name).map(|value| self.draft.project.text(value.at).to_owned());
         let drafted =
             self.inputs.iter().find(|(span, input, _)| *span == item.span() && input == name);
         written.or(drafted.map(|(.., value)| value.clone()))

@@ -152,7 +152,7 @@ impl<'a> Rewrite<'a> {
         if let Some(attribute) =
             graph.item(holder).depends_on().filter(|_| plan.removes_depends_on && !deletes_holder)
         {
-            self.draft.remove_attribute(attribute.span);
+            self.draft.remove_attribute(attribute.at);
             self.detach_references(plan);
         }
         self.write_holds();

@@ -170,7 +170,7 @@ pub(super) fn without_orphans<'a>(site: Site, after: &'a Analysis) -> Result<Dra
             new.item(call)
                 .meta(&item.key.name)
                 .into_iter()
-                .for_each(|input| draft.remove_attribute(input.span));
+                .for_each(|input| draft.remove_attribute(input.at));
         }
     }
     Ok(draft)

@@ -52,19 +52,19 @@ struct Walk<'a> {
 impl<'a> Walk<'a> {
     fn body(&mut self, consumer: NodeId, body: &'a Body) {
         for attribute in &body.attributes {
-            if !self.may_list(consumer, &attribute.name, attribute.span) {
+            if !self.may_list(consumer, &attribute.name, attribute.at) {
                 continue;
             }
             self.path.push(&attribute.name);
             for (resource, repeated) in self.evaluator.listed_by(&attribute.value) {
-                let (argument, span) = (self.path.join("."), attribute.span);
+                let (argument, span) = (self.path.join("."), attribute.at);
                 self.found.push(Listing { resource, repeated, consumer, argument, span });
             }
             self.path.pop();
         }
         for block in &body.blocks {
             let name = block_type(block);
-            if !self.may_list(consumer, name, block.span) {
+            if !self.may_list(consumer, name, block.at) {
                 continue;
             }
             self.path.push(name);
@@ -79,7 +79,7 @@ impl<'a> Walk<'a> {
     fn may_list(&self, consumer: NodeId, name: &str, span: Span) -> bool {
         let item = self.graph.item(consumer);
         let carries = self.carrying.any_within(span)
-            || item.repetition().is_some_and(|each| self.carrying.any_within(each.span))
+            || item.repetition().is_some_and(|each| self.carrying.any_within(each.at))
             || self.evaluator.iterates_instances();
         carries && !(self.path.is_empty() && item.is_meta(name))
     }
