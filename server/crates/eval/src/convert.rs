@@ -1,0 +1,123 @@
+//! Converts values to a type, as a variable's constraint, a function or a conditional does.
+
+use crate::types::Attribute;
+use crate::{Collection, Form, Primitive, Shape, Type, Value};
+
+impl Value {
+    /// An error where the engines refuse the conversion.
+    pub fn converted(&self, to: &Type) -> Self {
+        match to {
+            Type::Any => return self.clone(),
+            Type::Unsure => return Self { type_is_unsure: true, ..self.clone() },
+            _ => {}
+        }
+        let mut converted = self.mapped(|shape| match (shape, to) {
+            // We do not keep the type of a null.
+            (Shape::Null, _) => Self { type_is_unsure: true, ..Self::null() },
+            (_, Type::Primitive(primitive)) => to_primitive(shape, *primitive),
+            (Shape::Any, _) => Self::free().failing_if(true),
+            (Shape::Collection(all), _) => to_collection(all, to),
+            (Shape::Instance(instance), _) if to.form().is_some_and(Form::has_keys) => {
+                instance.as_object().converted(to)
+            }
+            _ => Self::error(),
+        });
+        converted.type_is_unsure |= self.type_is_unsure && to.is_open();
+        converted
+    }
+
+    /// `default` in place of a null.
+    pub fn or_default(&self, default: &Self) -> Self {
+        if !self.shape.alternatives().iter().any(|shape| matches!(shape, Shape::Null)) {
+            return self.clone();
+        }
+        self.mapped(|shape| match shape {
+            Shape::Null => default.clone(),
+            shape => Self { type_is_unsure: self.type_is_unsure, ..shape.clone().into() },
+        })
+    }
+}
+
+/// The type that all of `values` are converted to; `None` if there is none.
+pub(crate) fn common_type<'a>(values: impl IntoIterator<Item = &'a Value>) -> Option<Type> {
+    let mut types: Vec<Type> = Vec::new();
+    for type_of in values.into_iter().map(Type::of) {
+        match type_of {
+            Type::Unsure => return Some(Type::Unsure),
+            // A bare null takes on the type of the others.
+            Type::Any => {}
+            other if types.last() == Some(&other) => {}
+            other => types.push(other),
+        }
+    }
+    Type::common(&Vec::from_iter(&types))
+}
+
+fn to_primitive(shape: &Shape, to: Primitive) -> Value {
+    let some = || Value::from(Shape::AnyOf(to));
+    match (shape.primitive(), to) {
+        (Some(from), _) if from == to => shape.clone().into(),
+        (Some(_), Primitive::Text) => shape.text().map_or_else(some, Value::text),
+        (Some(Primitive::Text), _) => match (shape, to) {
+            (Shape::Text(_), Primitive::Bool) => shape.truth().map_or(Value::error(), Value::bool),
+            _ if let Some(number) = shape.number() => Value::number(number),
+            (Shape::Text(text), _) if text.parse::<f64>().is_ok() => {
+                some().without_claim().failing_if(true)
+            }
+            (Shape::Text(_), _) => Value::error(),
+            _ => some().failing_if(true),
+        },
+        (None, _) if matches!(shape, Shape::Any) => some().failing_if(true),
+        _ => Value::error(),
+    }
+}
+
+fn to_collection(all: &Collection, to: &Type) -> Value {
+    match to {
+        _ if to.form().is_none_or(|form| form.has_keys() != all.form.has_keys()) => Value::error(),
+        Type::Of(form, element) => {
+            let mut converted = all.rebuilt(*form, |part| part.converted(element));
+            if let Some(parts) = converted.shape.collection().filter(|_| element.is_open()) {
+                converted = match common_type(parts.parts()) {
+                    Some(common) => parts.rebuilt(*form, |part| part.converted(&common)),
+                    None => Value::error(),
+                };
+            }
+            // Unknown elements of a set may be equal, so as a list it has no known length.
+            let loses_length = all.form == Form::Set && *form != Form::Set && all.rest.is_some();
+            let parts = all.parts().filter(|_| loses_length);
+            converted.unknown_for(&parts.map(Value::cause_within).collect())
+        }
+        Type::Tuple(types) if all.len() == Some(types.len()) => {
+            let mut types = types.iter();
+            all.rebuilt(Form::Tuple, |part| part.converted(types.next().unwrap_or(&Type::Any)))
+        }
+        Type::Object(attributes) => to_object(all, attributes),
+        _ if all.rest.is_some() => all.rebuilt(Form::Tuple, |part| part.converted(&Type::Unsure)),
+        _ => Value::error(),
+    }
+}
+
+/// An object with exactly the attributes of its type.
+fn to_object(all: &Collection, attributes: &[Attribute]) -> Value {
+    let (mut fields, mut may_fail) = (Vec::with_capacity(attributes.len()), false);
+    for Attribute { name, type_of, default } in attributes {
+        let further = || Some(all.rest.clone()?.failing_if(true)).filter(|rest| !rest.is_error());
+        let value = match (all.field(name).cloned().or_else(further), default) {
+            (None, None) => return Value::error(),
+            (None, Some(default)) => default.clone(),
+            (Some(given), Some(default)) if given.may_fail => {
+                Value::either([given.or_default(default).settled(), default.clone()])
+            }
+            (Some(given), Some(default)) => given.or_default(default),
+            (Some(given), None) => given,
+        };
+        let value = value.converted(type_of);
+        if value.is_error() {
+            return value;
+        }
+        may_fail |= value.may_fail;
+        fields.push((name.clone(), value.settled()));
+    }
+    Value::object(fields).failing_if(may_fail)
+}

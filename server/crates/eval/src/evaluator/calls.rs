@@ -1,0 +1,134 @@
+//! Function calls, and the few functions that need more than the values of their arguments.
+
+use std::sync::Arc;
+
+use hcl_deps_syntax::{Anchor, Call, parse_template};
+
+use super::{Evaluator, Names};
+use crate::{Expr, Primitive, Shape, Type, UnknownCause, Value, functions};
+
+impl<N: Names> Evaluator<N> {
+    pub(super) fn call(&mut self, call: &Call<Anchor>) -> Value {
+        let name = call.name.strip_prefix("core::").unwrap_or(&call.name);
+        match (name, &*call.arguments) {
+            ("try", attempts) if !call.expands_last => return self.first_success(attempts),
+            ("can", [attempt]) if !call.expands_last => return self.can(attempt),
+            _ => {}
+        }
+        let Some(mut arguments) = self.all(&call.arguments) else { return Value::error() };
+        if let ("element" | "lookup", [_, key, ..]) = (name, &*call.arguments) {
+            self.note_pick(&arguments[0], key);
+        }
+        let Some(list) = call.expands_last.then(|| arguments.pop()).flatten() else {
+            return self.apply(name, &arguments);
+        };
+        let result = match list.entries() {
+            Some(entries) => {
+                arguments.extend(entries.map(|(_, element)| element));
+                self.apply(name, &arguments)
+            }
+            None => functions::call_with_any_number(name, arguments, list.element()),
+        };
+        result.unknown_for(&list.cause).following(list.followed())
+    }
+
+    fn apply(&mut self, name: &str, arguments: &[Value]) -> Value {
+        let result = match (name, arguments) {
+            ("file", [path]) => self.read(path, |_, text| Value::text(&*text)),
+            ("fileexists", [path]) => {
+                let exists = self.read(path, |_, _| Value::bool(true));
+                exists.mapped(|shape| match shape {
+                    Shape::Bool(_) => shape.clone().into(),
+                    _ => Shape::AnyOf(Primitive::Bool).into(),
+                })
+            }
+            ("templatefile", [path, variables]) => self.template_file(path, variables),
+            _ => functions::call(name, arguments),
+        };
+        let length = |value: &Value| value.shape.collection().map_or(1, |all| all.values.len());
+        let read = arguments.iter().map(length).sum::<usize>().min(length(&result));
+        let work = if result.is_literal() { result.shape.size() } else { read as u32 };
+        self.spend(work / 8);
+        result
+    }
+
+    /// A file that is missing may be one that a script or the apply writes, so nothing follows.
+    fn read(&mut self, path: &Value, with: impl FnOnce(&mut Self, Arc<str>) -> Value) -> Value {
+        let path = path.converted(&Type::TEXT);
+        let some_text = Value::from(Shape::AnyOf(Primitive::Text)).failing_if(true);
+        let result = match &path.shape {
+            Shape::Error | Shape::Null => Value::error(),
+            Shape::Text(path) => match self.names.file(path) {
+                Some(text) => with(self, text),
+                None => some_text.without_claim(),
+            },
+            _ => some_text,
+        };
+        result.unknown_for(&path.cause)
+    }
+
+    fn template_file(&mut self, path: &Value, variables: &Value) -> Value {
+        let mut is_rendered = false;
+        let result = self.read(path, |this, text| {
+            let entries = variables.entries().filter(|_| !this.is_in_template);
+            let Some((entries, template)) = entries.zip(this.parsed(text)) else {
+                return Value::not_known_to_us().failing_if(true);
+            };
+            let names = entries.filter_map(|(key, value)| Some((key.shape.text()?, value)));
+            let outer = std::mem::replace(&mut this.bound, names.collect());
+            let loops = std::mem::take(&mut this.loops);
+            this.is_in_template = true;
+            let rendered = this.evaluate(&template);
+            (this.bound, this.loops, this.is_in_template) = (outer, loops, false);
+            is_rendered = true;
+            rendered.unknown_for(&variables.cause)
+        });
+        // A template that we cannot read is taken to use what it is given.
+        match is_rendered || result.is_error() {
+            true => result,
+            false => (result.unknown_for(&variables.cause_within()))
+                .computed_from(std::slice::from_ref(variables)),
+        }
+    }
+
+    fn parsed(&mut self, text: Arc<str>) -> Option<Arc<Expr>> {
+        if let Some((_, known)) = self.templates.iter().find(|(known, _)| *known == text) {
+            return known.clone();
+        }
+        let affordable = self.spend(text.len() as u32).then(|| parse_template(&text));
+        let template = affordable.flatten().map(|template| Arc::new(template.anchored()));
+        self.templates.push((text, template.clone()));
+        template
+    }
+
+    /// `try` gives up on the whole value when any part of an attempt is unknown.
+    fn first_success(&mut self, attempts: &[Expr]) -> Value {
+        let (mut outcomes, mut is_hidden) = (Vec::new(), false);
+        for attempt in attempts {
+            let mut value = self.attempt(attempt);
+            if value.is_error() {
+                continue;
+            }
+            let (may_fail, within) = (std::mem::take(&mut value.may_fail), value.cause_within());
+            if within.is_unknown() || may_fail {
+                value = value.unknown_for(&within);
+            }
+            outcomes.push(if is_hidden { value.unclaimed() } else { value });
+            if !may_fail {
+                return Value::either(outcomes);
+            }
+            is_hidden |= within.is_not_known_to_us();
+        }
+        Value::either(outcomes).failing_if(true)
+    }
+
+    fn can(&mut self, attempt: &Expr) -> Value {
+        let value = self.attempt(attempt);
+        let (shape, cause) = match (&value.shape, value.may_fail) {
+            (Shape::Error, _) => (Shape::Bool(false), UnknownCause::default()),
+            (_, true) => (Shape::AnyOf(Primitive::Bool), value.cause_within()),
+            (_, false) => (Shape::Bool(true), value.cause_within()),
+        };
+        Value::from(shape).unknown_for(&cause)
+    }
+}

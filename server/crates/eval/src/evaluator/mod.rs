@@ -1,0 +1,259 @@
+//! Evaluates expressions.
+
+mod calls;
+mod constraint;
+mod loops;
+mod template;
+
+use std::sync::Arc;
+
+use hcl_deps_syntax::{ExprKind, Name, StepKind};
+
+use crate::convert::common_type;
+use crate::{Expr, Form, Listed, NodeKey, Shape, Step, Type, UnknownCause, Value, operators};
+
+/// The work that one evaluator may do, in about one unit for each expression or element. What lies
+/// beyond is not known to us.
+const MAX_WORK: u32 = 2_000_000;
+
+/// What the names in an expression stand for.
+pub trait Names {
+    /// The value of the block that a traversal starts with, and the steps that remain.
+    fn resolve<'e>(&mut self, traversal: &'e Expr) -> Option<(Value, &'e [Step])>;
+
+    /// The text of a file, by a path as `file()` takes it.
+    fn file(&mut self, path: &str) -> Option<Arc<str>>;
+}
+
+/// No names and no files.
+impl Names for () {
+    fn resolve<'e>(&mut self, _: &'e Expr) -> Option<(Value, &'e [Step])> {
+        None
+    }
+
+    fn file(&mut self, _: &str) -> Option<Arc<str>> {
+        None
+    }
+}
+
+/// The value of an expression that refers to nothing, such as a default.
+pub fn constant(expr: &Expr) -> Value {
+    Evaluator::new(()).evaluate(expr).settled()
+}
+
+pub struct Evaluator<N> {
+    pub names: N,
+    /// `each`, `count`, and the variables of enclosing loops, innermost last.
+    bound: Vec<(Name, Value)>,
+    loops: Vec<Loop>,
+    /// Set by any step that may be an error, which `try` and `can` need to know.
+    may_fail: bool,
+    /// How many times the enclosing loops evaluate the current expression.
+    repeats: usize,
+    work: u32,
+    /// The template files that were parsed, by their text.
+    templates: Vec<(Arc<str>, Option<Arc<Expr>>)>,
+    /// Within a template file, only its variables are in sight.
+    is_in_template: bool,
+}
+
+/// A `for` expression or a `dynamic` block.
+struct Loop {
+    /// Where its names start in `bound`.
+    first_name: usize,
+    /// The repeated blocks that it goes through, or picks from by its own variables.
+    follows: Vec<NodeKey>,
+}
+
+impl<N: Names> Evaluator<N> {
+    pub fn new(names: N) -> Self {
+        let (bound, loops, templates) = Default::default();
+        let (may_fail, is_in_template) = (false, false);
+        Self { names, bound, loops, may_fail, repeats: 1, work: 0, templates, is_in_template }
+    }
+
+    /// Runs `work` with one more name in sight.
+    pub fn with<T>(&mut self, name: Name, value: Value, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.bound.push((name, value));
+        let result = work(self);
+        self.bound.pop();
+        result
+    }
+
+    /// The resources of which a value that was just evaluated holds every instance.
+    pub fn listed_by(&self, value: &Value) -> Vec<Listed> {
+        value.listed(&Vec::from_iter(self.loops.iter().flat_map(|open| &open.follows).copied()))
+    }
+
+    /// False once the work is used up.
+    fn spend(&mut self, work: u32) -> bool {
+        self.work = self.work.saturating_add(work);
+        self.work <= MAX_WORK
+    }
+
+    fn absorb(&mut self, mut value: Value) -> Value {
+        self.may_fail |= std::mem::take(&mut value.may_fail);
+        value
+    }
+
+    pub fn evaluate(&mut self, expr: &Expr) -> Value {
+        let value = match &expr.kind {
+            _ if !self.spend(1) => Value::not_known_to_us().failing_if(true),
+            ExprKind::Null => Value::null(),
+            ExprKind::Bool(truth) => Value::bool(*truth),
+            ExprKind::Number(number) => Value::number(*number),
+            ExprKind::Text(text) => Value::text(text.clone()),
+            ExprKind::Template(parts) => self.template(parts),
+            ExprKind::Traversal(root, steps) => self.traversal(expr, root, steps),
+            ExprKind::Access(base, steps) => {
+                let base = self.evaluate(base);
+                self.steps(base, steps)
+            }
+            ExprKind::Call(call) => self.call(call),
+            ExprKind::Tuple(parts) => self.all(parts).map_or_else(Value::error, Value::tuple),
+            ExprKind::Object(items) => self.object(items),
+            ExprKind::For(each) => self.for_expression(each),
+            ExprKind::Conditional(parts) => self.conditional(parts),
+            ExprKind::Unary(operator, one) => operators::unary(*operator, &self.evaluate(one)),
+            ExprKind::Binary(operator, both) => {
+                operators::binary(*operator, &self.evaluate(&both[0]), &self.evaluate(&both[1]))
+            }
+            // While a line is being typed, its references keep the warnings that they had.
+            ExprKind::Invalid(parts) => {
+                let cause = parts.iter().map(|part| self.evaluate(part).cause_within()).collect();
+                Value::free().unknown_for(&cause).failing_if(true)
+            }
+        };
+        self.absorb(value)
+    }
+
+    /// `None` if one is an error.
+    fn all(&mut self, exprs: &[Expr]) -> Option<Vec<Value>> {
+        exprs.iter().map(|expr| Some(self.evaluate(expr)).filter(|one| !one.is_error())).collect()
+    }
+
+    /// An expression whose errors do not count by themselves. Its value says if it may be one.
+    fn attempt(&mut self, expr: &Expr) -> Value {
+        let outer = std::mem::take(&mut self.may_fail);
+        let value = self.evaluate(expr);
+        value.failing_if(std::mem::replace(&mut self.may_fail, outer))
+    }
+
+    fn traversal(&mut self, expr: &Expr, root: &Name, steps: &[Step]) -> Value {
+        let bound = self.bound.iter().rfind(|(name, _)| name == root);
+        let found = match bound {
+            Some((_, value)) => Some((value.clone(), steps)),
+            None if self.is_in_template => None,
+            None => self.names.resolve(expr),
+        };
+        match found {
+            Some((value, rest)) => {
+                let value = self.absorb(value);
+                self.steps(value, rest)
+            }
+            None => Value::free().failing_if(true),
+        }
+    }
+
+    fn steps(&mut self, mut value: Value, mut steps: &[Step]) -> Value {
+        while let ([step, rest @ ..], false) = (steps, value.is_error()) {
+            steps = rest;
+            let next = match &step.kind {
+                StepKind::Attribute(name) => value.attribute(name),
+                StepKind::Index(key) => {
+                    self.note_pick(&value, key);
+                    value.index(&self.evaluate(key))
+                }
+                StepKind::Splat => self.splat(&value, std::mem::take(&mut steps)),
+                StepKind::AttributeSplat => {
+                    let count = steps.iter().take_while(|step| step.attribute().is_some()).count();
+                    let (each, later) = steps.split_at(count);
+                    steps = later;
+                    self.splat(&value, each)
+                }
+            };
+            value = self.absorb(next);
+        }
+        value
+    }
+
+    /// A splat treats what is no list as a list of one, and null as an empty one.
+    fn splat(&mut self, source: &Value, each: &[Step]) -> Value {
+        // Each splat is a level of recursion, and a traversal may be of any length.
+        const MAX_SPLATS: usize = 16;
+        if each.iter().filter(|step| step.kind == StepKind::Splat).nth(MAX_SPLATS).is_some() {
+            return Value::not_known_to_us();
+        }
+        let lists = source.shape.alternatives().iter().map(|shape| {
+            let mut step = |part: &Value| self.steps(source.owning(part.clone()), each);
+            match shape {
+                Shape::Null => Value::tuple(Vec::new()),
+                Shape::Collection(all) if !all.form.has_keys() => {
+                    all.rebuilt(if all.form == Form::Tuple { all.form } else { Form::List }, step)
+                }
+                Shape::Any | Shape::AnyOf(_) => Value::many(Form::Tuple, step(&Value::free())),
+                single => match step(&single.clone().into()) {
+                    only if only.is_error() => only,
+                    only => Value::tuple(vec![only]),
+                },
+            }
+        });
+        let mut list = Value::either(lists).unknown_for(&source.cause);
+        list.type_is_unsure |= source.type_is_unsure;
+        list.following(source.followed())
+    }
+
+    fn object(&mut self, items: &[(Expr, Expr)]) -> Value {
+        let (mut fields, mut further) = (Vec::with_capacity(items.len()), Vec::new());
+        let mut cause = UnknownCause::default();
+        for (key, value) in items {
+            let key = self.evaluate(key).converted(&Type::TEXT);
+            let (key, value) = (self.absorb(key), self.evaluate(value));
+            if key.is_error() || key.is_null() == Some(true) || value.is_error() {
+                return Value::error();
+            }
+            cause.add(&key.cause);
+            match key.shape {
+                Shape::Text(name) => fields.push((name, value)),
+                _ => further.push(value),
+            }
+        }
+        let rest = (!further.is_empty()).then(|| Value::either(further));
+        Value::keyed(Form::Object, fields, rest).unknown_for(&cause)
+    }
+
+    fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3]) -> Value {
+        let condition = self.evaluate(condition).converted(&Type::BOOL);
+        let condition = self.absorb(condition);
+        if condition.is_error() || condition.is_null() == Some(true) {
+            return Value::error();
+        }
+        if let Some(truth) = condition.truth() {
+            let (taken, other) = if truth { (then, otherwise) } else { (otherwise, then) };
+            let mut taken = self.evaluate(taken);
+            // The other arm only lends its type, which changes no string.
+            if !matches!(taken.shape, Shape::Text(_) | Shape::Word(_) | Shape::Any | Shape::Error) {
+                let common = common_type([&taken, &self.attempt(other)]);
+                taken = common.map_or_else(Value::error, |common| taken.converted(&common));
+            }
+            return taken.unknown_for(&condition.cause);
+        }
+        let arms = [self.evaluate(then), self.evaluate(otherwise)];
+        let common = common_type(&arms).unwrap_or(Type::Unsure);
+        let [then, otherwise] = arms.map(|arm| arm.converted(&common));
+        let result = match condition.shape {
+            Shape::Presumed(true) => Value::either([then, otherwise.unclaimed()]),
+            Shape::Presumed(false) => Value::either([then.unclaimed(), otherwise]),
+            _ => Value::chosen([then, otherwise], &condition.cause),
+        };
+        match result.shape {
+            // Equal numbers or nulls collapse, whatever the condition.
+            Shape::Number(_) | Shape::Null if condition.cause.is_unknown() => {
+                let is_sure = !result.type_is_unsure && !result.may_fail;
+                let cause = if is_sure { UnknownCause::default() } else { UnknownCause::BEYOND_US };
+                Value { cause, ..result }
+            }
+            _ => result.unknown_for(&condition.cause),
+        }
+    }
+}

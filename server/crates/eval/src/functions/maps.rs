@@ -1,0 +1,184 @@
+//! The functions that build or take apart objects and maps.
+
+use std::collections::BTreeMap;
+
+use hcl_deps_syntax::Name;
+
+use super::MAX_ELEMENTS;
+use crate::{Collection, Form, Primitive, Shape, Type, UnknownCause, Value};
+
+/// Of a result that is open anyway, only this many keys are kept apart.
+const MAX_OPEN_FIELDS: usize = 128;
+
+/// Applies `derive` to each alternative of an object or map.
+fn of_map(map: &Value, derive: impl Fn(&Collection) -> Value) -> Value {
+    let of_open = |open: Value| open.shape.collection().map_or_else(Value::free, &derive);
+    let mut result = map.mapped(|shape| match shape {
+        Shape::Collection(all) if all.form.has_keys() => derive(all),
+        Shape::Instance(instance) => of_open(instance.as_object()),
+        Shape::Any => of_open(Value::many(Form::Object, Value::free())).failing_if(true),
+        _ => Value::error(),
+    });
+    result.type_is_unsure |= map.type_is_unsure;
+    result
+}
+
+fn list_form(all: &Collection) -> Form {
+    if all.form == Form::Map { Form::List } else { Form::Tuple }
+}
+
+pub(super) fn keys(map: &Value) -> Value {
+    let keys = of_map(map, |all| {
+        let keys = all.keys.iter().cloned().map(Value::text);
+        match all.rest {
+            None => Value::sequence(list_form(all), keys.collect(), None),
+            Some(_) => Value::many(list_form(all), Shape::AnyOf(Primitive::Text).into()),
+        }
+    });
+    Value { provenance: Default::default(), ..keys }
+}
+
+pub(super) fn values(map: &Value) -> Value {
+    of_map(map, |all| match all.rest {
+        None => Value::sequence(list_form(all), all.values.to_vec(), None),
+        Some(_) => Value::many(list_form(all), Value::either(all.parts().cloned())),
+    })
+}
+
+pub(super) fn lookup(map: &Value, key: &Value, default: Option<&Value>) -> Value {
+    let is_map = |shape: &Shape| match shape {
+        Shape::Collection(all) => Some(all.form.has_keys()),
+        Shape::Any => None,
+        shape => Some(matches!(shape, Shape::Instance(_))),
+    };
+    let key = key.converted(&Type::TEXT);
+    if map.agreed(is_map) == Some(false) || key.is_error() || key.is_null() == Some(true) {
+        return Value::error();
+    }
+    let cause = map.cause.and(&key.cause);
+    let plain = |value: &Value| Value { cause: UnknownCause::default(), ..value.clone() };
+    let found = plain(map).index(&if key.cause.is_unknown() { plain(&key) } else { key.clone() });
+    // The default of a lookup in a map is converted to the type of its elements.
+    let default = default.map(|default| match Type::of(map) {
+        Type::Object(_) => default.clone(),
+        Type::Of(_, element) => default.converted(&element),
+        _ => default.converted(&Type::Unsure),
+    });
+    let result = match default {
+        Some(default) if found.is_error() => default,
+        Some(default) if found.may_fail => Value::chosen([found.settled(), default], &cause),
+        _ => found,
+    };
+    result.unknown_for(&cause).failing_if(map.agreed(is_map).is_none() || key.may_fail)
+}
+
+pub(super) fn zipmap(keys: &Value, values: &Value) -> Value {
+    let keys = keys.converted(&Type::collection(Form::List, Type::TEXT));
+    let form = match values.shape.collection().map(|all| all.form) {
+        _ if keys.is_error() || keys.is_null() == Some(true) => return Value::error(),
+        Some(Form::Set | Form::Object | Form::Map) => return Value::error(),
+        Some(Form::List) => Form::Map,
+        _ => Form::Object,
+    };
+    let fields = keys.entries().zip(values.entries()).map(|(keys, values)| {
+        let are_paired = keys.len() == values.len();
+        let field = |((_, key), (_, value)): ((_, Value), (_, _))| Some((key.shape.text()?, value));
+        are_paired.then(|| keys.zip(values).map(field).collect::<Option<Vec<_>>>())
+    });
+    let map = match fields {
+        Some(None) => Value::error(),
+        Some(Some(Some(fields))) => Value::keyed(form, fields, None),
+        _ => Value::many(form, values.element()).failing_if(true),
+    };
+    map.unknown_for(&keys.cause_within().and(&values.cause)).following(values.followed())
+}
+
+/// An argument of `merge` that may be there or not.
+pub(super) fn perhaps(map: &Value) -> Value {
+    Value::either([map.clone(), Value::object(Vec::new())])
+}
+
+/// The keys of an object or of its alternatives. A key that some lack may fail.
+#[derive(Default)]
+struct Fields {
+    named: BTreeMap<Name, Value>,
+    rest: Option<Value>,
+}
+
+impl Fields {
+    /// `None` for what is no map.
+    fn of(map: &Value) -> Option<Self> {
+        let objects = map.shape.alternatives().iter().filter_map(|shape| match shape {
+            Shape::Collection(all) if all.form.has_keys() => Some(shape.clone().into()),
+            Shape::Instance(instance) => Some(instance.as_object()),
+            Shape::Any => Some(Value::many(Form::Object, Value::free())),
+            Shape::Null => Some(Value::object(Vec::new())),
+            _ => None,
+        });
+        let objects: Vec<Value> = objects.collect();
+        let all: Vec<&Collection> = objects.iter().filter_map(|o| o.shape.collection()).collect();
+        let further = |one: &Collection| one.rest.clone().filter(|rest| !rest.is_error());
+        let mut named = BTreeMap::new();
+        for key in all.iter().flat_map(|one| &one.keys) {
+            named.entry(key.clone()).or_insert_with(|| {
+                let at_key = |one: &&Collection| match one.field(key) {
+                    Some(value) => value.clone(),
+                    None => further(one).unwrap_or_else(Value::error).failing_if(true),
+                };
+                map.owning(Value::either(all.iter().map(at_key)))
+            });
+        }
+        let rest = Value::either(all.iter().filter_map(|one| further(one)));
+        let rest = (!rest.is_error()).then(|| map.owning(rest));
+        (!all.is_empty()).then_some(Self { named, rest })
+    }
+
+    fn override_with(&mut self, later: Self) {
+        let or_earlier = |later: Value, earlier: Value| {
+            let may_fail = earlier.may_fail;
+            Value { may_fail, ..Value::either([earlier, later]) }
+        };
+        if let Some(any) = &later.rest {
+            for (_, earlier) in self.named.iter_mut().filter(|f| !later.named.contains_key(f.0)) {
+                *earlier = or_earlier(any.clone(), std::mem::take(earlier));
+            }
+        }
+        for (key, mut value) in later.named {
+            let further = || Some(self.rest.clone()?.failing_if(true));
+            if let Some(earlier) =
+                self.named.remove(&key).or_else(further).filter(|_| value.may_fail)
+            {
+                value = or_earlier(value, earlier);
+            }
+            self.named.insert(key, value);
+        }
+        let rests = [self.rest.take(), later.rest];
+        self.rest = rests.into_iter().flatten().reduce(|a, b| Value::either([a, b]));
+    }
+}
+
+pub(super) fn merge(maps: &[Value]) -> Value {
+    let mut merged = Fields::default();
+    for map in maps {
+        let Some(fields) = Fields::of(map) else { return Value::error().unknown_for(&map.cause) };
+        merged.override_with(fields);
+    }
+    let Fields { named, rest } = merged;
+    let longest = maps.iter().filter_map(|map| map.shape.collection()?.len()).max().unwrap_or(0);
+    let is_map = |map: &Value| map.shape.collection().is_some_and(|all| all.form == Form::Map);
+    let are_maps = !maps.is_empty() && maps.iter().all(is_map);
+    let form = match are_maps && maps.iter().all(|map| Type::of(map) == Type::of(&maps[0])) {
+        true => Form::Map,
+        false => Form::Object,
+    };
+    let limit = if rest.is_some() { MAX_OPEN_FIELDS } else { MAX_ELEMENTS };
+    // Joining two large maps costs no more than making them did; growing one key by key does.
+    let mut result = match named.len() > limit && named.len() < longest + longest / 2 {
+        true => Value::many(form, Value::not_known_to_us()).without_claim(),
+        false => Value::keyed(form, named.into_iter().collect(), rest),
+    };
+    result.type_is_unsure = maps.iter().any(is_map) && maps.iter().any(|m| Type::of(m).is_open());
+    let may_fail = maps.iter().any(|map| map.is_null().is_none());
+    let cause = maps.iter().map(|map| map.cause.clone()).collect();
+    result.unknown_for(&cause).following(maps.iter().flat_map(Value::followed)).failing_if(may_fail)
+}

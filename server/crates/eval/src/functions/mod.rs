@@ -1,0 +1,84 @@
+//! The one table of functions.
+//!
+//! Most are strict: any unknown part of an argument makes the whole result unknown. The others
+//! rearrange collections, and so keep what is known of them:
+//!
+//! ```hcl
+//! join(",", ["a", unknown]) # unknown
+//! length(["a", unknown])    # 2
+//! ```
+
+mod lists;
+mod maps;
+mod strict;
+
+use crate::{Form, Impure, Origin, Shape, Type, UnknownCause, Value};
+
+/// A longer result is open, since a chain of `merge` or `concat` would otherwise cost its square.
+const MAX_ELEMENTS: usize = 1024;
+
+/// The result of a function that needs only the values of its arguments. For one that we lack, such
+/// as a provider's, it is not known to us.
+pub fn call(name: &str, arguments: &[Value]) -> Value {
+    let to = |form| Type::collection(form, Type::Any);
+    match (name, arguments) {
+        ("sensitive" | "nonsensitive", [value]) => value.clone(),
+        ("tobool", [value]) => value.converted(&Type::BOOL),
+        ("tonumber", [value]) => value.converted(&Type::NUMBER),
+        ("tostring", [value]) => value.converted(&Type::TEXT),
+        ("tolist", [value]) => value.converted(&to(Form::List)),
+        ("toset", [value]) => value.converted(&to(Form::Set)),
+        ("tomap", [value]) => value.converted(&to(Form::Map)),
+
+        ("alltrue", [list]) => lists::any_is(false, list),
+        ("anytrue", [list]) => lists::any_is(true, list),
+        ("chunklist", [list, size]) => lists::chunklist(list, size),
+        ("coalesce", values) => lists::coalesce(values),
+        ("coalescelist", values) => lists::coalescelist(values),
+        ("compact" | "distinct" | "sort", [list]) => lists::selection(name, list),
+        ("concat", values) => lists::concat(values),
+        ("contains", [list, wanted]) => lists::contains(list, wanted),
+        ("element", [list, index]) => lists::element(list, index),
+        ("flatten", [list]) => lists::flatten(list),
+        ("formatlist", [_, ..]) => lists::formatlist(arguments),
+        ("length", [value]) => lists::length(value),
+        ("one", [list]) => lists::one(list),
+        ("reverse", [list]) => lists::reverse(list),
+        ("setproduct", [_, _, ..]) => lists::setproduct(arguments),
+        ("slice", [list, start, end]) => lists::slice(list, start, end),
+
+        ("keys", [map]) => maps::keys(map),
+        ("lookup", [map, key, default @ ..]) => maps::lookup(map, key, default.first()),
+        ("merge", values) => maps::merge(values),
+        ("values", [map]) => maps::values(map),
+        ("zipmap", [keys, values]) => maps::zipmap(keys, values),
+
+        ("bcrypt", _) => impure(Impure::Bcrypt),
+        ("timestamp", _) => impure(Impure::Timestamp),
+        ("uuid", _) => impure(Impure::Uuid),
+        _ => strict::call(name, arguments).unwrap_or_else(lacking),
+    }
+}
+
+/// `name(first..., list...)`, where we know of the list only what any element may be.
+pub(crate) fn call_with_any_number(name: &str, mut arguments: Vec<Value>, any: Value) -> Value {
+    let open = |form| Value::many(form, any.element()).following(any.followed());
+    match name {
+        "merge" => arguments.push(maps::perhaps(&any)),
+        "concat" | "setunion" => arguments.push(open(Form::Tuple).unknown_for(&any.cause)),
+        _ => arguments.extend([any.clone(), Value::free()]),
+    }
+    match call(name, &arguments) {
+        result if result.is_error() => lacking(),
+        result => result.failing_if(true),
+    }
+}
+
+fn lacking() -> Value {
+    Value::not_known_to_us().failing_if(true)
+}
+
+fn impure(function: Impure) -> Value {
+    let cause = UnknownCause::new(None, Some(Origin::Function(function)));
+    Value::from(Shape::Word(None)).unknown_for(&cause)
+}

@@ -1,0 +1,35 @@
+//! The one implementation of HCL's meaning: values, types, operators and functions.
+//!
+//! It evaluates as a plan does, without state, providers or every input. So a [`Value`] may be
+//! only partly there:
+//!
+//! ```hcl
+//! upper("a")                        # known
+//! { name = "a", id = aws_vpc.a.id } # partly known: `id` is unknown until the VPC exists
+//! var.on ? 1 : 0                    # 1 or 0, while nothing gives var.on a value
+//! provider::acme::parse("a")        # not known to us, and so never the ground for a claim
+//! ```
+//!
+//! The crate knows no modules and no graph. [`Names`] says what a reference stands for.
+
+mod access;
+mod cause;
+mod convert;
+mod evaluator;
+mod functions;
+mod operators;
+mod provenance;
+mod sorted_set;
+mod types;
+mod value;
+
+pub use cause::{Event, Impure, NodeKey, Origin, UnknownCause};
+pub use evaluator::{Evaluator, Names, constant};
+pub use functions::call;
+pub use provenance::Listed;
+pub use types::Type;
+pub use value::{Collection, Form, Instance, Primitive, Shape, Value};
+
+/// The syntax tree without spans.
+pub type Expr = hcl_deps_syntax::Expr<hcl_deps_syntax::Anchor>;
+pub type Step = hcl_deps_syntax::Step<hcl_deps_syntax::Anchor>;

@@ -1,0 +1,203 @@
+//! The unary and binary operators.
+
+use hcl_deps_syntax::{BinaryOperator, UnaryOperator};
+
+use crate::{Collection, Form, Primitive, Shape, Type, UnknownCause, Value};
+
+/// Comparing larger values is not worth the time.
+const MAX_COMPARED_SIZE: u32 = 100_000;
+
+pub(crate) fn unary(operator: UnaryOperator, operand: &Value) -> Value {
+    let to = if operator == UnaryOperator::Not { Type::BOOL } else { Type::NUMBER };
+    let result = operand.converted(&to).mapped(|shape| match *shape {
+        Shape::Bool(truth) => Value::bool(!truth),
+        Shape::Presumed(truth) => Shape::Presumed(!truth).into(),
+        Shape::Number(number) => Value::number(-number),
+        Shape::Null => Value::error(),
+        _ => shape.clone().into(),
+    });
+    Value { provenance: Default::default(), ..result }
+}
+
+pub(crate) fn binary(operator: BinaryOperator, left: &Value, right: &Value) -> Value {
+    use BinaryOperator::{And, Equal, NotEqual, Or};
+    match operator {
+        And | Or => logical(operator == Or, left, right),
+        _ if left.is_error() || right.is_error() => Value::error(),
+        Equal => equal(left, right),
+        NotEqual => unary(UnaryOperator::Not, &equal(left, right)),
+        _ => numeric(operator, &left.converted(&Type::NUMBER), &right.converted(&Type::NUMBER)),
+    }
+}
+
+/// One operand that is `decisive` settles the result, whatever the other is.
+fn logical(decisive: bool, left: &Value, right: &Value) -> Value {
+    let operands = [left.converted(&Type::BOOL), right.converted(&Type::BOOL)];
+    let is_faulty = |one: &Value| one.is_error() || one.is_null() == Some(true);
+    let deciders = operands.iter().filter(|one| one.truth() == Some(decisive));
+    if let Some(decider) = deciders.min_by_key(|one| one.cause.is_unknown()) {
+        // Only newer engines pass over an error in the other operand.
+        let may_fail = operands.iter().any(|one| one.may_fail || is_faulty(one));
+        let mut result = Value::bool(decisive).unknown_for(&decider.cause).failing_if(may_fail);
+        result.cause.is_beyond_us |= operands.iter().any(is_faulty);
+        return result;
+    }
+    let cause = operands[0].cause.and(&operands[1].cause);
+    let shape = match (operands[0].truth(), operands[1].truth()) {
+        _ if operands.iter().any(is_faulty) => Shape::Error,
+        (Some(_), _) => operands[1].shape.clone(),
+        (_, Some(_)) => operands[0].shape.clone(),
+        _ => Shape::AnyOf(Primitive::Bool),
+    };
+    let result = Value::from(shape).unknown_for(&cause);
+    // What we cannot compute may be the decisive operand.
+    let is_hidden = |one: &Value| one.truth().is_none() && one.cause.is_not_known_to_us();
+    let is_presumed = |one: &Value| matches!(one.shape, Shape::Presumed(x) if x != decisive);
+    let result = match operands.iter().any(|one| is_hidden(one) && !is_presumed(one)) {
+        true => result.without_claim(),
+        false => result,
+    };
+    result.failing_if(operands.iter().any(|one| one.may_fail))
+}
+
+fn numeric(operator: BinaryOperator, left: &Value, right: &Value) -> Value {
+    use BinaryOperator::*;
+    if [left, right].iter().any(|one| one.is_error() || one.is_null() == Some(true)) {
+        return Value::error();
+    }
+    let cause = left.cause.and(&right.cause);
+    let compare = |test: fn(&f64, &f64) -> bool| {
+        let answer = left.agreed(|a| right.agreed(|b| Some(test(&a.number()?, &b.number()?))));
+        comparison(answer, &cause)
+    };
+    let compute = |operation: fn(f64, f64) -> f64| {
+        let some = Value::from(Shape::AnyOf(Primitive::Number));
+        let result = match (&left.shape, &right.shape) {
+            // A decimal such as 0.1 is rounded otherwise in our 53 bits than in the engines' 512.
+            (&Shape::Number(a), &Shape::Number(b)) => match operation(a, b) {
+                result if [a, b, result].iter().all(|n| (n * 1024.0).fract() == 0.0) => {
+                    Value::number(result)
+                }
+                _ => some.without_claim().failing_if(b == 0.0),
+            },
+            _ => some,
+        };
+        result.unknown_for(&cause)
+    };
+    let result = match operator {
+        Less => compare(f64::lt),
+        LessOrEqual => compare(f64::le),
+        Greater => compare(f64::gt),
+        GreaterOrEqual => compare(f64::ge),
+        Add => compute(|a, b| a + b),
+        Subtract => compute(|a, b| a - b),
+        Multiply => compute(|a, b| a * b),
+        Divide => compute(|a, b| a / b),
+        _ => compute(|a, b| a % b + 0.0),
+    };
+    result.failing_if(left.may_fail || right.may_fail)
+}
+
+/// Where the shapes of unknown values settle a comparison, the engines often see that too.
+fn comparison(answer: Option<bool>, cause: &UnknownCause) -> Value {
+    match answer {
+        Some(answer) if cause.is_unknown() => Value::bool(answer).without_claim(),
+        Some(answer) => Value::bool(answer).unknown_for(cause),
+        None => Value::from(Shape::AnyOf(Primitive::Bool)).unknown_for(cause),
+    }
+}
+
+/// HCL's `==`, which converts nothing: `1` does not equal `"1"`, nor a list a tuple.
+pub(crate) fn equal(left: &Value, right: &Value) -> Value {
+    let (answer, whole) = (are_equal(left, right), left.cause.and(&right.cause));
+    let within = left.cause_within().and(&right.cause_within());
+    let either_way = |test: &dyn Fn(&Value, &Value) -> bool| test(left, right) || test(right, left);
+    let is_blank = |one: &Value| matches!(&one.shape, Shape::Text(text) if text.is_empty());
+    if either_way(&|one, _| matches!(one.shape, Shape::Null)) {
+        return match answer {
+            // Whether a plan knows that an unknown value is not null depends on the provider.
+            None if whole.is_unknown() => Value::from(Shape::Presumed(false)).without_claim(),
+            _ => comparison(answer, &whole),
+        };
+    }
+    if either_way(&|one, other| is_ruled_out_by_start(one, other)) {
+        return Value::bool(false);
+    }
+    // A plan does not know, as we do, that an id is not empty.
+    if either_way(&|one, other| matches!(one.shape, Shape::Word(None)) && is_blank(other)) {
+        return Value::bool(false).unknown_for(&whole);
+    }
+    // Against an empty collection, type and length decide; the parts do not matter.
+    let ignores_parts = either_way(&|one, _| one.is_empty() == Some(true));
+    let is_outline = |one: &Value| one.shape.collection().map(|all| (all.form, all.len()));
+    let cause = if ignores_parts || is_outline(left) != is_outline(right) && answer.is_some() {
+        whole
+    } else {
+        within
+    };
+    let mut result = comparison(answer, &cause);
+    let is_typed = |one: &Value| Value { type_is_unsure: false, ..one.clone() }.is_literal();
+    result.cause.is_beyond_us |= answer.is_none() && is_typed(left) && is_typed(right);
+    result
+}
+
+/// `"a-${unknown}" == "b"` is false in a plan. The last character of the start may still combine
+/// with what follows, unless it is a separator.
+fn is_ruled_out_by_start(word: &Value, other: &Value) -> bool {
+    let (Shape::Word(Some(start)), Shape::Text(text)) = (&word.shape, &other.shape) else {
+        return false;
+    };
+    !text.starts_with(start.strip_suffix(char::is_alphanumeric).unwrap_or(start))
+}
+
+/// By the shapes alone.
+pub(crate) fn are_equal(left: &Value, right: &Value) -> Option<bool> {
+    if left.shape.size().min(right.shape.size()) > MAX_COMPARED_SIZE {
+        return None;
+    }
+    let is_unsure = left.type_is_unsure || right.type_is_unsure;
+    left.agreed(|a| right.agreed(|b| shapes_are_equal(a, b, is_unsure)))
+}
+
+fn shapes_are_equal(a: &Shape, b: &Shape, is_unsure: bool) -> Option<bool> {
+    match (a, b) {
+        (Shape::Any | Shape::Error, _) | (_, Shape::Any | Shape::Error) => None,
+        (Shape::Null, Shape::AnyOf(_)) | (Shape::AnyOf(_), Shape::Null | Shape::AnyOf(_)) => None,
+        (Shape::Null, other) | (other, Shape::Null) => Some(matches!(other, Shape::Null)),
+        (Shape::Collection(a), Shape::Collection(b)) => collections_are_equal(a, b, is_unsure),
+        (Shape::Instance(_), _) | (_, Shape::Instance(_)) => None,
+        (Shape::Collection(_), _) | (_, Shape::Collection(_)) => Some(false),
+        (Shape::Text(a), Shape::Text(b)) => Some(a == b),
+        (Shape::Word(start), Shape::Text(text)) | (Shape::Text(text), Shape::Word(start)) => {
+            (text.is_empty() || !text.starts_with(start.as_deref().unwrap_or(""))).then_some(false)
+        }
+        _ if is_unsure => (a.text()? != b.text()?).then_some(false),
+        _ if a.primitive() != b.primitive() => Some(false),
+        (Shape::Number(a), Shape::Number(b)) => Some(a == b),
+        _ => Some(a.truth()? == b.truth()?),
+    }
+}
+
+fn collections_are_equal(a: &Collection, b: &Collection, is_unsure: bool) -> Option<bool> {
+    if a.form.has_keys() != b.form.has_keys() || (a.form != b.form && !is_unsure) {
+        return Some(false);
+    }
+    if a.is_empty()? != b.is_empty()? || a.len()? != b.len()? || a.keys != b.keys {
+        return Some(false);
+    }
+    // We do not keep the element type of an empty list or the type of a null, but both count.
+    let is_typed = matches!(a.form, Form::Tuple | Form::Object) || !a.values.is_empty();
+    let mut is_sure = is_typed && !is_unsure;
+    for (a, b) in a.values.iter().zip(&b.values) {
+        let loosened =
+            |one: &Value| one.converted(if is_unsure { &Type::Unsure } else { &Type::Any });
+        match are_equal(&loosened(a), &loosened(b)) {
+            Some(false) => return Some(false),
+            Some(true) if a.is_null() == Some(true) => {
+                is_sure &= !a.type_is_unsure && !b.type_is_unsure;
+            }
+            answer => is_sure &= answer.is_some(),
+        }
+    }
+    is_sure.then_some(true)
+}

@@ -1,0 +1,104 @@
+//! One instance of a resource or data source, or a nested block of one.
+//!
+//! ```hcl
+//! resource "aws_vpc" "a" { cidr_block = "10.0.0.0/16" }
+//! aws_vpc.a.cidr_block # configured, so known even while the VPC is replaced
+//! aws_vpc.a.id         # computed by the provider, so unknown then
+//! ```
+
+use std::sync::Arc;
+
+use hcl_deps_providers::{Attribute, Kind, Schema};
+use hcl_deps_syntax::Name;
+
+use super::{Form, Primitive, Shape, Summary, Value};
+use crate::UnknownCause;
+
+#[derive(Debug)]
+pub struct Instance {
+    type_name: Name,
+    is_data: bool,
+    /// The nested blocks that lead here, each followed by a dot.
+    path: Name,
+    /// An object of what the block sets, with a list of instances for each type of nested block.
+    arguments: Value,
+    /// Why the attributes that its provider computes may be unknown.
+    computed: UnknownCause,
+    /// Why the resource may have a pending change.
+    pub changed: UnknownCause,
+    pub(super) summary: Summary,
+}
+
+impl Instance {
+    pub fn value(
+        (type_name, is_data, path): (Name, bool, Name),
+        arguments: Value,
+        computed: UnknownCause,
+        changed: UnknownCause,
+    ) -> Value {
+        let structure = (&type_name, is_data, &path, &arguments, &computed, &changed);
+        let mut summary = Summary::of([&arguments], structure);
+        // An unknown argument is what changes a resource.
+        if path.is_empty() {
+            summary.within.add(&computed.and(&changed));
+        }
+        let instance = Self { type_name, is_data, path, arguments, computed, changed, summary };
+        Shape::Instance(Arc::new(instance)).into()
+    }
+
+    fn schema(&self) -> Option<Schema> {
+        match self.is_data {
+            true => hcl_deps_providers::data_source(&self.type_name),
+            false => hcl_deps_providers::resource(&self.type_name),
+        }
+    }
+
+    pub(crate) fn attribute(&self, name: &str) -> Value {
+        let path = [&self.path, name].concat();
+        let facts = self.schema().and_then(|schema| schema.attribute(&path));
+        let configured = self.arguments.shape.collection().and_then(|all| all.field(name));
+        let Some(configured) = configured else { return self.computed_attribute(&path, facts) };
+        let mut value = configured.mapped(|shape| match (shape, facts.map(|facts| facts.kind)) {
+            (Shape::Null, _) => self.computed_attribute(&path, facts),
+            (Shape::Collection(all), Some(Kind::Set)) if !all.form.has_keys() => {
+                all.rebuilt(Form::Set, Value::clone)
+            }
+            (shape, _) => shape.clone().into(),
+        });
+        value.type_is_unsure |= facts.is_none_or(|facts| facts.kind != Kind::Dynamic);
+        value
+    }
+
+    fn computed_attribute(&self, path: &str, facts: Option<Attribute>) -> Value {
+        let identifies = matches!(path, "id" | "arn");
+        let is_computed = match self.is_data {
+            true => facts.is_none_or(|facts| facts.computed),
+            false => facts.is_some_and(|facts| facts.unknown_until_created),
+        };
+        let shape = match facts.map(|facts| facts.kind) {
+            _ if identifies => Shape::Word(None),
+            Some(Kind::String) => Shape::AnyOf(Primitive::Text),
+            Some(Kind::Number) => Shape::AnyOf(Primitive::Number),
+            Some(Kind::Bool) => Shape::AnyOf(Primitive::Bool),
+            _ => Shape::Any,
+        };
+        let cause = match (self.type_name.as_str(), path) {
+            // Unlike most computed attributes, this one is unknown during an update too.
+            ("terraform_data", "output") => self.changed.and(&self.computed),
+            _ if identifies || is_computed => self.computed.clone(),
+            _ => UnknownCause::default(),
+        };
+        Value { shape, cause, ..Value::default() }
+    }
+
+    /// As an open object, for functions such as `merge`.
+    pub(crate) fn as_object(&self) -> Value {
+        let schema = self.schema().filter(|_| self.path.is_empty());
+        let declared = schema.into_iter().flat_map(Schema::attributes).map(|(name, _)| name);
+        let configured = self.arguments.shape.collection().into_iter().flat_map(|all| &all.keys);
+        let id = self.path.is_empty().then_some("id");
+        let names = declared.map(Name::from).chain(configured.cloned()).chain(id.map(Name::from));
+        let fields = names.map(|name| (name.clone(), self.attribute(&name)));
+        Value::keyed(Form::Object, fields.collect(), Some(Value::free()))
+    }
+}

@@ -1,0 +1,403 @@
+//! A value has a shape, which is what it looks like once it is known, and a cause for which a plan
+//! may not know it yet. The two are independent:
+//!
+//! ```hcl
+//! data.x.a.on ? 1 : 2 # is 1 or 2, so as a count never 0; unknown when data.x.a is deferred
+//! ```
+//!
+//! Values are immutable, share their parts and compare by structure.
+
+mod collection;
+mod instance;
+mod listing;
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use hcl_deps_syntax::Name;
+use smallvec::SmallVec;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::UnknownCause;
+use crate::provenance::Provenance;
+use crate::sorted_set::fingerprint;
+pub use collection::{Collection, Form};
+pub use instance::Instance;
+
+/// More alternatives are dropped, which can lose a warning but never invents one.
+const MAX_ALTERNATIVES: usize = 64;
+/// A deeper value is not known to us, so that walks over values may recurse.
+const MAX_DEPTH: u8 = 100;
+/// The engines compute with 512 bits. Ours have 53, which hold any number of 15 digits.
+const MAX_DIGITS: usize = 15;
+
+#[derive(Clone, Debug, Default, Hash)]
+pub struct Value {
+    pub shape: Shape,
+    /// Why the value as a whole may be unknown; see `cause_within` for its parts.
+    pub cause: UnknownCause,
+    pub(crate) provenance: Provenance,
+    /// Computing it may be an error. For a field of a collection: the key may be missing.
+    pub(crate) may_fail: bool,
+    /// A conversion that we could not follow may have made `1` into `"1"`, or a tuple into a list.
+    pub(crate) type_is_unsure: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Shape {
+    /// Anything, null too.
+    #[default]
+    Any,
+    /// Anything of this type, or null.
+    AnyOf(Primitive),
+    /// Evaluating it is an error, as a missing attribute is.
+    Error,
+    Null,
+    Bool(bool),
+    /// Whether an unknown value is null. A plan either leaves that unknown or gives this answer.
+    Presumed(bool),
+    Number(f64),
+    Text(Name),
+    /// Some string that is not empty, such as an id, with its constant start.
+    Word(Option<Arc<str>>),
+    Collection(Arc<Collection>),
+    Instance(Arc<Instance>),
+    /// One of several shapes, none of which is an `Either` or an `Error`.
+    Either(Arc<Alternatives>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Primitive {
+    Bool,
+    Number,
+    Text,
+}
+
+#[derive(Debug)]
+pub struct Alternatives {
+    shapes: Box<[Shape]>,
+    summary: Summary,
+}
+
+/// What a composite shape knows of all its parts, so that nothing has to walk them.
+#[derive(Debug, Default)]
+struct Summary {
+    fingerprint: u64,
+    within: UnknownCause,
+    depth: u8,
+    /// The number of parts, counting shared ones each time.
+    size: u32,
+    holds_instances: bool,
+    is_literal: bool,
+}
+
+impl Summary {
+    fn of<'a>(parts: impl IntoIterator<Item = &'a Value>, structure: impl Hash) -> Self {
+        let mut all =
+            Self { fingerprint: fingerprint(structure), is_literal: true, ..Self::default() };
+        for part in parts {
+            all.within.add(&part.cause);
+            all.holds_instances |= part.provenance.instances().next().is_some();
+            all.is_literal &= part.is_literal();
+            all.include(&part.shape);
+        }
+        all
+    }
+
+    fn include(&mut self, shape: &Shape) {
+        self.size = self.size.saturating_add(shape.size());
+        if let Some(inner) = shape.summary() {
+            self.within.add(&inner.within);
+            self.depth = self.depth.max(inner.depth + 1);
+            self.holds_instances |= inner.holds_instances;
+        }
+    }
+}
+
+impl Hash for Shape {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Self::AnyOf(primitive) => primitive.hash(state),
+            Self::Bool(truth) | Self::Presumed(truth) => truth.hash(state),
+            Self::Number(number) => number.to_bits().hash(state),
+            Self::Text(text) => text.hash(state),
+            Self::Word(start) => start.hash(state),
+            other => other.summary().map(|summary| summary.fingerprint).hash(state),
+        }
+    }
+}
+
+impl PartialEq for Value {
+    /// Whether no evaluation can tell the two apart. HCL's `==` is in `operators`.
+    fn eq(&self, other: &Self) -> bool {
+        fingerprint(self) == fingerprint(other)
+    }
+}
+
+impl From<Shape> for Value {
+    fn from(shape: Shape) -> Self {
+        match shape.summary() {
+            Some(summary) if summary.depth > MAX_DEPTH => Self::not_known_to_us(),
+            _ => Self { shape, ..Self::default() },
+        }
+    }
+}
+
+impl Shape {
+    pub fn alternatives(&self) -> &[Self] {
+        match self {
+            Self::Either(either) => &either.shapes,
+            single => std::slice::from_ref(single),
+        }
+    }
+
+    fn summary(&self) -> Option<&Summary> {
+        match self {
+            Self::Collection(collection) => Some(&collection.summary),
+            Self::Instance(instance) => Some(&instance.summary),
+            Self::Either(either) => Some(&either.summary),
+            _ => None,
+        }
+    }
+
+    /// A measure of the work that reading all of it takes.
+    pub(crate) fn size(&self) -> u32 {
+        match self {
+            Self::Text(text) => 1 + (text.len() / 64) as u32,
+            other => other.summary().map_or(1, |summary| summary.size.saturating_add(1)),
+        }
+    }
+
+    pub fn primitive(&self) -> Option<Primitive> {
+        match self {
+            Self::AnyOf(primitive) => Some(*primitive),
+            Self::Bool(_) | Self::Presumed(_) => Some(Primitive::Bool),
+            Self::Number(_) => Some(Primitive::Number),
+            Self::Text(_) | Self::Word(_) => Some(Primitive::Text),
+            _ => None,
+        }
+    }
+
+    /// This and the next two convert as the engines do.
+    pub fn truth(&self) -> Option<bool> {
+        match self {
+            Self::Bool(truth) => Some(*truth),
+            Self::Text(text) if text == "true" || text == "1" => Some(true),
+            Self::Text(text) if text == "false" || text == "0" => Some(false),
+            _ => None,
+        }
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        match self {
+            Self::Number(number) => Some(*number),
+            Self::Text(text) if text.len() <= MAX_DIGITS => {
+                text.parse().ok().filter(|&number| is_exact(number))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn text(&self) -> Option<Name> {
+        match self {
+            Self::Text(text) => Some(text.clone()),
+            Self::Number(number) => Some(number.to_string().into()),
+            Self::Bool(truth) => Some(truth.to_string().into()),
+            _ => None,
+        }
+    }
+
+    pub fn collection(&self) -> Option<&Collection> {
+        if let Self::Collection(collection) = self { Some(collection) } else { None }
+    }
+}
+
+fn is_exact(number: f64) -> bool {
+    let digits = || number.to_string().trim_start_matches(['-', '0', '.']).len();
+    number.abs() < 1e15 && (number.fract() == 0.0 || digits() <= MAX_DIGITS)
+}
+
+impl Value {
+    /// What may be anything, such as a root variable that has no value.
+    pub fn free() -> Self {
+        Self::default()
+    }
+
+    /// What we cannot compute. Unlike a free value, it does not make both arms of a conditional
+    /// possible: one of them is certain, and we cannot say which.
+    pub fn not_known_to_us() -> Self {
+        Self { cause: UnknownCause::BEYOND_US, ..Self::default() }
+    }
+
+    pub fn error() -> Self {
+        Shape::Error.into()
+    }
+
+    pub fn null() -> Self {
+        Shape::Null.into()
+    }
+
+    pub fn bool(truth: bool) -> Self {
+        Shape::Bool(truth).into()
+    }
+
+    pub fn number(number: f64) -> Self {
+        match is_exact(number) {
+            true => Shape::Number(number).into(),
+            false => Self { shape: Shape::AnyOf(Primitive::Number), ..Self::not_known_to_us() },
+        }
+    }
+
+    /// The engines keep every string in Unicode's composed form.
+    pub fn text(text: impl Into<Name>) -> Self {
+        let text: Name = text.into();
+        Shape::Text(if text.is_ascii() { text } else { text.nfc().collect() }).into()
+    }
+
+    pub fn is_error(&self) -> bool {
+        matches!(self.shape, Shape::Error)
+    }
+
+    /// Whether all of its shape is there, as if it were written out.
+    pub fn is_literal(&self) -> bool {
+        match &self.shape {
+            Shape::Null | Shape::Text(_) => true,
+            Shape::Bool(_) | Shape::Number(_) => !self.type_is_unsure,
+            Shape::Collection(all) => {
+                all.summary.is_literal && (!self.type_is_unsure || all.len() == Some(0))
+            }
+            _ => false,
+        }
+    }
+
+    /// Why the value or any part of it may be unknown.
+    pub fn cause_within(&self) -> UnknownCause {
+        self.shape.summary().map_or_else(|| self.cause.clone(), |all| self.cause.and(&all.within))
+    }
+
+    /// Why its length or keys may be unknown. Unknown elements of a set may turn out to be equal.
+    pub fn cause_of_keys(&self) -> UnknownCause {
+        let sets = self.shape.alternatives().iter().filter_map(Shape::collection);
+        let sets = sets.filter(|all| all.form == Form::Set).map(|set| set.summary.within.clone());
+        sets.chain([self.cause.clone()]).collect()
+    }
+
+    /// The same value, wholly unknown for one more reason.
+    pub fn unknown_for(mut self, cause: &UnknownCause) -> Self {
+        // Whether a plan meets an error in what it does not know depends on the types involved.
+        if self.is_error() && (cause.is_unknown() || cause.is_beyond_us) {
+            return Self::not_known_to_us().failing_if(true);
+        }
+        self.cause.add(cause);
+        self
+    }
+
+    pub(crate) fn failing_if(mut self, may_fail: bool) -> Self {
+        self.may_fail |= may_fail;
+        self
+    }
+
+    /// Keeps the shape, but says nothing on whether a plan knows it.
+    pub(crate) fn without_claim(self) -> Self {
+        Self { cause: UnknownCause::BEYOND_US, ..self }
+    }
+
+    /// What every alternative agrees on.
+    pub fn agreed<T: PartialEq>(&self, test: impl Fn(&Shape) -> Option<T>) -> Option<T> {
+        let mut answers = self.shape.alternatives().iter().map(test);
+        let first = answers.next()??;
+        answers.all(|answer| answer.as_ref() == Some(&first)).then_some(first)
+    }
+
+    pub fn truth(&self) -> Option<bool> {
+        self.agreed(Shape::truth)
+    }
+
+    pub fn is_empty(&self) -> Option<bool> {
+        self.agreed(|shape| shape.collection()?.is_empty())
+    }
+
+    pub fn is_null(&self) -> Option<bool> {
+        self.agreed(|shape| match shape {
+            Shape::Any | Shape::AnyOf(_) | Shape::Error => None,
+            shape => Some(matches!(shape, Shape::Null)),
+        })
+    }
+
+    /// Any one of `values`, where each can come about.
+    pub fn either(values: impl IntoIterator<Item = Self>) -> Self {
+        let mut values = values.into_iter();
+        let Some(first) = values.next() else { return Self::error() };
+        let Some(second) = values.next() else { return first };
+        let mut all = Self::default();
+        let mut shapes = SmallVec::<[Shape; 4]>::new();
+        let mut seen = SmallVec::<[u64; 8]>::new();
+        for value in [first, second].into_iter().chain(values) {
+            all.may_fail |= value.may_fail || value.is_error();
+            all.type_is_unsure |= value.type_is_unsure;
+            all.cause.add(&value.cause);
+            all.provenance.add(&value.provenance);
+            for shape in value.shape.alternatives().iter().filter(|_| !value.is_error()) {
+                let shape = if shapes.len() < MAX_ALTERNATIVES { shape } else { &Shape::Any };
+                let print = fingerprint(shape);
+                if !seen.contains(&print) {
+                    seen.push(print);
+                    shapes.push(shape.clone());
+                }
+            }
+        }
+        all.shape = match shapes.len() {
+            0 => return Self::error(),
+            1 => shapes.remove(0),
+            _ => {
+                let mut summary = Summary { fingerprint: fingerprint(seen), ..Summary::default() };
+                shapes.iter().for_each(|shape| summary.include(shape));
+                Shape::Either(Arc::new(Alternatives { shapes: shapes.into_boxed_slice(), summary }))
+            }
+        };
+        all
+    }
+
+    /// The one of `options` that a value with the cause `by` picks.
+    pub(crate) fn chosen(options: impl IntoIterator<Item = Self>, by: &UnknownCause) -> Self {
+        let mut options = SmallVec::<[Self; 2]>::from_iter(options);
+        if by.is_not_known_to_us() && !options.iter().all(|option| option.cause.is_unknown()) {
+            options.iter_mut().for_each(|option| *option = std::mem::take(option).unclaimed());
+        }
+        Self::either(options).unknown_for(by)
+    }
+
+    /// For a value that may well not come about: nothing in it is said to be unknown.
+    pub(crate) fn unclaimed(self) -> Self {
+        match self.cause_within().is_unknown() {
+            true => Self::not_known_to_us().failing_if(self.may_fail),
+            false => self,
+        }
+    }
+
+    /// Converts each alternative, and keeps all else that is known of the value.
+    pub(crate) fn mapped(&self, convert: impl FnMut(&Shape) -> Self) -> Self {
+        let mut result = Self::either(self.shape.alternatives().iter().map(convert));
+        result.provenance.add(&self.provenance);
+        result.unknown_for(&self.cause).failing_if(self.may_fail)
+    }
+
+    /// Takes a part out of each alternative, leaving aside whether the whole is known.
+    pub(crate) fn part(&self, pick: impl FnMut(&Shape) -> Self) -> Self {
+        self.owning(Self::either(self.shape.alternatives().iter().map(pick)))
+    }
+
+    /// Gives a part what holds for the whole.
+    pub(crate) fn owning(&self, mut part: Self) -> Self {
+        part.provenance.add(&self.provenance.of_part());
+        part.type_is_unsure |= self.type_is_unsure;
+        part.cause.is_beyond_us |= self.cause.is_beyond_us;
+        part
+    }
+
+    /// For the value of a block, in which an error would end the plan and so tells us nothing.
+    pub fn settled(self) -> Self {
+        if self.is_error() { Self::not_known_to_us() } else { Self { may_fail: false, ..self } }
+    }
+}
