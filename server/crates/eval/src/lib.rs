@@ -12,6 +12,9 @@
 //!
 //! The crate knows no modules and no graph. [`Names`] says what a reference stands for.
 
+// Values and causes compare by their hash, so the two cannot disagree.
+#![allow(clippy::derived_hash_with_manual_eq)]
+
 mod access;
 mod cause;
 mod convert;

@@ -2,6 +2,7 @@
 
 use hcl_deps_syntax::{BinaryOperator, UnaryOperator};
 
+use crate::value::is_binary_fraction;
 use crate::{Collection, Form, Primitive, Shape, Type, UnknownCause, Value};
 
 /// Comparing larger values is not worth the time.
@@ -73,9 +74,8 @@ fn numeric(operator: BinaryOperator, left: &Value, right: &Value) -> Value {
     let compute = |operation: fn(f64, f64) -> f64| {
         let some = Value::from(Shape::AnyOf(Primitive::Number));
         let result = match (&left.shape, &right.shape) {
-            // A decimal such as 0.1 is rounded otherwise in our 53 bits than in the engines' 512.
             (&Shape::Number(a), &Shape::Number(b)) => match operation(a, b) {
-                result if [a, b, result].iter().all(|n| (n * 1024.0).fract() == 0.0) => {
+                result if [a, b, result].into_iter().all(is_binary_fraction) => {
                     Value::number(result)
                 }
                 _ => some.without_claim().failing_if(b == 0.0),

@@ -3,12 +3,8 @@
 use hcl_deps_syntax::ExprKind;
 
 use super::{Evaluator, Names};
+use crate::value::MAX_TEXT;
 use crate::{Expr, Primitive, Shape, Type, Value};
-
-/// A template can double its length at every step, and no longer text is a key or a switch.
-const MAX_TEXT: usize = 1 << 16;
-/// The engines remember this much of the start of an unknown string.
-const MAX_START: usize = 128;
 
 impl<N: Names> Evaluator<N> {
     pub(super) fn template(&mut self, parts: &[Expr]) -> Value {
@@ -61,10 +57,7 @@ fn joined(parts: &[Value]) -> Value {
     }
     result.shape = match is_whole {
         true => Value::text(start).shape,
-        false if is_word => {
-            let start = &start[..start.floor_char_boundary(MAX_START)];
-            Shape::Word((!start.is_empty()).then(|| start.into()))
-        }
+        false if is_word => Shape::starting_with(&start),
         false => Shape::AnyOf(Primitive::Text),
     };
     result

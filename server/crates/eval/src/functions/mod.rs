@@ -41,10 +41,12 @@ pub fn call(name: &str, arguments: &[Value]) -> Value {
         ("element", [list, index]) => lists::element(list, index),
         ("flatten", [list]) => lists::flatten(list),
         ("formatlist", [_, ..]) => lists::formatlist(arguments),
+        ("index", [list, wanted]) => lists::index(list, wanted),
         ("length", [value]) => lists::length(value),
         ("one", [list]) => lists::one(list),
         ("reverse", [list]) => lists::reverse(list),
         ("setproduct", [_, _, ..]) => lists::setproduct(arguments),
+        ("setunion", sets) => lists::setunion(sets),
         ("slice", [list, start, end]) => lists::slice(list, start, end),
 
         ("keys", [map]) => maps::keys(map),

@@ -30,6 +30,10 @@ const MAX_ALTERNATIVES: usize = 64;
 const MAX_DEPTH: u8 = 100;
 /// The engines compute with 512 bits. Ours have 53, which hold any number of 15 digits.
 const MAX_DIGITS: usize = 15;
+/// A template can double its length at every step, and no longer text is a key or a switch.
+pub(crate) const MAX_TEXT: usize = 1 << 16;
+/// The engines remember this much of the start of an unknown string.
+const MAX_START: usize = 128;
 
 #[derive(Clone, Debug, Default, Hash)]
 pub struct Value {
@@ -89,6 +93,8 @@ struct Summary {
     size: u32,
     holds_instances: bool,
     is_literal: bool,
+    /// Some part has a shape that stands for several values.
+    has_gaps: bool,
 }
 
 impl Summary {
@@ -99,6 +105,7 @@ impl Summary {
             all.within.add(&part.cause);
             all.holds_instances |= part.provenance.instances().next().is_some();
             all.is_literal &= part.is_literal();
+            all.has_gaps |= !part.shape.is_spelled_out();
             all.include(&part.shape);
         }
         all
@@ -145,6 +152,12 @@ impl From<Shape> for Value {
 }
 
 impl Shape {
+    /// Some text that is not empty.
+    pub(crate) fn starting_with(start: &str) -> Self {
+        let start = &start[..start.floor_char_boundary(MAX_START)];
+        Self::Word((!start.is_empty()).then(|| start.into()))
+    }
+
     pub fn alternatives(&self) -> &[Self] {
         match self {
             Self::Either(either) => &either.shapes,
@@ -158,6 +171,14 @@ impl Shape {
             Self::Instance(instance) => Some(&instance.summary),
             Self::Either(either) => Some(&either.summary),
             _ => None,
+        }
+    }
+
+    fn is_spelled_out(&self) -> bool {
+        match self {
+            Self::Null | Self::Bool(_) | Self::Number(_) | Self::Text(_) => true,
+            Self::Collection(all) => all.rest.is_none() && !all.summary.has_gaps,
+            _ => false,
         }
     }
 
@@ -218,6 +239,18 @@ fn is_exact(number: f64) -> bool {
     number.abs() < 1e15 && (number.fract() == 0.0 || digits() <= MAX_DIGITS)
 }
 
+/// A decimal such as 0.1 is rounded otherwise in our 53 bits than in the engines' 512, so we compute
+/// only with numbers that need no rounding.
+pub(crate) fn is_binary_fraction(number: f64) -> bool {
+    (number * 1024.0).fract() == 0.0
+}
+
+/// The engines keep every string in Unicode's composed form.
+pub(crate) fn composed(text: impl Into<Name>) -> Name {
+    let text: Name = text.into();
+    if text.is_ascii() { text } else { text.nfc().collect() }
+}
+
 impl Value {
     /// What may be anything, such as a root variable that has no value.
     pub fn free() -> Self {
@@ -249,10 +282,8 @@ impl Value {
         }
     }
 
-    /// The engines keep every string in Unicode's composed form.
     pub fn text(text: impl Into<Name>) -> Self {
-        let text: Name = text.into();
-        Shape::Text(if text.is_ascii() { text } else { text.nfc().collect() }).into()
+        Shape::Text(composed(text)).into()
     }
 
     pub fn is_error(&self) -> bool {
@@ -269,6 +300,11 @@ impl Value {
             }
             _ => false,
         }
+    }
+
+    /// Whether we lack only the types of some parts, which no input could change.
+    pub(crate) fn is_literal_but_for_types(&self) -> bool {
+        !self.is_literal() && self.shape.is_spelled_out()
     }
 
     /// Why the value or any part of it may be unknown.

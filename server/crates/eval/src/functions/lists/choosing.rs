@@ -1,0 +1,42 @@
+//! The functions that give the first of their arguments that is present.
+
+use crate::convert::common_type;
+use crate::{Shape, UnknownCause, Value};
+
+/// The first of `values` that is present. Those after an unknown one do not make it known.
+fn first_present(values: &[Value], is_present: impl Fn(&Shape) -> Option<bool>) -> Value {
+    let (mut outcomes, mut cause) = (Vec::new(), UnknownCause::default());
+    for value in values {
+        let presence = value.agreed(&is_present);
+        let present = value.mapped(|shape| match is_present(shape) {
+            Some(false) => Value::error(),
+            _ => Value { type_is_unsure: value.type_is_unsure, ..shape.clone().into() },
+        });
+        if presence != Some(false) {
+            let present = present.settled();
+            outcomes.push(if cause.is_not_known_to_us() { present.unclaimed() } else { present });
+        }
+        if presence == Some(true) {
+            return Value::either(outcomes).unknown_for(&cause);
+        }
+        cause.add(&value.cause);
+    }
+    Value::either(outcomes).unknown_for(&cause).failing_if(true)
+}
+
+pub fn coalesce(values: &[Value]) -> Value {
+    let Some(common) = common_type(values) else { return Value::error() };
+    let values: Vec<Value> = values.iter().map(|value| value.converted(&common)).collect();
+    first_present(&values, |shape| match shape {
+        Shape::Any | Shape::AnyOf(_) => None,
+        Shape::Text(text) => Some(!text.is_empty()),
+        shape => Some(!matches!(shape, Shape::Null)),
+    })
+}
+
+pub fn coalescelist(lists: &[Value]) -> Value {
+    first_present(lists, |shape| match shape {
+        Shape::Null => Some(false),
+        shape => Some(!shape.collection()?.is_empty()?),
+    })
+}
