@@ -1,6 +1,6 @@
 //! Takes values apart: attributes, indexes, and the elements that a loop sees.
 
-use crate::{Collection, Form, Primitive, Shape, Value};
+use crate::{Collection, Form, Primitive, Shape, UnknownCause, Value};
 
 /// A larger object is a catalogue of unrelated things, and which one a free key picks is a guess.
 const MAX_GUESSED_FIELDS: usize = 24;
@@ -35,7 +35,23 @@ impl Value {
         let keys = key.shape.alternatives();
         let picked =
             self.part(|shape| Self::chosen(keys.iter().map(|k| pick(shape, k)), &key.cause));
+        let mut picked =
+            if self.hides_elements() { picked.unclaimed_unless(&key.cause) } else { picked };
+        picked.type_is_unsure |= key.cause.is_unknown();
         picked.unknown_for(&self.cause)
+    }
+
+    /// Whether it is a list whose elements are fixed, though we see only what any of them may be.
+    pub(crate) fn hides_elements(&self) -> bool {
+        let is_open =
+            |all: &Collection| !all.form.has_keys() && all.values.is_empty() && all.rest.is_some();
+        self.cause.is_not_known_to_us()
+            && self.shape.alternatives().iter().filter_map(Shape::collection).any(is_open)
+    }
+
+    /// For a pick from hidden elements, which may well be one of the known ones.
+    pub(crate) fn unclaimed_unless(self, key: &UnknownCause) -> Self {
+        if key.is_unknown() { self } else { self.unclaimed() }
     }
 
     /// Any one element, leaving aside whether the collection itself is known.

@@ -23,7 +23,12 @@ impl Value {
             _ => Self::error(),
         });
         converted.type_is_unsure |= self.type_is_unsure && to.is_open();
-        converted
+        // An unknown tuple has a length, which it keeps as a list.
+        let was_tuple = self.agreed(|shape| Some(shape.collection()?.form)) == Some(Form::Tuple);
+        match self.cause.is_unknown() && was_tuple && converted.has_telling_length() {
+            true => converted.with_unknown_elements(),
+            false => converted,
+        }
     }
 
     /// `default` in place of a null.
@@ -40,9 +45,10 @@ impl Value {
 
 /// The type that all of `values` are converted to; `None` if there is none.
 pub(crate) fn common_type<'a>(values: impl IntoIterator<Item = &'a Value>) -> Option<Type> {
-    let mut types: Vec<Type> = Vec::new();
-    for type_of in values.into_iter().map(Type::of) {
-        match type_of {
+    let (mut types, mut has_unknown) = (Vec::<Type>::new(), false);
+    for value in values {
+        has_unknown |= value.cause_within().is_unknown();
+        match Type::of(value) {
             Type::Unsure => return Some(Type::Unsure),
             // A bare null takes on the type of the others.
             Type::Any => {}
@@ -50,7 +56,9 @@ pub(crate) fn common_type<'a>(values: impl IntoIterator<Item = &'a Value>) -> Op
             other => types.push(other),
         }
     }
-    Type::common(&Vec::from_iter(&types))
+    // A plan may not know the type of an unknown value, and then converts nothing to it.
+    let common = Type::common(&Vec::from_iter(&types))?;
+    Some(if has_unknown && types.len() > 1 { common.with_unsure_primitives() } else { common })
 }
 
 fn to_primitive(shape: &Shape, to: Primitive) -> Value {

@@ -43,6 +43,10 @@ fn logical(decisive: bool, left: &Value, right: &Value) -> Value {
         result.cause.is_beyond_us |= operands.iter().any(is_faulty);
         return result;
     }
+    // The engines take null for false in some places, and for an error in others.
+    if operands.iter().any(|one| one.is_null() == Some(true)) {
+        return Value::from(Shape::AnyOf(Primitive::Bool)).without_claim().failing_if(true);
+    }
     let cause = operands[0].cause.and(&operands[1].cause);
     let shape = match (operands[0].truth(), operands[1].truth()) {
         _ if operands.iter().any(is_faulty) => Shape::Error,
@@ -69,7 +73,10 @@ fn numeric(operator: BinaryOperator, left: &Value, right: &Value) -> Value {
     let cause = left.cause.and(&right.cause);
     let compare = |test: fn(&f64, &f64) -> bool| {
         let answer = left.agreed(|a| right.agreed(|b| Some(test(&a.number()?, &b.number()?))));
-        comparison(answer, &cause)
+        match cause.is_unknown() && (is_negative(left) || is_negative(right)) {
+            true => comparison(answer, &UnknownCause::BEYOND_US),
+            false => comparison(answer, &cause),
+        }
     };
     let compute = |operation: fn(f64, f64) -> f64| {
         let some = Value::from(Shape::AnyOf(Primitive::Number));
@@ -98,6 +105,11 @@ fn numeric(operator: BinaryOperator, left: &Value, right: &Value) -> Value {
     result.failing_if(left.may_fail || right.may_fail)
 }
 
+/// A plan knows that an unknown length is not negative, and we keep no such ranges.
+fn is_negative(value: &Value) -> bool {
+    matches!(value.shape, Shape::Number(number) if number < 0.0)
+}
+
 /// Where the shapes of unknown values settle a comparison, the engines often see that too.
 fn comparison(answer: Option<bool>, cause: &UnknownCause) -> Value {
     match answer {
@@ -120,8 +132,18 @@ pub(crate) fn equal(left: &Value, right: &Value) -> Value {
             _ => comparison(answer, &whole),
         };
     }
-    if either_way(&|one, other| is_ruled_out_by_start(one, other)) {
-        return Value::bool(false);
+    // An unknown list never equals a tuple such as `[]`, which a plan sees from their types.
+    let is_written = |all: &Collection| matches!(all.form, Form::Tuple | Form::Object);
+    if either_way(&|one, other| {
+        matches!(one.shape, Shape::Any)
+            && one.cause.is_unknown()
+            && !one.type_is_unsure
+            && other.shape.collection().is_some_and(is_written)
+    }) {
+        return Value::from(Shape::AnyOf(Primitive::Bool)).without_claim();
+    }
+    if whole.is_unknown() && either_way(&|one, _| is_negative(one)) {
+        return comparison(answer, &UnknownCause::BEYOND_US);
     }
     // A plan does not know, as we do, that an id is not empty.
     if either_way(&|one, other| matches!(one.shape, Shape::Word(None)) && is_blank(other)) {
@@ -130,24 +152,25 @@ pub(crate) fn equal(left: &Value, right: &Value) -> Value {
     // Against an empty collection, type and length decide; the parts do not matter.
     let ignores_parts = either_way(&|one, _| one.is_empty() == Some(true));
     let is_outline = |one: &Value| one.shape.collection().map(|all| (all.form, all.len()));
-    let cause = if ignores_parts || is_outline(left) != is_outline(right) && answer.is_some() {
-        whole
-    } else {
-        within
-    };
-    let mut result = comparison(answer, &cause);
-    let is_typed = |one: &Value| Value { type_is_unsure: false, ..one.clone() }.is_literal();
-    result.cause.is_beyond_us |= answer.is_none() && is_typed(left) && is_typed(right);
+    let has_set = either_way(&|one, _| is_outline(one).is_some_and(|one| one.0 == Form::Set));
+    let differs = is_outline(left) != is_outline(right) && answer.is_some();
+    let cause = if (ignores_parts || differs) && !has_set { &whole } else { &within };
+    let mut result = comparison(answer, cause);
+    if answer.is_none() && either_way(&|one, _| one.shape.collection().is_some()) {
+        // Collections of different types differ whatever is unknown in them.
+        let types = [left, right].map(Type::of);
+        let may_differ = types[0] != types[1] || types[0].is_open();
+        if may_differ && within.is_unknown() && !either_way(&|one, _| is_untyped(one)) {
+            return result.without_claim();
+        }
+    }
+    let is_spelled = |one: &Value| one.is_literal() || one.is_literal_but_for_types();
+    result.cause.is_beyond_us |= answer.is_none() && is_spelled(left) && is_spelled(right);
     result
 }
 
-/// `"a-${unknown}" == "b"` is false in a plan. The last character of the start may still combine
-/// with what follows, unless it is a separator.
-fn is_ruled_out_by_start(word: &Value, other: &Value) -> bool {
-    let (Shape::Word(Some(start)), Shape::Text(text)) = (&word.shape, &other.shape) else {
-        return false;
-    };
-    !text.starts_with(start.strip_suffix(char::is_alphanumeric).unwrap_or(start))
+fn is_untyped(value: &Value) -> bool {
+    value.cause.is_unknown() && value.type_is_unsure
 }
 
 /// By the shapes alone.

@@ -41,7 +41,7 @@ impl Type {
 
     pub(crate) fn of(value: &Value) -> Self {
         let of_shape = |shape: &Shape| match shape {
-            Shape::Text(_) | Shape::Word(_) => Self::TEXT,
+            Shape::Text(_) | Shape::Word(_) if !value.cause.is_unknown() => Self::TEXT,
             _ if value.type_is_unsure || shape.size() > MAX_TYPED_SIZE => Self::Unsure,
             Shape::Null => Self::Any,
             Shape::Collection(all) => match all.form {
@@ -89,6 +89,19 @@ impl Type {
             Self::Tuple(elements) => elements.iter().collect(),
             Self::Object(attributes) => attributes.iter().map(|one| &one.type_of).collect(),
             _ => Vec::new(),
+        }
+    }
+
+    pub(crate) fn with_unsure_primitives(self) -> Self {
+        match self {
+            Self::Of(form, element) => Self::collection(form, element.with_unsure_primitives()),
+            Self::Tuple(all) => {
+                Self::Tuple(all.into_iter().map(Self::with_unsure_primitives).collect())
+            }
+            Self::Object(all) => Self::object(
+                all.into_iter().map(|one| (one.name, one.type_of.with_unsure_primitives())),
+            ),
+            _ => Self::Unsure,
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hcl_deps_syntax::{Anchor, Call, parse_template};
 
 use super::{Evaluator, Names};
-use crate::{Expr, Primitive, Shape, Type, UnknownCause, Value, functions};
+use crate::{Expr, Primitive, Shape, Type, Value, functions};
 
 impl<N: Names> Evaluator<N> {
     pub(super) fn call(&mut self, call: &Call<Anchor>) -> Value {
@@ -48,7 +48,8 @@ impl<N: Names> Evaluator<N> {
         let length = |value: &Value| value.shape.collection().map_or(1, |all| all.values.len());
         let read = arguments.iter().map(length).sum::<usize>().min(length(&result));
         let work = if result.is_literal() { result.shape.size() } else { read as u32 };
-        self.spend(work / 8);
+        let texts = arguments.iter().filter(|one| matches!(one.shape, Shape::Text(_)));
+        self.spend(texts.map(|text| text.shape.size() - 1).fold(work / 8, u32::saturating_add));
         result
     }
 
@@ -99,36 +100,5 @@ impl<N: Names> Evaluator<N> {
         let template = affordable.flatten().map(|template| Arc::new(template.anchored()));
         self.templates.push((text, template.clone()));
         template
-    }
-
-    /// `try` gives up on the whole value when any part of an attempt is unknown.
-    fn first_success(&mut self, attempts: &[Expr]) -> Value {
-        let (mut outcomes, mut is_hidden) = (Vec::new(), false);
-        for attempt in attempts {
-            let mut value = self.attempt(attempt);
-            if value.is_error() {
-                continue;
-            }
-            let (may_fail, within) = (std::mem::take(&mut value.may_fail), value.cause_within());
-            if within.is_unknown() || may_fail {
-                value = value.unknown_for(&within);
-            }
-            outcomes.push(if is_hidden { value.unclaimed() } else { value });
-            if !may_fail {
-                return Value::either(outcomes);
-            }
-            is_hidden |= within.is_not_known_to_us();
-        }
-        Value::either(outcomes).failing_if(true)
-    }
-
-    fn can(&mut self, attempt: &Expr) -> Value {
-        let value = self.attempt(attempt);
-        let (shape, cause) = match (&value.shape, value.may_fail) {
-            (Shape::Error, _) => (Shape::Bool(false), UnknownCause::default()),
-            (_, true) => (Shape::AnyOf(Primitive::Bool), value.cause_within()),
-            (_, false) => (Shape::Bool(true), value.cause_within()),
-        };
-        Value::from(shape).unknown_for(&cause)
     }
 }

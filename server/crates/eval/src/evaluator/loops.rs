@@ -4,7 +4,7 @@
 use hcl_deps_syntax::{Anchor, ExprKind, For, Name};
 
 use super::{Evaluator, Loop, Names};
-use crate::{Expr, Form, NodeKey, Shape, Type, UnknownCause, Value};
+use crate::{Collection, Expr, Form, NodeKey, Shape, Type, UnknownCause, Value};
 
 /// How often one body may be evaluated, counting the repeats of the loops around it.
 const MAX_REPEATS: usize = 4096;
@@ -34,6 +34,18 @@ impl<N: Names> Evaluator<N> {
                 entries.for_each(|(key, element)| body(self, key, element, true));
             }
             None if collection.is_empty() == Some(true) => {}
+            // The elements of such a set are all in sight, but not their order.
+            None if let Some(set) = collection.shape.collection().filter(|all| {
+                all.form == Form::Set
+                    && all.parts().count() == all.values.len()
+                    && all.values.len() * outer <= MAX_REPEATS
+            }) =>
+            {
+                self.repeats *= set.values.len();
+                for element in set.values.iter().map(|one| collection.owning(one.clone())) {
+                    body(self, element.clone(), element, false);
+                }
+            }
             None => body(self, collection.key(), collection.element(), false),
         }
         self.repeats = outer;
@@ -47,13 +59,14 @@ impl<N: Names> Evaluator<N> {
         collection: &Value,
         mut content: impl FnMut(&mut Self) -> Value,
     ) -> Value {
-        let (mut blocks, mut rest) = (Vec::new(), None);
+        let (mut blocks, mut further) = (Vec::new(), Vec::new());
         self.repeat(collection, |this, key, value, is_real| {
             let each = Value::object(vec![("key".into(), key), ("value".into(), value)]);
             let each = each.unknown_for(&collection.cause);
             let block = this.with(iterator.clone(), each, &mut content);
-            if is_real { blocks.push(block) } else { rest = Some(block) }
+            if is_real { blocks.push(block) } else { further.push(block) }
         });
+        let rest = (!further.is_empty()).then(|| Value::either(further));
         Value::sequence(Form::List, blocks, rest).unknown_for(&collection.cause)
     }
 
@@ -79,16 +92,23 @@ impl<N: Names> Evaluator<N> {
         if !collection.shape.alternatives().iter().any(is_iterable) {
             return Value::error().unknown_for(&collection.cause);
         }
-        self.may_fail |= collection.is_null().is_none();
-        let (mut yields, mut fails) = (Vec::new(), false);
+        if collection.is_null().is_none() {
+            self.risks.add(&collection);
+        }
+        if collection.is_empty() == Some(true) && self.filter_is_faulty(each) {
+            return Value::error().unknown_for(&collection.cause);
+        }
+        let (mut yields, mut fails, mut may_fail) = (Vec::new(), false, false);
         let mut cause = collection.cause.clone();
+        let mut sets = collection.shape.alternatives().iter().filter_map(Shape::collection);
+        cause.is_beyond_us |= sets.any(Collection::has_passing_order);
         let follows = self.repeat(&collection, |this, key, element, is_real| {
             let outer = this.bound.len();
             this.bound.extend(each.key_name.clone().map(|name| (name, key)));
             this.bound.push((each.value_name.clone(), element));
             match this.body(each, &mut cause) {
                 Some(one) if one.value.is_error() => {
-                    this.may_fail = true;
+                    may_fail = true;
                     fails |= is_real && one.is_certain;
                     yields.push(Yield { is_certain: false, ..one });
                 }
@@ -98,11 +118,26 @@ impl<N: Names> Evaluator<N> {
             this.bound.truncate(outer);
         });
         let result = match each.key {
-            _ if fails => Value::error(),
+            _ if fails => return Value::error().unknown_for(&collection.cause),
             Some(_) => gathered_by_key(yields, each.groups),
             None => gathered(yields),
         };
-        result.unknown_for(&cause).following(follows)
+        let result = result.failing_if(may_fail);
+        // An error in what we cannot compute counts even where the keys are unknown.
+        self.risks.beyond_us |=
+            result.may_fail && cause.is_beyond_us && !collection.cause.is_unknown();
+        result.untyped_for(&cause).following(follows)
+    }
+
+    /// The engines try the filter once before any element, so it fails even if there is none.
+    fn filter_is_faulty(&mut self, each: &For<Anchor>) -> bool {
+        let Some(filter) = &each.condition else { return false };
+        let (outer, names) = (self.bound.len(), each.key_name.iter().chain([&each.value_name]));
+        self.bound.extend(names.map(|name| (name.clone(), Value::free())));
+        let (answer, risks) = self.attempt(filter);
+        self.bound.truncate(outer);
+        self.risks.beyond_us |= risks.beyond_us;
+        answer.converted(&Type::BOOL).is_error() || answer.is_null() == Some(true)
     }
 
     /// `None` for an element that the filter drops. Adds to `cause` why the keys may be unknown.

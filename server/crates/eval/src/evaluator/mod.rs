@@ -1,6 +1,8 @@
 //! Evaluates expressions.
 
+mod attempts;
 mod calls;
+mod conditional;
 mod constraint;
 mod loops;
 mod template;
@@ -9,8 +11,8 @@ use std::sync::Arc;
 
 use hcl_deps_syntax::{ExprKind, Name, StepKind};
 
-use crate::convert::common_type;
 use crate::{Expr, Form, Listed, NodeKey, Shape, Step, Type, UnknownCause, Value, operators};
+use attempts::Risks;
 
 /// The work that one evaluator may do, in about one unit for each expression or element. What lies
 /// beyond is not known to us.
@@ -46,8 +48,7 @@ pub struct Evaluator<N> {
     /// `each`, `count`, and the variables of enclosing loops, innermost last.
     bound: Vec<(Name, Value)>,
     loops: Vec<Loop>,
-    /// Set by any step that may be an error, which `try` and `can` need to know.
-    may_fail: bool,
+    risks: Risks,
     /// How many times the enclosing loops evaluate the current expression.
     repeats: usize,
     work: u32,
@@ -67,9 +68,8 @@ struct Loop {
 
 impl<N: Names> Evaluator<N> {
     pub fn new(names: N) -> Self {
-        let (bound, loops, templates) = Default::default();
-        let (may_fail, is_in_template) = (false, false);
-        Self { names, bound, loops, may_fail, repeats: 1, work: 0, templates, is_in_template }
+        let (bound, loops, risks, templates, is_in_template) = Default::default();
+        Self { names, bound, loops, risks, repeats: 1, work: 0, templates, is_in_template }
     }
 
     /// Runs `work` with one more name in sight.
@@ -92,7 +92,9 @@ impl<N: Names> Evaluator<N> {
     }
 
     fn absorb(&mut self, mut value: Value) -> Value {
-        self.may_fail |= std::mem::take(&mut value.may_fail);
+        if std::mem::take(&mut value.may_fail) {
+            self.risks.add(&value);
+        }
         value
     }
 
@@ -132,13 +134,6 @@ impl<N: Names> Evaluator<N> {
         exprs.iter().map(|expr| Some(self.evaluate(expr)).filter(|one| !one.is_error())).collect()
     }
 
-    /// An expression whose errors do not count by themselves. Its value says if it may be one.
-    fn attempt(&mut self, expr: &Expr) -> Value {
-        let outer = std::mem::take(&mut self.may_fail);
-        let value = self.evaluate(expr);
-        value.failing_if(std::mem::replace(&mut self.may_fail, outer))
-    }
-
     fn traversal(&mut self, expr: &Expr, root: &Name, steps: &[Step]) -> Value {
         let bound = self.bound.iter().rfind(|(name, _)| name == root);
         let found = match bound {
@@ -151,6 +146,7 @@ impl<N: Names> Evaluator<N> {
                 let value = self.absorb(value);
                 self.steps(value, rest)
             }
+            None if self.is_in_template => Value::error(),
             None => Value::free().failing_if(true),
         }
     }
@@ -187,7 +183,8 @@ impl<N: Names> Evaluator<N> {
         let lists = source.shape.alternatives().iter().map(|shape| {
             let mut step = |part: &Value| self.steps(source.owning(part.clone()), each);
             match shape {
-                Shape::Null => Value::tuple(Vec::new()),
+                // A null list is an error, and any other null gives no elements.
+                Shape::Null => Value::tuple(Vec::new()).failing_if(source.type_is_unsure),
                 Shape::Collection(all) if !all.form.has_keys() => {
                     all.rebuilt(if all.form == Form::Tuple { all.form } else { Form::List }, step)
                 }
@@ -199,12 +196,22 @@ impl<N: Names> Evaluator<N> {
             }
         });
         let mut list = Value::either(lists).unknown_for(&source.cause);
+        let may_be_list = |shape: &Shape| match shape {
+            Shape::Collection(all) => !all.form.has_keys(),
+            shape => matches!(shape, Shape::Any | Shape::Null),
+        };
+        // A plan may know that an unknown text or object is not null, and so is a list of one.
+        if source.cause.is_unknown() && !source.shape.alternatives().iter().any(may_be_list) {
+            list = list.with_unknown_elements();
+        }
         list.type_is_unsure |= source.type_is_unsure;
         list.following(source.followed())
     }
 
     fn object(&mut self, items: &[(Expr, Expr)]) -> Value {
-        let (mut fields, mut further) = (Vec::with_capacity(items.len()), Vec::new());
+        const MAX_FREE_KEYS: usize = 8;
+        let (mut fields, mut further) =
+            (Vec::<(Name, Value)>::with_capacity(items.len()), Vec::new());
         let mut cause = UnknownCause::default();
         for (key, value) in items {
             let key = self.evaluate(key).converted(&Type::TEXT);
@@ -215,45 +222,19 @@ impl<N: Names> Evaluator<N> {
             cause.add(&key.cause);
             match key.shape {
                 Shape::Text(name) => fields.push((name, value)),
-                _ => further.push(value),
+                _ => {
+                    // A later key that we cannot tell may replace an earlier one.
+                    for (_, earlier) in fields.iter_mut().filter(|_| further.len() < MAX_FREE_KEYS)
+                    {
+                        let both = [std::mem::take(earlier), value.clone()];
+                        *earlier = Value::chosen(both, &key.cause);
+                    }
+                    cause.is_beyond_us |= further.len() >= MAX_FREE_KEYS;
+                    further.push(value);
+                }
             }
         }
         let rest = (!further.is_empty()).then(|| Value::either(further));
-        Value::keyed(Form::Object, fields, rest).unknown_for(&cause)
-    }
-
-    fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3]) -> Value {
-        let condition = self.evaluate(condition).converted(&Type::BOOL);
-        let condition = self.absorb(condition);
-        if condition.is_error() || condition.is_null() == Some(true) {
-            return Value::error();
-        }
-        if let Some(truth) = condition.truth() {
-            let (taken, other) = if truth { (then, otherwise) } else { (otherwise, then) };
-            let mut taken = self.evaluate(taken);
-            // The other arm only lends its type, which changes no string.
-            if !matches!(taken.shape, Shape::Text(_) | Shape::Word(_) | Shape::Any | Shape::Error) {
-                let common = common_type([&taken, &self.attempt(other)]);
-                taken = common.map_or_else(Value::error, |common| taken.converted(&common));
-            }
-            return taken.unknown_for(&condition.cause);
-        }
-        let arms = [self.evaluate(then), self.evaluate(otherwise)];
-        let common = common_type(&arms).unwrap_or(Type::Unsure);
-        let [then, otherwise] = arms.map(|arm| arm.converted(&common));
-        let result = match condition.shape {
-            Shape::Presumed(true) => Value::either([then, otherwise.unclaimed()]),
-            Shape::Presumed(false) => Value::either([then.unclaimed(), otherwise]),
-            _ => Value::chosen([then, otherwise], &condition.cause),
-        };
-        match result.shape {
-            // Equal numbers or nulls collapse, whatever the condition.
-            Shape::Number(_) | Shape::Null if condition.cause.is_unknown() => {
-                let is_sure = !result.type_is_unsure && !result.may_fail;
-                let cause = if is_sure { UnknownCause::default() } else { UnknownCause::BEYOND_US };
-                Value { cause, ..result }
-            }
-            _ => result.unknown_for(&condition.cause),
-        }
+        Value::keyed(Form::Object, fields, rest).untyped_for(&cause)
     }
 }

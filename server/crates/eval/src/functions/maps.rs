@@ -61,15 +61,20 @@ pub(super) fn lookup(map: &Value, key: &Value, default: Option<&Value>) -> Value
     // The default of a lookup in a map is converted to the type of its elements.
     let default = default.map(|default| match Type::of(map) {
         Type::Object(_) => default.clone(),
+        // We do not keep the element type of an empty map, which the default may not fit.
+        Type::Of(_, element) if element.is_open() && default.shape.collection().is_some() => {
+            default.converted(&element).failing_if(true)
+        }
         Type::Of(_, element) => default.converted(&element),
         _ => default.converted(&Type::Unsure),
     });
     let result = match default {
+        Some(default) if default.is_error() => default,
         Some(default) if found.is_error() => default,
         Some(default) if found.may_fail => Value::chosen([found.settled(), default], &cause),
         _ => found,
     };
-    result.unknown_for(&cause).failing_if(map.agreed(is_map).is_none() || key.may_fail)
+    result.untyped_for(&cause).failing_if(map.agreed(is_map).is_none() || key.may_fail)
 }
 
 pub(super) fn zipmap(keys: &Value, values: &Value) -> Value {

@@ -11,6 +11,9 @@ use hcl_deps_syntax::Name;
 
 use super::{Shape, Summary, Value};
 
+/// Spelling out a larger element to find its place in a set is not worth the time.
+const MAX_RANKED_SIZE: u32 = 512;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Form {
     Tuple,
@@ -63,6 +66,12 @@ impl Collection {
         self.values.iter().chain(self.rest.iter().filter(|rest| !rest.is_error()))
     }
 
+    /// A plan goes through a set with unknown elements as it stands, the known ones first. We do
+    /// not follow it, since the order and length change once they are known.
+    pub(crate) fn has_passing_order(&self) -> bool {
+        self.form == Form::Set && self.rest.is_some() && self.summary.within.is_unknown()
+    }
+
     /// The same keys in another form, with each element converted.
     pub(crate) fn rebuilt(&self, form: Form, mut convert: impl FnMut(&Value) -> Value) -> Value {
         let rest = self.rest.as_ref().map(|rest| match rest.is_error() {
@@ -83,7 +92,9 @@ impl Collection {
             _ if form.has_keys() => Value::collection(form, self.keys.clone(), values, rest),
             // A set that is open has no order.
             Form::List | Form::Tuple if self.form == Form::Set && rest.is_some() => {
-                Value::many(form, Value::either(values.into_iter().chain(rest)))
+                let mut list = Value::many(form, Value::either(values.into_iter().chain(rest)));
+                list.cause.is_beyond_us = self.has_passing_order();
+                list
             }
             _ => Value::sequence(form, values, rest),
         };
@@ -109,18 +120,24 @@ impl Value {
     pub fn sequence(form: Form, mut values: Vec<Self>, mut rest: Option<Self>) -> Self {
         let may_fail = values.iter().any(|value| value.may_fail);
         values.iter_mut().for_each(|value| value.may_fail = false);
+        let mut is_beyond_us = false;
         if form == Form::Set && values.len() > 1 {
-            if values.iter().all(Self::is_literal) {
+            if values.iter().all(|one| one.is_literal() && one.shape.size() <= MAX_RANKED_SIZE) {
                 let mut ranked = Vec::from_iter(values.drain(..).map(|one| (rank(&one), one)));
                 ranked.sort_by(|a, b| a.0.partial_cmp(&b.0).expect("no number is NaN"));
                 ranked.dedup_by(|a, b| a.0 == b.0 && !a.1.cause_within().is_unknown());
                 values.extend(ranked.into_iter().map(|(_, value)| value));
-            }
-            if values.iter().any(|one| !one.is_literal() || one.cause_within().is_unknown()) {
+                if values.iter().any(|one| one.cause_within().is_unknown()) {
+                    rest.get_or_insert_with(Self::error);
+                }
+            } else {
                 rest.get_or_insert_with(Self::error);
+                is_beyond_us = values.iter().all(|one| one.shape.is_spelled_out());
             }
         }
-        Self::collection(form, Box::default(), values, rest).failing_if(may_fail)
+        let mut all = Self::collection(form, Box::default(), values, rest);
+        all.cause.is_beyond_us |= is_beyond_us;
+        all.failing_if(may_fail)
     }
 
     pub fn object(fields: Vec<(Name, Self)>) -> Self {
@@ -136,6 +153,24 @@ impl Value {
         }
         let (keys, values): (Vec<_>, _) = fields.into_iter().unzip();
         Self::collection(form, keys.into(), values, rest)
+    }
+
+    /// Whether a plan that knows only its length makes of it a collection of unknown elements.
+    pub(crate) fn has_telling_length(&self) -> bool {
+        let length = |all: &Collection| match (all.form, all.len()?) {
+            (Form::List, len) | (Form::Set, len @ ..=1) | (Form::Map, len @ 0) => Some(len),
+            _ => None,
+        };
+        self.agreed(|shape| length(shape.collection()?)).is_some()
+    }
+
+    /// For an unknown collection whose outline a plan may know: only its elements are claimed.
+    pub(crate) fn with_unknown_elements(self) -> Self {
+        let outline = self.clone().without_claim();
+        outline.mapped(|shape| match shape.collection() {
+            Some(all) => all.rebuilt(all.form, |part| part.clone().unknown_for(&self.cause)),
+            None => shape.clone().into(),
+        })
     }
 
     /// Any number of elements like this one.
@@ -157,7 +192,11 @@ fn rank(value: &Value) -> (bool, f64, String) {
                     Form::Map => format!("{:?}:{};", all.keys[index], spell(part)),
                     _ => spell(part) + ";",
                 };
-                let end = if matches!(all.form, Form::Tuple | Form::Object) { '>' } else { ']' };
+                let end = match all.form {
+                    Form::Tuple | Form::Object => '>',
+                    Form::List | Form::Set => ']',
+                    Form::Map => '}',
+                };
                 format!("<{}{end}", all.values.iter().enumerate().map(part).collect::<String>())
             }
             _ => "~".to_owned(),

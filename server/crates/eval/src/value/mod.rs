@@ -10,6 +10,7 @@
 mod collection;
 mod instance;
 mod listing;
+mod sketch;
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -290,6 +291,11 @@ impl Value {
         matches!(self.shape, Shape::Error)
     }
 
+    /// Whether a conversion that we could not follow may have changed its type.
+    pub fn type_is_unsure(&self) -> bool {
+        self.type_is_unsure
+    }
+
     /// Whether all of its shape is there, as if it were written out.
     pub fn is_literal(&self) -> bool {
         match &self.shape {
@@ -317,6 +323,18 @@ impl Value {
         let sets = self.shape.alternatives().iter().filter_map(Shape::collection);
         let sets = sets.filter(|all| all.form == Form::Set).map(|set| set.summary.within.clone());
         sets.chain([self.cause.clone()]).collect()
+    }
+
+    /// Like `cause_of_keys`, but a set of one has that length whatever it holds.
+    pub(crate) fn cause_of_length(&self) -> UnknownCause {
+        let is_closed = self.agreed(|shape| Some(shape.collection()?.len().is_some()));
+        if is_closed == Some(true) { self.cause.clone() } else { self.cause_of_keys() }
+    }
+
+    /// Like `unknown_for`, where a plan does not know the type of the unknown value either.
+    pub(crate) fn untyped_for(mut self, cause: &UnknownCause) -> Self {
+        self.type_is_unsure |= cause.is_unknown();
+        self.unknown_for(cause)
     }
 
     /// The same value, wholly unknown for one more reason.
@@ -414,6 +432,9 @@ impl Value {
 
     /// Converts each alternative, and keeps all else that is known of the value.
     pub(crate) fn mapped(&self, convert: impl FnMut(&Shape) -> Self) -> Self {
+        if self.is_error() {
+            return Self::error();
+        }
         let mut result = Self::either(self.shape.alternatives().iter().map(convert));
         result.provenance.add(&self.provenance);
         result.unknown_for(&self.cause).failing_if(self.may_fail)
@@ -425,7 +446,7 @@ impl Value {
     }
 
     /// Gives a part what holds for the whole.
-    pub(crate) fn owning(&self, mut part: Self) -> Self {
+    pub fn owning(&self, mut part: Self) -> Self {
         part.provenance.add(&self.provenance.of_part());
         part.type_is_unsure |= self.type_is_unsure;
         part.cause.is_beyond_us |= self.cause.is_beyond_us;

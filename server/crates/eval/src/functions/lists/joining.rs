@@ -85,6 +85,8 @@ pub fn flatten(list: &Value) -> Value {
         let shapes = value.shape.alternatives();
         let inner = |shape: &Shape| shape.collection().is_some_and(|one| !one.form.has_keys());
         if !shapes.iter().any(|shape| inner(shape) || matches!(shape, Shape::Any)) {
+            // Without its type, a plan cannot tell that it is no list.
+            cause.is_beyond_us |= value.cause.is_unknown() && value.type_is_unsure;
             all.push(value);
             continue;
         }
@@ -94,7 +96,7 @@ pub fn flatten(list: &Value) -> Value {
                 Some(own) => {
                     let parts = Vec::from_iter(own.parts().map(|part| value.owning(part.clone())));
                     pending.extend(parts.into_iter().rev());
-                    cause.add(&value.cause_of_keys());
+                    cause.add(&value.cause_of_length());
                     followed.extend(value.followed());
                 }
                 None => all.push(Value { shape: shape.clone(), ..value.clone() }),
@@ -167,7 +169,7 @@ pub fn formatlist(arguments: &[Value]) -> Value {
         }
         _ => Value::many(Form::List, row(cells(&Value::element))).failing_if(true),
     };
-    let cause = lists().map(Value::cause_of_keys).chain([arguments[0].cause.clone()]).collect();
+    let cause = lists().map(Value::cause_of_length).chain([arguments[0].cause.clone()]).collect();
     list.unknown_for(&cause).following(lists().flat_map(Value::followed))
 }
 

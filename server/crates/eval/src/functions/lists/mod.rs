@@ -16,7 +16,11 @@ pub(super) use selecting::selection;
 /// Applies `derive` to each alternative of a tuple, list or set.
 fn of_list(list: &Value, mut derive: impl FnMut(&Collection) -> Value) -> Value {
     let mut result = list.mapped(|shape| match shape {
-        Shape::Collection(all) if !all.form.has_keys() => derive(all),
+        Shape::Collection(all) if !all.form.has_keys() => {
+            let mut derived = derive(all);
+            derived.cause.is_beyond_us |= all.has_passing_order();
+            derived
+        }
         Shape::Any => {
             let open = Value::many(Form::Tuple, Value::free());
             open.shape.collection().map_or_else(Value::free, &mut derive).failing_if(true)

@@ -5,15 +5,32 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::{any_of, as_list, of_list, verdict};
 use crate::{Form, Primitive, Shape, Type, Value};
 
+const MAX_LISTED_LENGTHS: usize = 32;
+
 /// `None` unless it is one known whole number.
 fn whole_number(value: &Value) -> Option<i64> {
     value.shape.number().filter(|number| number.fract() == 0.0).map(|number| number as i64)
+}
+
+/// Whether it is an error as a position or a count.
+fn is_no_position(value: &Value) -> bool {
+    let number = value.converted(&Type::NUMBER);
+    let is_fraction = number.shape.number().is_some_and(|number| number.fract() != 0.0);
+    is_fraction || number.is_error() || number.is_null() == Some(true)
 }
 
 pub fn length(value: &Value) -> Value {
     let some = || Value::from(Shape::AnyOf(Primitive::Number));
     let length = value.mapped(|shape| match shape {
         Shape::Text(text) => Value::number(text.graphemes(true).count() as f64),
+        // Some elements of this set may be equal, but a plan knows that it is not empty.
+        Shape::Collection(all)
+            if all.has_passing_order()
+                && all.parts().count() == all.values.len()
+                && all.values.len() <= MAX_LISTED_LENGTHS =>
+        {
+            Value::either((1..=all.values.len()).map(|len| Value::number(len as f64)))
+        }
         Shape::Collection(all) => all.len().map_or_else(some, |len| Value::number(len as f64)),
         Shape::Word(_) | Shape::Instance(_) => some(),
         Shape::Any | Shape::AnyOf(Primitive::Text) => some().failing_if(true),
@@ -24,14 +41,20 @@ pub fn length(value: &Value) -> Value {
         // The type of an unknown tuple or object tells its length, and so may what made a list.
         Shape::Number(_) if value.cause.is_unknown() => length.without_claim(),
         Shape::Number(_) => length,
-        _ => length.unknown_for(&value.cause_of_keys()),
+        // A plan knows that `"id-${unknown}"` is at least as long as its start.
+        _ if matches!(value.shape, Shape::Word(Some(_))) && value.cause.is_unknown() => {
+            length.without_claim()
+        }
+        _ => length.unknown_for(&value.cause_of_length()),
     }
 }
 
 pub fn element(list: &Value, index: &Value) -> Value {
+    if is_no_position(index) {
+        return Value::error().unknown_for(&list.cause.and(&index.cause));
+    }
     let index = index.converted(&Type::NUMBER);
     let element = list.part(|shape| match (shape, whole_number(&index)) {
-        _ if index.is_error() => Value::error(),
         (Shape::Collection(all), _) if !matches!(all.form, Form::Tuple | Form::List) => {
             Value::error()
         }
@@ -45,7 +68,9 @@ pub fn element(list: &Value, index: &Value) -> Value {
         (Shape::Any, _) => Value::free().failing_if(true),
         _ => Value::error(),
     });
-    element.unknown_for(&list.cause.and(&index.cause))
+    let element =
+        if list.hides_elements() { element.unclaimed_unless(&index.cause) } else { element };
+    element.untyped_for(&list.cause.and(&index.cause))
 }
 
 pub fn one(list: &Value) -> Value {
@@ -59,7 +84,8 @@ pub fn one(list: &Value) -> Value {
         Shape::Any => Value::free().failing_if(true),
         _ => Value::error(),
     });
-    only.unknown_for(&list.cause_of_keys())
+    let only = if list.hides_elements() { only.unclaimed() } else { only };
+    only.unknown_for(&list.cause_of_length())
 }
 
 pub fn reverse(list: &Value) -> Value {
@@ -74,18 +100,22 @@ pub fn reverse(list: &Value) -> Value {
 
 pub fn slice(list: &Value, start: &Value, end: &Value) -> Value {
     let part = of_list(list, |all| match (all.len(), whole_number(start).zip(whole_number(end))) {
-        _ if all.form == Form::Set => Value::error(),
+        _ if all.form == Form::Set || is_no_position(start) || is_no_position(end) => {
+            Value::error()
+        }
         (Some(_), Some((start, end))) => (all.values.get(start as usize..end as usize))
             .map_or_else(Value::error, |part| Value::sequence(all.form, part.to_vec(), None)),
         _ => Value::many(all.form, any_of(all)).failing_if(true),
     });
-    part.unknown_for(&start.cause.and(&end.cause))
+    let cause = start.cause.and(&end.cause);
+    if list.hides_elements() { part.unclaimed_unless(&cause) } else { part }.unknown_for(&cause)
 }
 
 pub fn chunklist(list: &Value, size: &Value) -> Value {
     let list_of = |values: Vec<Value>| Value::sequence(Form::List, values, None);
     let chunks = of_list(&as_list(list, Type::Any), |all| match (all.len(), whole_number(size)) {
         (_, Some(..0)) => Value::error(),
+        _ if is_no_position(size) => Value::error(),
         (Some(len), Some(size)) => {
             let size = if size == 0 { len.max(1) } else { size as usize };
             list_of(all.values.chunks(size).map(|chunk| list_of(chunk.to_vec())).collect())

@@ -17,7 +17,11 @@ fn search(list: &Value, test: impl Fn(&Value) -> Value) -> Value {
         let result =
             Value::from(shape).unknown_for(&answers.iter().map(|a| a.cause.clone()).collect());
         let is_hidden = |one: &Value| one.truth().is_none() && one.cause.is_not_known_to_us();
-        if answers.iter().any(is_hidden) { result.without_claim() } else { result }
+        if answers.iter().any(is_hidden) || list.hides_elements() {
+            result.without_claim()
+        } else {
+            result
+        }
     }))
 }
 
@@ -35,7 +39,18 @@ pub fn any_is(wanted: bool, list: &Value) -> Value {
             element.agreed(|one| matches!(one, Shape::Null).then_some(false).or(one.truth()));
         says(truth).unknown_for(&element.cause)
     });
-    found.mapped(|shape| says(shape.truth()))
+    let result = found.mapped(|shape| says(shape.truth()));
+    // `alltrue` stops at the first unknown element, even if a false one follows.
+    let mut elements =
+        list.shape.collection().filter(|_| !wanted).map_or(&[][..], |all| &all.values).iter();
+    let stop = elements.find(|one| one.cause.is_unknown() || one.truth() != Some(true));
+    match stop {
+        Some(one) if one.cause.is_unknown() => result.unknown_for(&one.cause),
+        Some(one) if one.truth().is_none() && list.cause_within().is_unknown() => {
+            result.unknown_for(&UnknownCause::BEYOND_US)
+        }
+        _ => result,
+    }
 }
 
 /// The position of the first equal element. An unknown comparison before it hides it.

@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::{Computed, Failure, text_of};
 use crate::value::composed;
-use crate::{Shape, Value};
+use crate::{Primitive, Shape, Value};
 
 pub(super) fn encode(arguments: &[Value]) -> Computed {
     Ok(Value::text(encoded(&arguments[0])))
@@ -14,10 +14,10 @@ pub(super) fn encode(arguments: &[Value]) -> Computed {
 pub(super) fn outline(value: &Value) -> Option<Value> {
     let start = value.agreed(|shape| match shape {
         Shape::Collection(all) => Some(if all.form.has_keys() { "{" } else { "[" }),
-        Shape::Text(_) | Shape::Word(_) => Some("\""),
-        _ => None,
+        shape => (shape.primitive()? == Primitive::Text).then_some("\""),
     });
-    Some(Shape::Word(Some(start?.into())).into())
+    let null = value.is_null().is_none().then(|| Value::text("null"));
+    Some(Value::either(null.into_iter().chain([Shape::starting_with(start?).into()])))
 }
 
 pub(super) fn encoded(literal: &Value) -> String {

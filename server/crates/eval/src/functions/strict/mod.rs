@@ -16,6 +16,7 @@ mod yaml;
 
 use smallvec::SmallVec;
 
+use crate::convert::common_type;
 use crate::value::MAX_TEXT;
 use crate::{Form, Primitive, Shape, Type, UnknownCause, Value};
 
@@ -92,13 +93,20 @@ pub(super) fn call(name: &str, given: &[Value]) -> Option<Value> {
         cause.is_beyond_us |= arguments.iter().any(Value::is_literal_but_for_types);
         outline().failing_if(true)
     };
-    if name == "startswith"
-        && cause.is_unknown()
-        && let Some(answer) = text::startswith_unknown(&arguments[0], &arguments[1])
-    {
-        return Some(answer);
+    if cause.is_unknown() && may_be_known(name, &arguments) {
+        return Some(outline().without_claim().failing_if(result.may_fail).computed_from(given));
     }
     Some(result.unknown_for(&cause).computed_from(given))
+}
+
+/// Whether a plan may know the result, or that it is an error, although an argument is unknown.
+fn may_be_known(name: &str, arguments: &[Value]) -> bool {
+    match name {
+        "startswith" => text::may_decide_start(&arguments[0], &arguments[1]),
+        "matchkeys" => !arguments.iter().any(|one| one.cause.is_unknown()),
+        "setintersection" | "setsubtract" => common_type(arguments).is_none(),
+        _ => false,
+    }
 }
 
 /// What some functions tell of their result without all of their arguments.

@@ -6,7 +6,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Computed, Failure, elements_of, list, text_of, whole_number_of, within_reach};
 use crate::value::MAX_TEXT;
-use crate::{Primitive, Shape, Value};
+use crate::{Shape, Value};
 
 pub(super) fn mapped(arguments: &[Value], part: fn(&str) -> &str) -> Computed {
     Ok(Value::text(part(text_of(&arguments[0])?)))
@@ -113,15 +113,14 @@ pub(super) fn dirname(arguments: &[Value]) -> Computed {
 }
 
 /// A plan may answer `startswith("a-${unknown}", "a")` from the start that it knows.
-pub(super) fn startswith_unknown(text: &Value, wanted: &Value) -> Option<Value> {
+pub(super) fn may_decide_start(text: &Value, wanted: &Value) -> bool {
     let has_start = |one: &Shape| matches!(one, Shape::Word(Some(_)) | Shape::Text(_));
-    let may_be_known = match (&text.shape, &wanted.shape) {
+    match (&text.shape, &wanted.shape) {
         _ if wanted.cause.is_unknown() => false,
         (Shape::Word(Some(start)), Shape::Text(wanted)) => start.len() >= wanted.len(),
         (_, Shape::Text(wanted)) => {
             wanted.is_empty() || text.shape.alternatives().iter().all(has_start)
         }
         _ => wanted.cause.is_beyond_us,
-    };
-    may_be_known.then(|| Value::from(Shape::AnyOf(Primitive::Bool)).without_claim())
+    }
 }

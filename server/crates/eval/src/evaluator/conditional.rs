@@ -1,0 +1,82 @@
+//! `condition ? then : otherwise`.
+
+use hcl_deps_syntax::{ExprKind, StepKind};
+
+use super::{Evaluator, Names};
+use crate::convert::common_type;
+use crate::{Expr, Shape, Type, UnknownCause, Value};
+
+impl<N: Names> Evaluator<N> {
+    pub(super) fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3]) -> Value {
+        let condition = self.evaluate(condition).converted(&Type::BOOL);
+        let condition = self.absorb(condition);
+        if condition.is_error() || condition.is_null() == Some(true) {
+            return Value::error().unknown_for(&condition.cause);
+        }
+        match condition.truth() {
+            Some(true) => return self.one_arm(then, otherwise, &condition.cause),
+            Some(false) => return self.one_arm(otherwise, then, &condition.cause),
+            None => {}
+        }
+        let arms = [self.evaluate(then), self.evaluate(otherwise)];
+        let Some(common) = common_type(&arms) else { return Value::error() };
+        let arms = arms.map(|arm| arm.converted(&common));
+        let [then, otherwise] = arms.clone();
+        let result = match condition.shape {
+            Shape::Presumed(true) => Value::either([then, otherwise.unclaimed()]),
+            Shape::Presumed(false) => Value::either([then.unclaimed(), otherwise]),
+            _ => Value::chosen([then, otherwise], &condition.cause),
+        };
+        decided_by(result, &condition.cause, &arms)
+    }
+
+    fn one_arm(&mut self, taken: &Expr, other: &Expr, cause: &UnknownCause) -> Value {
+        let taken = self.evaluate(taken);
+        // The other arm only lends its type, which changes no string.
+        if matches!(taken.shape, Shape::Text(_) | Shape::Word(_) | Shape::Any | Shape::Error) {
+            return taken.unknown_for(cause);
+        }
+        let (lender, risks) = self.attempt(other);
+        if lender.is_error() {
+            let is_typed = keeps_type_in_error(other);
+            let may_clash = is_typed && taken.shape.collection().is_some();
+            let taken = taken.converted(if is_typed { &Type::Unsure } else { &Type::Any });
+            return taken.unknown_for(cause).failing_if(may_clash);
+        }
+        let common = match common_type([&taken, &lender]) {
+            _ if risks.beyond_us => Type::Unsure,
+            Some(common) => common,
+            None => return Value::error(),
+        };
+        decided_by(taken.converted(&common), cause, &[taken, lender])
+    }
+}
+
+/// `"a${error}"` is still a string and `[error]` a tuple, but a failed call has no type.
+fn keeps_type_in_error(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Call(_) => false,
+        ExprKind::Traversal(_, steps) => {
+            steps.iter().any(|step| matches!(step.kind, StepKind::Splat | StepKind::AttributeSplat))
+        }
+        _ => true,
+    }
+}
+
+/// Under an unknown condition a plan still knows what both arms have in common, if that is a
+/// number, null, or the length of a list.
+fn decided_by(result: Value, cause: &UnknownCause, arms: &[Value; 2]) -> Value {
+    if !cause.is_unknown() {
+        return result.unknown_for(cause);
+    }
+    let both = Value::either(arms.clone());
+    match both.shape {
+        Shape::Number(_) | Shape::Null => {
+            let is_sure = |arm: &Value| arm.is_literal() && arm.cause == UnknownCause::default();
+            let is_sure = arms.iter().all(is_sure);
+            Value { cause: if is_sure { both.cause } else { UnknownCause::BEYOND_US }, ..result }
+        }
+        _ if both.has_telling_length() => result.unknown_for(cause).with_unknown_elements(),
+        _ => result.unknown_for(cause),
+    }
+}
