@@ -3,6 +3,7 @@
 mod differential;
 mod dist;
 mod providers;
+mod values;
 
 use std::path::Path;
 
@@ -20,6 +21,8 @@ enum Task {
     Notices,
     /// Measure provider binaries and rewrite the embedded tables
     Providers(providers::Args),
+    /// Compare the values of generated expressions with real plans
+    Values(values::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -28,6 +31,7 @@ fn main() -> anyhow::Result<()> {
         Task::Dist(args) => dist::run(&args),
         Task::Notices => dist::print_notices(),
         Task::Providers(args) => providers::run(&args),
+        Task::Values(args) => values::run(&args),
     }
 }
 

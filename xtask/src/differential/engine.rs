@@ -28,7 +28,8 @@ fn program(engine: Engine) -> &'static str {
 
 fn command(engine: Engine, directory: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new(program(engine));
-    command.args(arguments).arg("-no-color").current_dir(directory).stdin(Stdio::null());
+    command.arg(arguments[0]).arg("-no-color").args(&arguments[1..]);
+    command.current_dir(directory).stdin(Stdio::null());
     command.env("CHECKPOINT_DISABLE", "1").env("AWS_EC2_METADATA_DISABLED", "true");
     command.env_remove("TF_LOG").env_remove("TF_LOG_PATH");
     command
@@ -38,11 +39,13 @@ fn cannot_run(engine: Engine, directory: &Path) -> String {
     format!("cannot run `{}` in {}; see docs/exactness.md", program(engine), directory.display())
 }
 
+pub fn output(engine: Engine, directory: &Path, arguments: &[&str]) -> anyhow::Result<Output> {
+    command(engine, directory, arguments).output().with_context(|| cannot_run(engine, directory))
+}
+
 /// The standard output of a command that must succeed.
 pub fn demand(engine: Engine, directory: &Path, arguments: &[&str]) -> anyhow::Result<String> {
-    let Output { status, stdout, stderr } = command(engine, directory, arguments)
-        .output()
-        .with_context(|| cannot_run(engine, directory))?;
+    let Output { status, stdout, stderr } = output(engine, directory, arguments)?;
     if !status.success() {
         let call = format!("{} {}", program(engine), arguments.join(" "));
         bail!("`{call}` failed: {}", String::from_utf8_lossy(&stderr));

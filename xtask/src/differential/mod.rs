@@ -1,7 +1,7 @@
 //! Compares hcl-deps with the real engines, on generated configurations or on real roots.
 
 mod document;
-mod engine;
+pub mod engine;
 mod generate;
 mod product;
 mod sandbox;
@@ -16,6 +16,7 @@ use anyhow::{Context, ensure};
 use hcl_deps_analysis::Engine;
 
 use document::Configuration;
+pub use generate::Dice;
 use sandbox::Sandbox;
 use tally::Tally;
 use verdict::Outcome;

@@ -11,7 +11,7 @@ mod references;
 mod resources;
 
 use super::document::{Block, Configuration};
-use dice::Dice;
+pub use dice::Dice;
 use outline::{Declaration, Module, Outline, Shape};
 
 pub fn configuration(seed: u64) -> Configuration {

@@ -1,0 +1,134 @@
+//! Has an engine plan many expressions at once, each as an output of the module in `root`.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use hcl_deps_analysis::Engine;
+use serde_json::Value as Json;
+use tempfile::TempDir;
+
+use super::Case;
+use crate::differential::engine;
+
+/// In both files, the case at an index stands on that line, counting from 0 after the header.
+const OUTPUTS: (&str, &str) = ("outputs.tf", "");
+const ARGUMENTS: (&str, &str) = ("call.tf", "module \"typed\" {\nsource = \"./typed\"\n");
+
+/// A value as `show -json` gives it.
+pub struct Planned {
+    pub known: Json,
+    /// Has the structure of the value, with `true` for each unknown part.
+    pub unknown: Json,
+}
+
+pub struct Planner {
+    pub engine: Engine,
+    directory: TempDir,
+}
+
+pub fn output_name(index: usize) -> String {
+    format!("case_{index}")
+}
+
+fn copy_folder(from: &Path, to: &Path) -> anyhow::Result<()> {
+    fs::create_dir_all(to)?;
+    for entry in fs::read_dir(from)? {
+        let entry = entry?;
+        match entry.file_type()?.is_dir() {
+            true => copy_folder(&entry.path(), &to.join(entry.file_name()))?,
+            false => _ = fs::copy(entry.path(), to.join(entry.file_name()))?,
+        }
+    }
+    Ok(())
+}
+
+impl Planner {
+    pub fn new(engine: Engine) -> anyhow::Result<Self> {
+        let planner = Self { engine, directory: TempDir::new()? };
+        copy_folder(&crate::repository_root().join("xtask/src/values/root"), planner.directory())?;
+        fs::create_dir(planner.directory().join("typed"))?;
+        planner.write(&[], &BTreeSet::new())?;
+        engine::demand(engine, planner.directory(), &["init", "-input=false"])?;
+        Ok(planner)
+    }
+
+    pub fn directory(&self) -> &Path {
+        self.directory.path()
+    }
+
+    /// An expression that is an error is put in a `try`, and judged so. `None` for a case that
+    /// fails even then, as when its value does not fit its constraint.
+    pub fn plan(&self, cases: &mut [Case]) -> anyhow::Result<Vec<Option<Planned>>> {
+        let (mut tried, mut refused) = (BTreeSet::new(), BTreeSet::new());
+        loop {
+            self.write(cases, &refused)?;
+            let failures = self.failures()?;
+            if failures.is_empty() {
+                break;
+            }
+            for index in failures {
+                if tried.insert(index) {
+                    cases[index].expression =
+                        format!("try({}, \"failed\")", cases[index].expression);
+                } else {
+                    ensure!(refused.insert(index), "an output fails although it is left out");
+                }
+            }
+        }
+        let plan = engine::demand(self.engine, self.directory(), &["show", "-json", "plan"])?;
+        let mut plan: Json = serde_json::from_str(&plan)?;
+        let planned = |index| {
+            let change = &mut plan["output_changes"][output_name(index)];
+            let (known, unknown) = (change["after"].take(), change["after_unknown"].take());
+            (!refused.contains(&index)).then_some(Planned { known, unknown })
+        };
+        Ok((0..cases.len()).map(planned).collect())
+    }
+
+    fn write(&self, cases: &[Case], refused: &BTreeSet<usize>) -> anyhow::Result<()> {
+        let (mut outputs, mut arguments) = (OUTPUTS.1.to_owned(), ARGUMENTS.1.to_owned());
+        let mut module = String::new();
+        for (index, Case { expression, constraint }) in cases.iter().enumerate() {
+            let name = output_name(index);
+            let value = match constraint {
+                _ if refused.contains(&index) => "null".to_owned(),
+                Some(constraint) => {
+                    arguments += &format!("{name} = {expression}");
+                    module += &format!("variable \"{name}\" {{ type = {constraint} }}\n");
+                    module += &format!("output \"{name}\" {{ value = var.{name} }}\n");
+                    format!("module.typed.{name}")
+                }
+                None => expression.clone(),
+            };
+            outputs += &format!("output \"{name}\" {{ value = {value} }}\n");
+            arguments += "\n";
+        }
+        fs::write(self.directory().join(OUTPUTS.0), outputs)?;
+        fs::write(self.directory().join(ARGUMENTS.0), arguments + "}\n")?;
+        Ok(fs::write(self.directory().join("typed/main.tf"), module)?)
+    }
+
+    /// Plans, and gives the cases for which the engine reports an error.
+    fn failures(&self) -> anyhow::Result<BTreeSet<usize>> {
+        let arguments = [engine::PLAN, &["-json", "-out=plan"]].concat();
+        let output = engine::output(self.engine, self.directory(), &arguments)?;
+        let mut failures = BTreeSet::new();
+        for line in String::from_utf8(output.stdout)?.lines() {
+            let diagnostic = serde_json::from_str::<Json>(line)?["diagnostic"].take();
+            if diagnostic["severity"] == "error" {
+                let index = case_at(&diagnostic["range"]);
+                failures.insert(index.with_context(|| format!("the plan failed: {diagnostic}"))?);
+            }
+        }
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success() || !failures.is_empty(), "the plan failed: {complaint}");
+        Ok(failures)
+    }
+}
+
+fn case_at(range: &Json) -> Option<usize> {
+    let (_, header) = [OUTPUTS, ARGUMENTS].into_iter().find(|file| range["filename"] == file.0)?;
+    (range["start"]["line"].as_u64()? as usize).checked_sub(1 + header.lines().count())
+}
