@@ -18,7 +18,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         name: "terraform.tfstate".to_owned(),
         is_requested: true,
         state: LazyState::new(|| reading),
-        variable_files: Vec::new(),
+        other_variable_files: Vec::new(),
     });
     examine(with_setup(PROJECT.clone(), Setup { state, ..Setup::default() }));
 });

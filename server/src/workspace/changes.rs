@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use hcl_deps_analysis::FileKind;
-use hcl_deps_analysis::state::VariableFile;
 use rustc_hash::FxHashSet;
 
 use super::Workspace;
@@ -101,7 +100,7 @@ fn has_telling_name(path: &Path) -> bool {
         || [CONFIG_FILE, IGNORE_FILE, LOCK_FILE, DEFAULT_DATA_DIR].contains(&name)
         || VERSION_FILES.contains(&name)
         || name.ends_with(".tfstate")
-        || VariableFile::is_named(name)
+        || super::state::is_variable_file(name)
 }
 
 fn is_visible_directory(path: &Path) -> bool {

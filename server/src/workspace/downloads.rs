@@ -1,9 +1,9 @@
 //! The modules that `init` has downloaded, as its `modules.json` lists them.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use hcl_deps_analysis::Install;
+use hcl_deps_analysis::{Install, joined};
 use serde::Deserialize;
 
 use super::Problem;
@@ -83,17 +83,4 @@ pub(super) fn installs(
         (key, Install { source, directory })
     };
     records.into_iter().flatten().filter(|record| !record.key.is_empty()).map(install).collect()
-}
-
-/// Joins without leaving `.` or `..` in the result.
-fn joined(base: &Path, path: &Path) -> PathBuf {
-    let mut result = base.to_owned();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => drop(result.pop()),
-            other => result.push(other),
-        }
-    }
-    result
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use hcl_deps_analysis::model::Module;
-use hcl_deps_analysis::state::{LazyState, State, StateError, StateInput, VariableFile};
-use hcl_deps_analysis::{Directory, Standing};
+use hcl_deps_analysis::state::{LazyState, State, StateError, StateInput};
+use hcl_deps_analysis::{Directory, Environment, Standing, VariableSource};
 use rustc_hash::FxHashMap;
 
 use super::Workspace;
@@ -49,9 +49,15 @@ impl Workspace {
                 let unchanged = old.get(&path).filter(|(read_at, _)| *read_at == stamp).cloned();
                 unchanged.unwrap_or_else(|| (stamp, LazyState::new(move || read(&path))))
             });
-            let (state, variable_files) = (state.clone(), variable_files(&draft.path));
-            Arc::make_mut(&mut draft.setup).state =
-                Some(StateInput { name, is_requested, state, variable_files });
+            let (sources, other_variable_files): (Vec<_>, _) =
+                variable_files(&draft.path).into_iter().partition(|file| {
+                    let stem = file.name.trim_end_matches(".json");
+                    stem == "terraform.tfvars" || stem.ends_with(".auto.tfvars")
+                });
+            let setup = Arc::make_mut(&mut draft.setup);
+            setup.environments = vec![Environment { sources, ..Environment::default() }];
+            setup.state =
+                Some(StateInput { name, is_requested, state: state.clone(), other_variable_files });
         }
     }
 }
@@ -95,14 +101,19 @@ fn current_workspace(folder: &Folder) -> Option<String> {
 }
 
 /// `terraform.tfvars` first and the others by name, as the engines load them.
-fn variable_files(root: &Path) -> Vec<VariableFile> {
+fn variable_files(root: &Path) -> Vec<Arc<VariableSource>> {
     let entries = fs::read_dir(root).into_iter().flatten().flatten();
     let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-    let mut names: Vec<_> = names.filter(|name| VariableFile::is_named(name)).collect();
+    let mut names: Vec<_> = names.filter(|name| is_variable_file(name)).collect();
     names.sort_by_cached_key(|name| (!name.starts_with("terraform.tfvars"), name.clone()));
     let parse = |name: String| {
         let text = read_text(&root.join(&name)).ok();
-        VariableFile::parse(name, text.as_deref())
+        let source = text.and_then(|text| VariableSource::file(&name, &text).ok());
+        Arc::new(source.unwrap_or_else(|| VariableSource::unreadable(name)))
     };
     names.into_iter().map(parse).collect()
+}
+
+pub(super) fn is_variable_file(name: &str) -> bool {
+    name.strip_suffix(".json").unwrap_or(name).ends_with(".tfvars")
 }

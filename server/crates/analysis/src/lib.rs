@@ -28,7 +28,7 @@ pub use engine::{Engine, Version};
 pub use finding::{Code, Finding, Note, Replacement, Severity};
 pub use ignores::ignore_comment;
 pub use project::{
-    Access, Directory, FileKind, FileName, Install, Project, RuleSettings, Setup, SourceFile,
-    Standing,
+    Access, DataFiles, Directory, Environment, FileKind, FileName, Install, MemoryFiles, Project,
+    RuleSettings, Setup, SourceFile, Standing, VariableFileError, VariableSource, joined,
 };
 pub use snapshot::{Analysis, Root, grouped};

@@ -1,15 +1,18 @@
 //! Whether an instance in state still has its key in the configuration.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use hcl_deps_syntax::{Expr, ExprKind, Name, Step};
 use rustc_hash::FxHashMap;
 
 use super::constants::{Constant, Evaluate, Progress};
 use super::with_calls;
+use crate::VariableSource;
 use crate::graph::{Graph, NodeId, ScopeId};
 use crate::model::{Kind, dotted_names, split_target};
-use crate::state::{Instance, InstanceKey, VariableFile};
+use crate::project::Given;
+use crate::state::{Instance, InstanceKey};
 
 type Path<'a> = &'a [Option<InstanceKey>];
 
@@ -24,7 +27,7 @@ pub(crate) struct Departures<'a> {
 /// Since a flag may override either, that counts only if it explains some other instance in state.
 pub(crate) fn departures<'a>(
     graph: &Graph,
-    files: &[VariableFile],
+    other_files: &[Arc<VariableSource>],
     resource: NodeId,
     instances: &'a [Instance],
 ) -> Departures<'a> {
@@ -32,7 +35,7 @@ pub(crate) fn departures<'a>(
     blocks.reverse();
     let mut keys = Keys {
         graph,
-        files,
+        other_files,
         blocks: &blocks,
         path: &[],
         scope: ScopeId::ROOT,
@@ -65,7 +68,7 @@ fn is_moved(graph: &Graph, blocks: &[NodeId]) -> bool {
 
 struct Keys<'a> {
     graph: &'a Graph,
-    files: &'a [VariableFile],
+    other_files: &'a [Arc<VariableSource>],
     /// The calls above the resource, outermost first, and the resource.
     blocks: &'a [NodeId],
     /// The instance's key in each of `blocks`.
@@ -152,12 +155,18 @@ impl<'a> Keys<'a> {
     }
 
     fn root_variable(&mut self, name: &str, default: Option<&Expr>) -> Option<Constant> {
-        let mut setting = self.files.iter().filter(|file| file.may_set(name));
-        if setting.clone().any(|file| !file.is_automatic) {
+        if self.other_files.iter().any(|file| file.given(name).is_some()) {
             return None;
         }
-        let (expr, premise) = match setting.next_back() {
-            Some(file) => (file.value(name)?, format!("var.{name} in {}", file.name)),
+        let sources = match self.graph.root.setup.environments.as_slice() {
+            [] => &[][..],
+            [only] => &only.sources,
+            _ => return None,
+        };
+        let last = sources.iter().rev().find_map(|source| Some((source, source.given(name)?)));
+        let (expr, premise) = match last {
+            Some((file, Given::Expression(expr))) => (expr, format!("var.{name} in {}", file.name)),
+            Some(_) => return None,
             None => (default?, format!("the default of var.{name}")),
         };
         if !self.premises.contains(&premise) {

@@ -41,13 +41,18 @@ pub(crate) fn local_source(caller: &Path, source: &str) -> Option<PathBuf> {
     if !source.starts_with("./") && !source.starts_with("../") {
         return None;
     }
-    let mut path = caller.to_owned();
-    for component in Path::new(&source).components() {
+    Some(joined(caller, Path::new(&source)))
+}
+
+/// Joins without leaving `.` or `..` in the result, by the text of the paths alone as the engines do.
+pub fn joined(base: &Path, path: &Path) -> PathBuf {
+    let mut result = base.to_owned();
+    for component in path.components() {
         match component {
-            Component::ParentDir => drop(path.pop()),
-            Component::Normal(name) => path.push(name),
-            _ => {}
+            Component::CurDir => {}
+            Component::ParentDir => drop(result.pop()),
+            other => result.push(other),
         }
     }
-    Some(path)
+    result
 }

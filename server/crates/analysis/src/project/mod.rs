@@ -1,9 +1,11 @@
 //! The input of an analysis: every directory that was loaded, held in memory.
 
+mod data_files;
 mod directory;
 mod roots;
 mod setup;
 mod source;
+mod variables;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,10 +13,14 @@ use std::sync::Arc;
 use hcl_deps_syntax::{FileId, Span};
 use rustc_hash::FxHashMap;
 
-pub use directory::Directory;
+use data_files::SharedDataFiles;
+pub use data_files::{DataFiles, MemoryFiles};
 pub(crate) use directory::local_source;
+pub use directory::{Directory, joined};
 pub use setup::{Access, Install, RuleSettings, Setup, Standing};
 pub use source::{FileKind, FileName, SourceFile};
+pub(crate) use variables::Given;
+pub use variables::{Environment, VariableFileError, VariableSource};
 
 /// Cloning shares every file, so a snapshot or a trial edit is cheap.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +30,7 @@ pub struct Project {
     detours: Arc<FxHashMap<PathBuf, Option<Arc<Path>>>>,
     ids: Arc<FxHashMap<Arc<Path>, FileId>>,
     files: Vec<Option<Arc<SourceFile>>>,
+    data_files: SharedDataFiles,
 }
 
 impl Project {
@@ -77,6 +84,14 @@ impl Project {
     /// Makes every such path wanted again, after the disk has changed.
     pub fn clear_detours(&mut self) {
         self.detours = Arc::default();
+    }
+
+    pub fn set_data_files(&mut self, files: Arc<dyn DataFiles>) {
+        self.data_files = SharedDataFiles(files);
+    }
+
+    pub fn data_files(&self) -> &Arc<dyn DataFiles> {
+        &self.data_files.0
     }
 
     /// Paths that calls name and that are neither loaded nor detours. Loading them may add more.

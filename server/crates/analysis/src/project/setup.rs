@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::Environment;
 use crate::model::covers;
 use crate::state::StateInput;
 use crate::{Code, Engine, Severity, Version};
@@ -19,6 +20,8 @@ pub struct Setup {
     /// Downloaded modules by their key in `modules.json`, such as `eks.kms`.
     pub installs: BTreeMap<String, Install>,
     pub state: Option<StateInput>,
+    /// Empty where no values are given.
+    pub environments: Vec<Environment>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -42,7 +42,7 @@ fn finding(
     if unflagged.is_empty() {
         return None;
     }
-    let mut gone = departures(graph, &input.variable_files, node, instances);
+    let mut gone = departures(graph, &input.other_variable_files, node, instances);
     gone.instances.retain(|instance| !instance.creates_first);
 
     let names = |instances: &[&Instance]| {

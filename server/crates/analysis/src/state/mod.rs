@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use address::InstanceKey;
-pub use input::{LazyState, StateInput, VariableFile};
+pub use input::{LazyState, StateInput};
 pub use read::StateError;
 
 /// A state lists every ancestor of every instance, so keeping all would be quadratic.

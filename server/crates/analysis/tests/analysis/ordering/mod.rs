@@ -88,6 +88,6 @@ pub fn state_input(json: &str) -> StateInput {
         name: "terraform.tfstate".to_owned(),
         is_requested: false,
         state: LazyState::new(move || State::read(json.as_bytes())),
-        variable_files: Vec::new(),
+        other_variable_files: Vec::new(),
     }
 }

@@ -1,7 +1,7 @@
-use hcl_deps_analysis::state::{
-    InstanceKey, LazyState, State, StateError, StateInput, VariableFile,
-};
-use hcl_deps_analysis::{Analysis, Code};
+use std::sync::Arc;
+
+use hcl_deps_analysis::state::{InstanceKey, LazyState, State, StateError, StateInput};
+use hcl_deps_analysis::{Analysis, Code, Environment, VariableSource};
 use serde_json::{Value, json};
 
 use super::{analyse_set_up, findings, hover_on, reported, short, state_input};
@@ -92,10 +92,17 @@ fn keys_may_come_from_variable_files() {
         ("prod.tfvars", "other = 1", "warning"),
     ];
     for (name, text, severity) in cases {
-        let variable_files = vec![VariableFile::parse(name.to_owned(), Some(text))];
-        let input = StateInput { variable_files, ..blue_and_green() };
-        let analysis =
-            with(&input, "variable v { default = { blue = 1 } }\nres a { for_each = var.v; FLAG }");
+        let source = VariableSource::file(name, text);
+        let sources = vec![Arc::new(source.unwrap_or_else(|_| VariableSource::unreadable(name)))];
+        let terse = "variable v { default = { blue = 1 } }\nres a { for_each = var.v; FLAG }";
+        let analysis = analyse_set_up(&terse.replace("FLAG", FLAG), |setup| {
+            let state = setup.state.insert(blue_and_green());
+            let sources = sources.clone();
+            match name {
+                "prod.tfvars" => state.other_variable_files = sources,
+                _ => setup.environments = vec![Environment { sources, ..Environment::default() }],
+            }
+        });
         assert_eq!(reported(&analysis, CODE), format!("{severity} @a"), "{name}: {text}");
     }
 }
