@@ -8,7 +8,8 @@ use hcl_deps_analysis::{Finding, Project, Severity};
 use serde::{Deserialize, Serialize};
 
 use super::Problem;
-use super::disk::{portable, read_text, real_path, relative_path};
+use super::disk::{Disk, portable, real_path, relative_path};
+use super::files::Files;
 
 const FORMAT_VERSION: u64 = 1;
 
@@ -71,8 +72,8 @@ impl Baseline {
         Self { folder: path.parent().unwrap_or(path).to_owned(), accepted: BTreeMap::new() }
     }
 
-    pub(super) fn read(path: &Path) -> Result<Self, Problem> {
-        let text = read_text(path).map_err(|error| match error.is_absence() {
+    pub(super) fn read(files: &dyn Files, path: &Path) -> Result<Self, Problem> {
+        let text = files.text(path).map_err(|error| match error.is_absence() {
             true => Problem::error(path, "no such baseline; `check --write-baseline` makes one"),
             false => Problem::error(path, format!("the baseline {error}")),
         })?;
@@ -124,7 +125,7 @@ impl Baseline {
     ) -> Result<(), Problem> {
         let path = real_path(path);
         let is_new = path.metadata().map_or(true, |old| old.is_file() && old.len() == 0);
-        let mut baseline = if is_new { Self::empty(&path) } else { Self::read(&path)? };
+        let mut baseline = if is_new { Self::empty(&path) } else { Self::read(&Disk, &path)? };
         let folder = baseline.folder.clone();
         baseline.accepted.retain(|old, _| {
             dunce::canonicalize(folder.join(&old.module)).is_ok_and(|module| !checked(&module))

@@ -7,7 +7,8 @@ use hcl_deps_analysis::{Engine, RuleSettings, Version};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::baseline::Baseline;
-use super::disk::{line_at, read_text, real_path};
+use super::disk::line_at;
+use super::files::Files;
 use super::settings::CONFIG_FILE;
 use super::{Problem, Settings};
 
@@ -43,32 +44,33 @@ struct Roots {
 
 impl Config {
     /// For directories with no configuration file above them.
-    pub fn without_file(overrides: &Overrides) -> Self {
-        Self::default().overridden(overrides)
+    pub fn without_file(files: &dyn Files, overrides: &Overrides) -> Self {
+        Self::default().overridden(files, overrides)
     }
 
     /// `None` if `folder` has no configuration file.
-    pub fn read(folder: &Path, overrides: &Overrides) -> Option<Self> {
+    pub fn read(files: &dyn Files, folder: &Path, overrides: &Overrides) -> Option<Self> {
         let path = folder.join(CONFIG_FILE);
-        let mut config = Self { inputs: vec![path.clone(), real_path(&path)], ..Self::default() };
-        match read_text(&path) {
+        let mut config =
+            Self { inputs: vec![path.clone(), files.real_path(&path)], ..Self::default() };
+        match files.text(&path) {
             Err(error) if error.is_absence() => return None,
             Err(error) => config.problems.push(Problem::error(&path, error)),
             Ok(text) => match Settings::parse(&path, &text) {
                 Ok(settings) => {
-                    config.problems.extend(missing_folders(&settings, folder, &text));
-                    config.apply(&settings, &[folder.to_owned()]);
+                    config.problems.extend(missing_folders(files, &settings, folder, &text));
+                    config.apply(files, &settings, &[folder.to_owned()]);
                 }
                 Err(problem) => config.problems.push(problem),
             },
         }
-        Some(config.overridden(overrides))
+        Some(config.overridden(files, overrides))
     }
 
-    fn overridden(mut self, overrides: &Overrides) -> Self {
-        self.apply(&overrides.settings, &overrides.bases);
+    fn overridden(mut self, files: &dyn Files, overrides: &Overrides) -> Self {
+        self.apply(files, &overrides.settings, &overrides.bases);
         if let Some(path) = self.baseline_path.take().filter(|_| !overrides.settings.no_baseline) {
-            match Baseline::read(&path) {
+            match Baseline::read(files, &path) {
                 Ok(baseline) => self.baseline = Some(baseline),
                 Err(problem) => self.problems.push(problem),
             }
@@ -77,7 +79,7 @@ impl Config {
         self
     }
 
-    fn apply(&mut self, settings: &Settings, bases: &[PathBuf]) {
+    fn apply(&mut self, files: &dyn Files, settings: &Settings, bases: &[PathBuf]) {
         // A version means nothing for the other engine.
         if settings.engine.zip(self.engine).is_some_and(|(new, old)| new != old) {
             self.engine_version = None;
@@ -89,10 +91,11 @@ impl Config {
         rules.severities.extend(settings.rules.iter().map(|(&code, to)| (code, to.severity())));
         rules.forces_replacement.extend(settings.forces_replacement.clone());
 
-        let file = |path: &Option<PathBuf>| path.as_ref().map(|path| locate(path, bases));
+        let file = |path: &Option<PathBuf>| path.as_ref().map(|path| locate(files, path, bases));
         self.state = file(&settings.state).or(self.state.take());
         self.baseline_path = file(&settings.baseline).or(self.baseline_path.take());
-        self.read_only.extend(settings.read_only.iter().flat_map(|path| anchored(path, bases)));
+        self.read_only
+            .extend(settings.read_only.iter().flat_map(|path| anchored(files, path, bases)));
 
         if !settings.exclude.is_empty() {
             let patterns = || settings.exclude.iter().map(|pattern| from_dot(pattern).to_owned());
@@ -155,25 +158,30 @@ fn below<'a>(path: &'a Path, patterns: &Gitignore) -> Option<&'a Path> {
     path.strip_prefix(patterns.path()).ok().filter(|rest| !rest.as_os_str().is_empty())
 }
 
-fn anchored(path: &Path, bases: &[PathBuf]) -> Vec<PathBuf> {
+fn anchored(files: &dyn Files, path: &Path, bases: &[PathBuf]) -> Vec<PathBuf> {
     match bases {
-        [] => vec![real_path(path)],
-        _ => bases.iter().map(|base| real_path(&base.join(path))).collect(),
+        [] => vec![files.real_path(path)],
+        _ => bases.iter().map(|base| files.real_path(&base.join(path))).collect(),
     }
 }
 
 /// The file in the first base that has it.
-fn locate(path: &Path, bases: &[PathBuf]) -> PathBuf {
-    let mut candidates = anchored(path, bases);
-    candidates.swap_remove(candidates.iter().position(|path| path.exists()).unwrap_or(0))
+fn locate(files: &dyn Files, path: &Path, bases: &[PathBuf]) -> PathBuf {
+    let mut candidates = anchored(files, path, bases);
+    candidates.swap_remove(candidates.iter().position(|path| files.exists(path)).unwrap_or(0))
 }
 
 /// A misspelt root would go unchecked, and a misspelt read-only folder unprotected.
-fn missing_folders(settings: &Settings, folder: &Path, text: &str) -> Vec<Problem> {
+fn missing_folders(
+    files: &dyn Files,
+    settings: &Settings,
+    folder: &Path,
+    text: &str,
+) -> Vec<Problem> {
     let literal = |pattern: &&str| !pattern.contains(['*', '?', '[', '{', '!']);
     let roots = settings.roots.iter().map(|root| root.trim_start_matches('/')).filter(literal);
     let read_only = settings.read_only.iter().filter_map(|path| path.to_str());
-    let missing = roots.chain(read_only).filter(|name| !folder.join(name).is_dir());
+    let missing = roots.chain(read_only).filter(|name| !files.is_directory(&folder.join(name)));
     let problem = |name| Problem {
         line: (['"', '\''].iter().find_map(|quote| text.find(&format!("{name}{quote}"))))
             .map(|offset| line_at(text.as_bytes(), offset)),

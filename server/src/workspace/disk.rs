@@ -1,4 +1,4 @@
-//! Reading text and resolving paths, the same way for every kind of input.
+//! The files on disk, and the spelling of paths.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -6,22 +6,31 @@ use std::path::{Path, PathBuf};
 
 use hcl_deps_syntax::limits::FILE_BYTES;
 
-#[derive(Debug, thiserror::Error)]
-pub enum ReadError {
-    #[error("cannot be read: {0}")]
-    Io(#[from] io::Error),
-    #[error("is not a regular file")]
-    Special,
-    #[error("is larger than the limit of {} MiB", FILE_BYTES >> 20)]
-    TooLarge,
-    #[error("is not UTF-8 text (first at line {line})")]
-    NotUtf8 { line: usize },
-}
+use super::files::{DirectoryEntry, Files, ReadError};
 
-impl ReadError {
-    pub fn is_absence(&self) -> bool {
-        use io::ErrorKind::{NotADirectory, NotFound};
-        matches!(self, Self::Io(error) if matches!(error.kind(), NotFound | NotADirectory))
+pub(super) struct Disk;
+
+impl Files for Disk {
+    fn list(&self, directory: &Path) -> io::Result<Vec<DirectoryEntry>> {
+        let describe = |entry: fs::DirEntry| {
+            let file_type = entry.file_type()?;
+            let is_symlink = file_type.is_symlink();
+            let is_directory = file_type.is_dir() || (is_symlink && entry.path().is_dir());
+            Ok(DirectoryEntry { name: entry.file_name(), is_directory, is_symlink })
+        };
+        fs::read_dir(directory)?.map(|entry| describe(entry?)).collect()
+    }
+
+    fn text(&self, path: &Path) -> Result<String, ReadError> {
+        read_text(path)
+    }
+
+    fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
+        dunce::canonicalize(path)
+    }
+
+    fn is_directory(&self, path: &Path) -> bool {
+        path.is_dir()
     }
 }
 
@@ -56,16 +65,12 @@ pub(super) fn line_at(text: &[u8], offset: usize) -> usize {
 
 /// Absolute and without symlinks, as far as the path exists.
 pub fn real_path(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| project_path(path))
+    Disk.real_path(path)
 }
 
 /// The path by which a project knows a file: its own name, in its real directory.
 pub fn project_path(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) => real_path(parent).join(name),
-        _ => path,
-    }
+    Disk.project_path(path)
 }
 
 /// `path` as seen from the directory `base`; both are absolute. Empty for `base` itself.

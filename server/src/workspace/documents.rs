@@ -1,6 +1,7 @@
 //! Files that are open in an editor, whose unsaved text hides the disk.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use hcl_deps_analysis::{Directory, FileKind, FileName, SourceFile};
 use hcl_deps_syntax::{FileId, LiveParse};
@@ -14,9 +15,11 @@ pub(super) struct Document {
     /// Where its module sees it.
     pub path: PathBuf,
     pub real_path: PathBuf,
-    text: String,
+    text: Arc<str>,
     /// Of two open symlinks to one file, the one edited last counts.
     edit: u64,
+    /// The files of the project that hold this text: itself and the symlinks to it.
+    names: Vec<FileName>,
     /// One for each name of the file, since spans carry the name's id.
     parses: FxHashMap<FileId, LiveParse>,
 }
@@ -40,27 +43,31 @@ impl Workspace {
         let document = self.open.entry(path.to_owned()).or_insert_with(|| Document {
             path: project_path(path),
             real_path: real_path(path),
-            text: String::new(),
+            text: Arc::default(),
+            names: Vec::new(),
             edit: 0,
             parses: FxHashMap::default(),
         });
         self.edits += 1;
-        (document.text, document.edit) = (without_bom(text), self.edits);
+        (document.text, document.edit) = (without_bom(text).into(), self.edits);
 
-        let names: Vec<FileName> = (self.project.files())
-            .filter(|file| file.real_path.as_os_str() == document.real_path.as_os_str())
-            .filter(|file| !holds(file, &document.text))
-            .map(|file| file.name())
-            .collect();
         let mut rewired = false;
-        for name in names {
+        for name in &document.names {
+            if holds(self.project.file(name.id), &document.text) {
+                continue;
+            }
             let (id, format) = (name.id, name.kind.format);
             let parse = document.parses.entry(id).or_insert_with(|| LiveParse::new(id, format));
             let facts = parse.update(&document.text);
             let before = self.project.directory_of(id).clone();
-            self.project.set_file(SourceFile::with_facts(name, document.text.clone(), facts));
+            self.project.set_file(SourceFile::with_facts(
+                name.clone(),
+                document.text.to_string(),
+                facts,
+            ));
             rewired |= !reads_the_same_inputs(&before, self.project.directory_of(id));
         }
+        self.show_unsaved();
         if newly_open || rewired {
             self.index(&|_| false, &|_, _| {});
         }
@@ -70,15 +77,27 @@ impl Workspace {
     /// Returns to what is on disk.
     pub fn close(&mut self, path: impl AsRef<Path>) {
         if let Some(document) = self.open.remove(path.as_ref()) {
+            self.show_unsaved();
             self.refresh(&[document.path, document.real_path].into_iter().collect());
         }
     }
 
-    /// By real path, latest edit last.
-    pub(super) fn unsaved_texts(&self) -> impl Iterator<Item = (&Path, &str)> {
+    pub(super) fn show_unsaved(&self) {
         let mut documents: Vec<&Document> = self.open.values().collect();
         documents.sort_by_key(|document| document.edit);
-        documents.into_iter().map(|document| (&*document.real_path, &*document.text))
+        let texts = documents.iter().map(|open| (open.real_path.clone(), open.text.clone()));
+        self.unsaved.set_texts(texts.collect());
+    }
+
+    /// Done once for each layout of the project, so that a keystroke need not search it.
+    pub(super) fn name_documents(&mut self) {
+        let mut names: FxHashMap<&Path, Vec<FileName>> = FxHashMap::default();
+        for file in self.project.files().filter(|file| self.unsaved.hides(&file.real_path)) {
+            names.entry(&file.real_path).or_default().push(file.name());
+        }
+        for document in self.open.values_mut() {
+            document.names = names.get(&*document.real_path).cloned().unwrap_or_default();
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use hcl_deps_analysis::{Install, joined};
 use serde::Deserialize;
 
 use super::Problem;
+use super::files::Files;
 use super::problem::read_optional;
 
 pub(super) const DEFAULT_DATA_DIR: &str = ".terraform";
@@ -48,27 +49,23 @@ impl DataDir {
     }
 
     /// Whether a tool, not the user, fills this very folder.
-    pub fn is_cache(&self, folder: &Path) -> bool {
+    pub fn is_cache(&self, files: &dyn Files, folder: &Path) -> bool {
         let name = folder.file_name();
         name.is_some_and(|name| name == DEFAULT_DATA_DIR || name == ".terragrunt-cache")
-            || self
-                .chosen
-                .as_ref()
-                .is_some_and(|chosen| name == chosen.file_name() && folder.join(MANIFEST).is_file())
-    }
-
-    pub fn is_in_cache(&self, path: &Path) -> bool {
-        path.ancestors().any(|folder| self.is_cache(folder))
+            || self.chosen.as_ref().is_some_and(|chosen| {
+                name == chosen.file_name() && files.exists(&folder.join(MANIFEST))
+            })
     }
 }
 
 pub(super) fn installs(
+    files: &dyn Files,
     root: &Path,
     data_dir: &Path,
     problems: &mut Vec<Problem>,
 ) -> BTreeMap<String, Install> {
     let path = data_dir.join(MANIFEST);
-    let text = read_optional(&path, problems).filter(|text| !text.trim().is_empty());
+    let text = read_optional(files, &path, problems).filter(|text| !text.trim().is_empty());
     let records = match text.map(|text| serde_json::from_str::<Manifest>(&text)) {
         None => None,
         Some(Ok(manifest)) => manifest.modules,

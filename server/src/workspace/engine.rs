@@ -4,7 +4,7 @@ use std::path::Path;
 
 use hcl_deps_analysis::{Engine, Version};
 
-use super::disk::read_text;
+use super::files::Files;
 
 pub(super) const LOCK_FILE: &str = ".terraform.lock.hcl";
 pub(super) const VERSION_FILES: [&str; 3] = [TOOL_VERSIONS, TOFU_VERSION, TERRAFORM_VERSION];
@@ -26,10 +26,15 @@ impl Pins {
     }
 
     /// Adds the version files of `folder`. A word such as `latest` names the engine alone.
-    pub fn within(mut self, folder: &Path, may_hold: impl Fn(&str) -> bool) -> Self {
+    pub fn within(
+        mut self,
+        files: &dyn Files,
+        folder: &Path,
+        may_hold: impl Fn(&str) -> bool,
+    ) -> Self {
         let mut pinned = None;
         for name in VERSION_FILES.into_iter().filter(|name| may_hold(name)) {
-            let Ok(text) = read_text(&folder.join(name)) else { continue };
+            let Ok(text) = files.text(&folder.join(name)) else { continue };
             for (engine, version) in pins_in(name, &text) {
                 self.versions[engine as usize] = version.parse().ok();
                 pinned = pinned.filter(|&other| other == Engine::Terraform).or(Some(engine));

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,17 +10,32 @@ use hcl_deps_analysis::{Engine, FileKind, Install};
 
 use super::Problem;
 use super::config::{Config, Overrides};
-use super::disk::real_path;
+use super::disk::Disk;
 use super::downloads::{DataDir, installs};
 use super::engine::{LOCK_FILE, Pins, engine_of_lock};
+use super::files::{DirectoryEntry, Files};
 use super::problem::read_optional;
 use super::settings::CONFIG_FILE;
 
 /// What holds for a whole workspace.
-#[derive(Debug, Default)]
-pub(super) struct Environment {
+pub(super) struct Globals {
+    /// Without unsaved text, since half-typed settings should not rearrange the workspace.
+    pub files: Arc<dyn Files>,
     pub overrides: Overrides,
     pub data_dir: DataDir,
+}
+
+impl Default for Globals {
+    fn default() -> Self {
+        let data_dir = DataDir::from_environment();
+        Self { files: Arc::new(Disk), overrides: Overrides::default(), data_dir }
+    }
+}
+
+impl Globals {
+    pub fn is_in_cache(&self, path: &Path) -> bool {
+        path.ancestors().any(|folder| self.data_dir.is_cache(&*self.files, folder))
+    }
 }
 
 /// What a directory passes on to those below it.
@@ -32,22 +46,18 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub fn outermost(environment: &Environment) -> Self {
-        let config = Arc::new(Config::without_file(&environment.overrides));
+    pub fn outermost(globals: &Globals) -> Self {
+        let config = Arc::new(Config::without_file(&*globals.files, &globals.overrides));
         Self { config, pins: Pins::default() }
     }
 
     /// `may_hold` spares the attempt to read a file that a listing has ruled out.
-    pub fn within(
-        &self,
-        path: &Path,
-        environment: &Environment,
-        may_hold: impl Fn(&str) -> bool,
-    ) -> Self {
-        let own = may_hold(CONFIG_FILE).then(|| Config::read(path, &environment.overrides));
+    pub fn within(&self, path: &Path, globals: &Globals, may_hold: impl Fn(&str) -> bool) -> Self {
+        let files = &*globals.files;
+        let own = may_hold(CONFIG_FILE).then(|| Config::read(files, path, &globals.overrides));
         Self {
             config: own.flatten().map_or_else(|| self.config.clone(), Arc::new),
-            pins: self.pins.within(path, may_hold),
+            pins: self.pins.within(files, path, may_hold),
         }
     }
 }
@@ -69,20 +79,18 @@ pub(super) struct Listing {
 }
 
 impl Listing {
-    pub fn read(path: &Path) -> io::Result<Self> {
+    pub fn read(files: &dyn Files, path: &Path) -> io::Result<Self> {
         let mut listing = Self::default();
-        for entry in fs::read_dir(path)? {
-            let entry = entry?;
-            let (name, file_type) = (entry.file_name(), entry.file_type()?);
+        for DirectoryEntry { name, is_directory, is_symlink } in files.list(path)? {
             if name.as_encoded_bytes().starts_with(b".") {
                 listing.hidden.push(name);
-            } else if file_type.is_dir() {
-                listing.subfolders.push(path.join(name));
-            } else if file_type.is_symlink() && entry.path().is_dir() {
+            } else if is_directory && is_symlink {
                 listing.links.push(path.join(name));
+            } else if is_directory {
+                listing.subfolders.push(path.join(name));
             } else if FileKind::of(Path::new(&name)).is_some() {
                 let path = path.join(name);
-                let target = file_type.is_symlink().then(|| real_path(&path));
+                let target = is_symlink.then(|| files.real_path(&path));
                 listing.files.push(ListedFile { path, target });
             }
         }
@@ -109,25 +117,29 @@ pub(super) struct Folder {
 
 impl Folder {
     /// Lists `path` and takes the files out of the listing. A failure leaves both empty.
-    pub fn read(path: &Path, above: &Context, environment: &Environment) -> (Self, Listing) {
-        let mut problems = Vec::new();
-        let mut listing = Listing::read(path).unwrap_or_else(|error| {
+    pub fn read(path: &Path, above: &Context, globals: &Globals) -> (Self, Listing) {
+        let (files, mut problems) = (&*globals.files, Vec::new());
+        let mut listing = Listing::read(files, path).unwrap_or_else(|error| {
             if error.kind() != io::ErrorKind::NotFound {
                 problems.push(Problem::warning(path, format!("cannot be listed: {error}")));
             }
             Listing::default()
         });
-        let files = std::mem::take(&mut listing.files);
+        let listed = std::mem::take(&mut listing.files);
         let holds = |name: &str| listing.holds_hidden(name);
 
-        let lock = holds(LOCK_FILE).then(|| read_optional(&path.join(LOCK_FILE), &mut problems));
-        let data_dir = environment.data_dir.of(path, holds).filter(|_| !files.is_empty());
+        let lock =
+            holds(LOCK_FILE).then(|| read_optional(files, &path.join(LOCK_FILE), &mut problems));
+        let data_dir = globals.data_dir.of(path, holds).filter(|_| !listed.is_empty());
         let folder = Self {
-            context: above.within(path, environment, holds),
+            context: above.within(path, globals, holds),
             locked_by: lock.flatten().and_then(|text| engine_of_lock(&text)),
-            installs: data_dir.iter().flat_map(|dir| installs(path, dir, &mut problems)).collect(),
+            installs: data_dir
+                .iter()
+                .flat_map(|dir| installs(files, path, dir, &mut problems))
+                .collect(),
             data_dir,
-            files,
+            files: listed,
             problems,
             walked: false,
         };

@@ -11,7 +11,7 @@ use hcl_deps_syntax::ProblemKind;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::disk::{ReadError, read_text};
+use super::files::{Files, ReadError};
 use super::{Progress, Workspace};
 
 /// Directories as they should be, before they are compared with the project's.
@@ -56,6 +56,7 @@ impl Workspace {
         self.set_up(&mut drafts, &starts);
         self.attach_states(&mut drafts);
         self.commit(drafts);
+        self.name_documents();
     }
 
     /// The survey's starts, and the directories of open files.
@@ -63,7 +64,7 @@ impl Workspace {
         let mut starts = self.survey.starts.clone();
         for document in self.open.values() {
             let Some(directory) = document.path.parent() else { continue };
-            let is_own = !self.survey.environment.data_dir.is_in_cache(directory);
+            let is_own = !self.survey.globals.is_in_cache(directory);
             let standing = self.survey.standing_of_module_with(&document.path).filter(|_| is_own);
             let known = starts.entry(directory.into()).or_insert(Standing::Library);
             if *known == Standing::Library {
@@ -81,14 +82,14 @@ impl Workspace {
     ) -> Vec<Directory> {
         let names: Vec<Vec<FileName>> = paths.iter().map(|path| self.name_files(path)).collect();
         meter.total += names.iter().map(Vec::len).sum::<usize>();
-        let (project, meter) = (&self.project, &*meter);
-        let unsaved: FxHashMap<&Path, &str> = self.unsaved_texts().collect();
+        let (project, meter, files) = (&self.project, &*meter, &*self.unsaved);
         let load = |name: FileName| {
             let old = project.file_at(&name.path).filter(|old| old.real_path == name.real_path);
-            let file = match (unsaved.get(&*name.real_path), old) {
-                (Some(&text), _) => source_file(name, Ok(text.to_owned()), old),
-                (None, Some(old)) if !stale(&name.path) && !stale(&name.real_path) => old.clone(),
-                (None, _) => source_file(name.clone(), read_text(&name.path), old),
+            let may_differ =
+                stale(&name.path) || stale(&name.real_path) || files.hides(&name.real_path);
+            let file = match old {
+                Some(old) if !may_differ => old.clone(),
+                _ => source_file(name.clone(), files.text(&name.real_path), old),
             };
             (meter.progress)(meter.done.fetch_add(1, Ordering::Relaxed) + 1, meter.total);
             file

@@ -7,6 +7,7 @@ mod disk;
 mod documents;
 mod downloads;
 mod engine;
+mod files;
 mod folder;
 mod index;
 mod problem;
@@ -15,23 +16,27 @@ mod settings;
 mod setup;
 mod state;
 mod survey;
+mod unsaved;
 mod walk;
 mod write;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use hcl_deps_analysis::Project;
 use rustc_hash::FxHashMap;
 
 pub use baseline::Fingerprint;
-pub use disk::{ReadError, portable, project_path, read_text, real_path, relative_path};
+pub use disk::{portable, project_path, read_text, real_path, relative_path};
 use documents::Document;
+pub use files::ReadError;
 pub use problem::Problem;
 pub use report::{Report, reach};
 pub use settings::{CONFIG_FILE, Level, Settings};
 use state::States;
 use survey::Survey;
+use unsaved::Unsaved;
 pub use write::{Change, WriteError, WriteFault, write_all};
 
 /// Told how many files are read and how many are known so far, from several threads.
@@ -48,6 +53,8 @@ pub struct Workspace {
     /// By the path that the editor uses.
     open: FxHashMap<PathBuf, Document>,
     edits: u64,
+    /// The saved files with the texts of `open` laid over them.
+    unsaved: Arc<Unsaved>,
 }
 
 impl Workspace {
@@ -84,8 +91,10 @@ impl Workspace {
     }
 
     fn survey_again(&mut self) {
-        self.survey = Survey::new(&self.paths, self.paths_are_roots, &self.overrides);
+        let saved = self.unsaved.saved.clone();
+        self.survey = Survey::new(saved, &self.paths, self.paths_are_roots, &self.overrides);
         self.open.iter_mut().for_each(|(opened_as, document)| document.locate(opened_as));
+        self.show_unsaved();
     }
 
     pub fn project(&self) -> &Project {
@@ -99,7 +108,7 @@ impl Workspace {
 
     /// Trouble with paths, settings, baselines and module manifests, sorted by path.
     pub fn problems(&self) -> Vec<Problem> {
-        let is_own = |path| !self.survey.environment.data_dir.is_in_cache(path);
+        let is_own = |path| !self.survey.globals.is_in_cache(path);
         let of_folders = (self.survey.folders.iter())
             .filter(|(path, _)| self.survey.starts.contains_key(*path) || is_own(path))
             .flat_map(|(_, folder)| folder.problems.iter().chain(&folder.context.config.problems));

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::disk::{ReadError, read_text};
+use super::files::{Files, ReadError};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Problem {
@@ -30,9 +30,13 @@ impl Problem {
 }
 
 /// The text of a file that need not exist. Any other failure becomes a warning.
-pub(super) fn read_optional(path: &Path, problems: &mut Vec<Problem>) -> Option<String> {
+pub(super) fn read_optional(
+    files: &dyn Files,
+    path: &Path,
+    problems: &mut Vec<Problem>,
+) -> Option<String> {
     let report = |error: &ReadError| {
         problems.extend((!error.is_absence()).then(|| Problem::warning(path, error)));
     };
-    read_text(path).inspect_err(report).ok()
+    files.text(path).inspect_err(report).ok()
 }

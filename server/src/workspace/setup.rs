@@ -69,7 +69,7 @@ impl Workspace {
     }
 
     fn access_among(&self, path: &Path, read_only: &[&Path]) -> Access {
-        if self.survey.environment.data_dir.is_in_cache(path) {
+        if self.survey.globals.is_in_cache(path) {
             Access::Downloaded
         } else if read_only.iter().any(|folder| path.starts_with(folder)) {
             Access::ReadOnly

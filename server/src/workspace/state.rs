@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::Workspace;
 use super::disk::{portable, read_text, real_path, relative_path};
+use super::files::Files;
 use super::folder::Folder;
 use super::index::Drafts;
 
@@ -36,7 +37,10 @@ impl Workspace {
             let folder = &self.survey.folders[&draft.path];
             let requested = folder.context.config.state.clone();
             let is_requested = requested.is_some();
-            let Some(path) = requested.or_else(|| local_state(draft, folder)) else { continue };
+            let Some(path) = requested.or_else(|| local_state(&*self.unsaved.saved, draft, folder))
+            else {
+                continue;
+            };
             if path.parent() != Some(&draft.path) || path.extension() != Some("tfstate".as_ref()) {
                 self.states.elsewhere.push(real_path(&path));
             }
@@ -71,9 +75,9 @@ fn read(path: &Path) -> Result<State, StateError> {
 }
 
 /// `None` for a remote backend, whose leftover local file would be stale.
-fn local_state(root: &Directory, folder: &Folder) -> Option<PathBuf> {
+fn local_state(files: &dyn Files, root: &Directory, folder: &Folder) -> Option<PathBuf> {
     let module = root.module(root.setup.engine);
-    let path = match current_workspace(folder) {
+    let path = match current_workspace(files, folder) {
         None => PathBuf::from(local_setting(module, "path", STATE_FILE)?),
         Some(name) => Path::new(local_setting(module, "workspace_dir", WORKSPACES)?)
             .join(name)
@@ -94,9 +98,10 @@ fn local_setting<'a>(module: &'a Module, name: &str, default: &'a str) -> Option
 }
 
 /// `None` for the default workspace.
-fn current_workspace(folder: &Folder) -> Option<String> {
+fn current_workspace(files: &dyn Files, folder: &Folder) -> Option<String> {
     let chosen = std::env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty());
-    let name = chosen.or_else(|| read_text(&folder.data_dir.as_ref()?.join("environment")).ok())?;
+    let name =
+        chosen.or_else(|| files.text(&folder.data_dir.as_ref()?.join("environment")).ok())?;
     Some(name.trim().to_owned()).filter(|name| !name.is_empty() && name != DEFAULT_WORKSPACE)
 }
 

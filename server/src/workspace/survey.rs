@@ -9,9 +9,8 @@ use hcl_deps_analysis::{FileKind, Standing};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::config::{Config, Overrides};
-use super::disk::{project_path, real_path};
-use super::downloads::DataDir;
-use super::folder::{Context, Environment, Folder};
+use super::files::Files;
+use super::folder::{Context, Folder, Globals};
 use super::walk::Walk;
 use super::{Problem, Settings};
 
@@ -23,9 +22,9 @@ pub(super) struct Entry {
     pub file: Option<PathBuf>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(super) struct Survey {
-    pub environment: Environment,
+    pub globals: Globals,
     pub entries: Vec<Entry>,
     /// The directories that are loaded whether or not something calls them.
     pub starts: BTreeMap<Arc<Path>, Standing>,
@@ -41,10 +40,15 @@ pub(super) struct Survey {
 
 impl Survey {
     /// With `as_roots`, each path is one root, and nothing below it is searched.
-    pub fn new(paths: &[PathBuf], as_roots: bool, settings: &Settings) -> Self {
+    pub fn new(
+        files: Arc<dyn Files>,
+        paths: &[PathBuf],
+        as_roots: bool,
+        settings: &Settings,
+    ) -> Self {
         let mut survey = Self::default();
         for path in paths {
-            match Entry::resolve(path) {
+            match Entry::resolve(&*files, path) {
                 Ok(entry) => survey.entries.push(entry),
                 Err(problem) => survey.problems.push(problem),
             }
@@ -54,10 +58,8 @@ impl Survey {
         let mut bases: Vec<PathBuf> =
             survey.entries.iter().map(|e| e.directory.to_path_buf()).collect();
         bases.dedup();
-        survey.environment = Environment {
-            overrides: Overrides { settings: settings.clone(), bases },
-            data_dir: DataDir::from_environment(),
-        };
+        survey.globals.files = files;
+        survey.globals.overrides = Overrides { settings: settings.clone(), bases };
 
         let entries = std::mem::take(&mut survey.entries);
         for Entry { directory, file } in &entries {
@@ -93,13 +95,13 @@ impl Survey {
         let mut pending = vec![top.to_owned()];
         while let Some(next) = pending.pop() {
             let above = self.context_above(&next);
-            let walk = Walk { environment: &self.environment, known: &self.folders };
+            let walk = Walk { globals: &self.globals, known: &self.folders };
             let walked = walk.from(&next, &above);
             self.folders.extend(walked.folders);
             self.excluded |= walked.excluded;
             modules.extend(walked.modules);
             // A link to a folder above would loop, or drag in everything beside the workspace.
-            let targets = walked.links.iter().map(|link| real_path(link));
+            let targets = walked.links.iter().map(|link| self.globals.files.real_path(link));
             let leads_on = |target: &PathBuf| !next.starts_with(target) && !top.starts_with(target);
             pending.extend(targets.filter(leads_on));
         }
@@ -118,19 +120,19 @@ impl Survey {
     pub fn folder(&mut self, path: &Path) -> &Folder {
         if !self.folders.contains_key(path) {
             let above = self.context_above(path);
-            let (folder, _) = Folder::read(path, &above, &self.environment);
+            let (folder, _) = Folder::read(path, &above, &self.globals);
             self.folders.insert(path.into(), folder);
         }
         &self.folders[path]
     }
 
     fn context_above(&mut self, path: &Path) -> Context {
-        let Some(parent) = path.parent() else { return Context::outermost(&self.environment) };
+        let Some(parent) = path.parent() else { return Context::outermost(&self.globals) };
         let listed = self.folders.get(parent).map(|folder| &folder.context);
         if let Some(known) = listed.or_else(|| self.ancestors.get(parent)) {
             return known.clone();
         }
-        let context = self.context_above(parent).within(parent, &self.environment, |_| true);
+        let context = self.context_above(parent).within(parent, &self.globals, |_| true);
         self.ancestors.insert(parent.to_owned(), context.clone());
         context
     }
@@ -143,7 +145,9 @@ impl Survey {
         if let Some(known) = self.detours.get(called) {
             return known.clone();
         }
-        let real = dunce::canonicalize(called).ok().filter(|real| real.is_dir()).map(Arc::from);
+        let files = &self.globals.files;
+        let real =
+            files.resolve(called).ok().filter(|real| files.is_directory(real)).map(Arc::from);
         if real.as_deref() != Some(called) {
             self.detours.insert(called.to_owned(), real.clone());
         }
@@ -165,12 +169,12 @@ impl Survey {
 }
 
 impl Entry {
-    fn resolve(path: &Path) -> Result<Self, Problem> {
-        let file = project_path(path);
+    fn resolve(files: &dyn Files, path: &Path) -> Result<Self, Problem> {
+        let file = files.project_path(path);
         let unreadable = |error| Problem::error(&file, format!("cannot be read: {error}"));
-        let real = dunce::canonicalize(path).map_err(unreadable)?;
-        if real.is_dir() {
-            real.read_dir().map_err(unreadable)?;
+        let real = files.resolve(path).map_err(unreadable)?;
+        if files.is_directory(&real) {
+            files.list(&real).map_err(unreadable)?;
             return Ok(Self { directory: real.into(), file: None });
         }
         match file.parent().filter(|_| FileKind::of(&file).is_some()) {

@@ -7,8 +7,8 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::disk::read_text;
-use super::folder::{Context, Environment, Folder};
+use super::files::Files;
+use super::folder::{Context, Folder, Globals};
 
 pub(super) const IGNORE_FILE: &str = ".gitignore";
 
@@ -24,7 +24,7 @@ pub(super) struct Walked {
 }
 
 pub(super) struct Walk<'a> {
-    pub environment: &'a Environment,
+    pub globals: &'a Globals,
     /// Folders that an earlier walk has passed are not entered again.
     pub known: &'a FxHashMap<Arc<Path>, Folder>,
 }
@@ -32,15 +32,16 @@ pub(super) struct Walk<'a> {
 impl Walk<'_> {
     /// `top` was asked for, so it is entered even if it is hidden or ignored.
     pub fn from(&self, top: &Path, above: &Context) -> Walked {
-        self.visit(top, above, &Ignores::above(top))
+        self.visit(top, above, &Ignores::above(&*self.globals.files, top))
     }
 
     fn visit(&self, path: &Path, above: &Context, ignores: &Ignores) -> Walked {
         if self.known.get(path).is_some_and(|folder| folder.walked) {
             return Walked::default();
         }
-        let (folder, listing) = Folder::read(path, above, self.environment);
-        let ignores = ignores.within(path, |name| listing.holds_hidden(name));
+        let (folder, listing) = Folder::read(path, above, self.globals);
+        let files = &*self.globals.files;
+        let ignores = ignores.within(files, path, |name| listing.holds_hidden(name));
         let mut excluded = false;
         let mut is_wanted = |path: &Path, is_dir: bool| {
             let is_excluded = folder.context.config.excludes(path, is_dir);
@@ -50,7 +51,9 @@ impl Walk<'_> {
         let is_module = folder.files.iter().any(|file| is_wanted(&file.path, false));
         let (mut subfolders, mut links) = (listing.subfolders, listing.links);
         for paths in [&mut subfolders, &mut links] {
-            paths.retain(|path| is_wanted(path, true) && !self.environment.data_dir.is_cache(path));
+            paths.retain(|path| {
+                is_wanted(path, true) && !self.globals.data_dir.is_cache(files, path)
+            });
         }
 
         let mut walked = (subfolders.par_iter())
@@ -80,12 +83,12 @@ impl Walked {
 struct Ignores(Vec<Arc<Gitignore>>);
 
 impl Ignores {
-    fn above(top: &Path) -> Self {
+    fn above(files: &dyn Files, top: &Path) -> Self {
         let ancestors: Vec<&Path> = top.ancestors().collect();
         let mut ignores = Self::default();
         for pair in ancestors.windows(2).rev() {
             let (inner, outer) = (pair[0], pair[1]);
-            ignores = ignores.within(outer, |name| outer.join(name).exists());
+            ignores = ignores.within(files, outer, |name| files.exists(&outer.join(name)));
             // Rules that hide what was asked for would hide all that is in it, too.
             if ignores.hide(inner, true) {
                 ignores = Self::default();
@@ -94,11 +97,11 @@ impl Ignores {
         ignores
     }
 
-    fn within(&self, folder: &Path, holds: impl Fn(&str) -> bool) -> Self {
+    fn within(&self, files: &dyn Files, folder: &Path, holds: impl Fn(&str) -> bool) -> Self {
         // A repository is not bound by the rules of one around it.
         let mut inner = if holds(".git") { Self::default() } else { self.clone() };
         if holds(IGNORE_FILE)
-            && let Ok(text) = read_text(&folder.join(IGNORE_FILE))
+            && let Ok(text) = files.text(&folder.join(IGNORE_FILE))
         {
             let mut builder = GitignoreBuilder::new(folder);
             for line in text.lines() {

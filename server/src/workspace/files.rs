@@ -1,0 +1,64 @@
+//! What a workspace reads through, so that it does not depend on where the files are kept.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use hcl_deps_syntax::limits::FILE_BYTES;
+
+pub(super) trait Files: Send + Sync {
+    /// In no particular order.
+    fn list(&self, directory: &Path) -> io::Result<Vec<DirectoryEntry>>;
+
+    /// A file's text without its byte order mark.
+    fn text(&self, path: &Path) -> Result<String, ReadError>;
+
+    /// Absolute and without symlinks; an error unless the path exists.
+    fn resolve(&self, path: &Path) -> io::Result<PathBuf>;
+
+    fn is_directory(&self, path: &Path) -> bool;
+
+    fn exists(&self, path: &Path) -> bool {
+        self.resolve(path).is_ok()
+    }
+
+    /// Absolute and without symlinks, as far as the path exists.
+    fn real_path(&self, path: &Path) -> PathBuf {
+        self.resolve(path).unwrap_or_else(|_| self.project_path(path))
+    }
+
+    /// The path by which a project knows a file: its own name, in its real directory.
+    fn project_path(&self, path: &Path) -> PathBuf {
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        match (path.parent(), path.file_name()) {
+            (Some(parent), Some(name)) => self.real_path(parent).join(name),
+            _ => path,
+        }
+    }
+}
+
+pub(super) struct DirectoryEntry {
+    pub name: OsString,
+    /// Also for a symlink to one.
+    pub is_directory: bool,
+    pub is_symlink: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error("cannot be read: {0}")]
+    Io(#[from] io::Error),
+    #[error("is not a regular file")]
+    Special,
+    #[error("is larger than the limit of {} MiB", FILE_BYTES >> 20)]
+    TooLarge,
+    #[error("is not UTF-8 text (first at line {line})")]
+    NotUtf8 { line: usize },
+}
+
+impl ReadError {
+    pub fn is_absence(&self) -> bool {
+        use io::ErrorKind::{NotADirectory, NotFound};
+        matches!(self, Self::Io(error) if matches!(error.kind(), NotFound | NotADirectory))
+    }
+}
