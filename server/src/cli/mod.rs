@@ -9,6 +9,7 @@ pub mod paths;
 mod progress;
 mod rule;
 pub mod shared;
+mod variable_flags;
 
 use std::process::ExitCode;
 
@@ -25,10 +26,11 @@ const STATUSES: &str = "Exit status: 0 with nothing at or above --fail-on, 1 wit
 #[derive(Parser)]
 #[command(name = NAME, bin_name = NAME, version, after_help = STATUSES)]
 struct Cli {
-    #[command(subcommand)]
-    command: Command,
+    // First, as it reads the subcommand's arguments too, which `command` then takes away.
     #[command(flatten)]
     shared: Shared,
+    #[command(subcommand)]
+    command: Command,
 }
 
 #[derive(Subcommand)]

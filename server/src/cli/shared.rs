@@ -16,6 +16,7 @@ use hcl_deps_analysis::{Analysis, Engine, Root, Version};
 use super::output::{self, Output, clean};
 use super::paths::Paths;
 use super::progress::Progress;
+use super::variable_flags::VariableFlags;
 use crate::workspace::{Problem, Settings, Workspace, real_path};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -36,8 +37,10 @@ impl Format {
     }
 }
 
+pub const HEADING: &str = "Shared options";
+
 #[derive(clap::Args)]
-#[command(next_help_heading = "Shared options", next_display_order = 100)]
+#[command(next_help_heading = HEADING, next_display_order = 100)]
 pub struct Shared {
     /// concise, github and sarif are for check; dot and mermaid for graph
     #[arg(long, global = true, value_enum, default_value_t)]
@@ -54,6 +57,8 @@ pub struct Shared {
     /// When to use colour; auto follows the terminal and NO_COLOR
     #[arg(long, global = true, value_name = "WHEN", default_value_t)]
     color: ColorChoice,
+    #[command(flatten)]
+    variables: VariableFlags,
 }
 
 fn engines() -> impl TypedValueParser<Value = Engine> {
@@ -111,6 +116,7 @@ impl Shared {
             engine: self.engine,
             engine_version: self.engine_version,
             state: self.state.as_deref().map(real_path),
+            variables: self.variables.0.clone(),
             ..Settings::default()
         }
     }

@@ -105,6 +105,9 @@ impl Index {
             let matters =
                 rearranged || !work.documents.is_empty() || preferences != self.preferences;
             let snapshot = matters.then(|| self.snapshot(&mut loaded));
+            if loaded.workspace.take_new_data_directories() {
+                watcher.watch(&loaded.workspace.watched_directories());
+            }
             self.loaded = Some(loaded);
             snapshot
         };

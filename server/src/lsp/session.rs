@@ -22,7 +22,8 @@ use super::worker::{self, Message, Published};
 
 /// Requests answered at once: a slow rewrite leaves room for hints, and a burst starts no threads.
 const READERS: usize = 3;
-const WATCHED_FILES: &str = "**/{*.tf,*.tofu,*.tf.json,*.tofu.json,.hcl-deps*,modules.json}";
+const WATCHED_FILES: &str =
+    "**/{*.tf,*.tofu,*.tf.json,*.tofu.json,*.tfvars,*.tfvars.json,.hcl-deps*,modules.json}";
 
 pub struct Session {
     pub client: Client,

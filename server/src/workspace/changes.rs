@@ -10,7 +10,10 @@ use super::Workspace;
 use super::disk::project_path;
 use super::downloads::{DEFAULT_DATA_DIR, MANIFEST};
 use super::engine::{LOCK_FILE, Pins, VERSION_FILES};
+use super::folder::Folder;
 use super::settings::CONFIG_FILE;
+use super::tracked::TrackedFile;
+use super::variables::is_variable_file;
 use super::walk::IGNORE_FILE;
 
 impl Workspace {
@@ -20,9 +23,11 @@ impl Workspace {
         let existing = |path: &Path| path.ancestors().find(|p| p.is_dir()).map(Path::to_owned);
         let walked = self.survey.folders.iter().filter(|(_, folder)| folder.walked);
         let others = self.survey.folders.iter().filter(|(_, folder)| !folder.walked);
-        let inputs = self.inputs();
+        let (inputs, of_data_files) = (self.inputs(), self.data_files.directories());
         let unsure = (others.map(|(path, _)| &**path))
             .chain(inputs.iter().filter_map(|input| input.parent()))
+            .chain(self.variables.tracked().flat_map(TrackedFile::directories))
+            .chain(of_data_files.iter().map(PathBuf::as_path))
             .chain(self.pinning_ancestors());
         let unsure: FxHashSet<&Path> = unsure.collect();
         (walked.map(|(path, _)| path.to_path_buf()))
@@ -54,7 +59,8 @@ impl Workspace {
     /// False if none of them matters.
     pub fn changed_on_disk(&mut self, paths: &[PathBuf]) -> bool {
         let inputs = self.inputs();
-        let known = self.survey.folders.keys().map(|path| &**path);
+        let known = (self.survey.folders.keys().map(|path| &**path))
+            .chain(self.variables.tracked().flat_map(TrackedFile::paths));
         let on_the_way: FxHashSet<&Path> =
             known.chain(inputs.iter().map(|path| &**path)).flat_map(Path::ancestors).collect();
         let is_known = |path: &Path| self.survey.folders.contains_key(path);
@@ -69,10 +75,13 @@ impl Workspace {
                 || (has_telling_name(path)
                     && (on_the_way.contains(parent) || path.ancestors().any(is_new_subfolder)))
         };
-        let changed: FxHashSet<PathBuf> =
-            paths.iter().map(|path| project_path(path)).filter(matters).collect();
-        if !changed.is_empty() {
+        let changed: FxHashSet<PathBuf> = (paths.iter().map(|path| project_path(path)))
+            .filter(|path| matters(path) || self.data_files.depends_on(path))
+            .collect();
+        if changed.iter().any(matters) {
             self.refresh(&changed);
+        } else if !changed.is_empty() {
+            self.refresh_data_files(&|path| is_at_or_below(path, &changed));
         }
         !changed.is_empty()
     }
@@ -82,16 +91,22 @@ impl Workspace {
         if !changed.iter().all(|path| self.is_still_listed(path)) {
             self.survey_again();
         }
-        let stale = |path: &Path| path.ancestors().any(|ancestor| changed.contains(ancestor));
-        self.index(&stale, &|_, _| {});
+        self.index(&|path| is_at_or_below(path, changed), &|_, _| {});
     }
 
     fn is_still_listed(&self, path: &Path) -> bool {
         let folder = path.parent().and_then(|parent| self.survey.folders.get(parent));
-        let mut files = folder.into_iter().flat_map(|folder| &folder.files);
-        files.any(|file| file.path == path && file.target.is_none())
+        let is_listed = |folder: &Folder| {
+            folder.files.iter().any(|file| file.path == path && file.target.is_none())
+                || folder.variable_files.iter().any(|file| file == path)
+        };
+        folder.is_some_and(is_listed)
             && path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
     }
+}
+
+fn is_at_or_below(path: &Path, any_of: &FxHashSet<PathBuf>) -> bool {
+    path.ancestors().any(|ancestor| any_of.contains(ancestor))
 }
 
 fn has_telling_name(path: &Path) -> bool {
@@ -100,7 +115,7 @@ fn has_telling_name(path: &Path) -> bool {
         || [CONFIG_FILE, IGNORE_FILE, LOCK_FILE, DEFAULT_DATA_DIR].contains(&name)
         || VERSION_FILES.contains(&name)
         || name.ends_with(".tfstate")
-        || super::state::is_variable_file(name)
+        || is_variable_file(path)
 }
 
 fn is_visible_directory(path: &Path) -> bool {

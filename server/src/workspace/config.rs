@@ -9,7 +9,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use super::baseline::Baseline;
 use super::disk::line_at;
 use super::files::Files;
-use super::settings::CONFIG_FILE;
+use super::settings::{CONFIG_FILE, EnvironmentSetting};
 use super::{Problem, Settings};
 
 /// Flags or editor settings, with the folders that their relative paths start from.
@@ -32,6 +32,8 @@ pub(super) struct Config {
     pub problems: Vec<Problem>,
     excludes: Vec<Gitignore>,
     roots: Vec<Roots>,
+    /// Each with its `root` pattern, once for each base.
+    environments: Vec<(EnvironmentSetting, Vec<Roots>)>,
     baseline_path: Option<PathBuf>,
 }
 
@@ -104,6 +106,13 @@ impl Config {
         if !settings.roots.is_empty() {
             self.roots = bases.iter().map(|base| Roots::new(base, &settings.roots)).collect();
         }
+        if !settings.environments.is_empty() {
+            let with_roots = |environment: &EnvironmentSetting| {
+                let roots = bases.iter().map(|base| Roots::new(base, environment.root.as_slice()));
+                (environment.clone(), roots.collect())
+            };
+            self.environments = settings.environments.iter().map(with_roots).collect();
+        }
     }
 
     pub fn excludes(&self, path: &Path, is_dir: bool) -> bool {
@@ -117,6 +126,23 @@ impl Config {
     /// `None` where roots are not listed.
     pub fn lists_root(&self, directory: &Path) -> Option<bool> {
         (!self.roots.is_empty()).then(|| self.roots.iter().any(|roots| roots.hold(directory)))
+    }
+
+    /// Of two with one name the later counts, so that one root can be an exception.
+    pub fn environments_of(&self, root: &Path) -> Vec<&EnvironmentSetting> {
+        let mut found: Vec<&EnvironmentSetting> = Vec::new();
+        for (environment, roots) in &self.environments {
+            let applies = match environment.root {
+                Some(_) => roots.iter().any(|roots| roots.hold(root)),
+                // A module that is analysed only because it is open has no such files.
+                None => self.lists_root(root) != Some(false),
+            };
+            if applies {
+                found.retain(|earlier| earlier.name != environment.name);
+                found.push(environment);
+            }
+        }
+        found
     }
 }
 
@@ -179,7 +205,8 @@ fn missing_folders(
     text: &str,
 ) -> Vec<Problem> {
     let literal = |pattern: &&str| !pattern.contains(['*', '?', '[', '{', '!']);
-    let roots = settings.roots.iter().map(|root| root.trim_start_matches('/')).filter(literal);
+    let roots = settings.roots.iter().chain(settings.environments.iter().flat_map(|e| &e.root));
+    let roots = roots.map(|root| root.trim_start_matches('/')).filter(literal);
     let read_only = settings.read_only.iter().filter_map(|path| path.to_str());
     let missing = roots.chain(read_only).filter(|name| !files.is_directory(&folder.join(name)));
     let problem = |name| Problem {

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::Workspace;
 use super::disk::{project_path, real_path, without_bom};
 use super::index::holds;
+use super::variables::is_variable_file;
 
 pub(super) struct Document {
     /// Where its module sees it.
@@ -25,20 +26,22 @@ pub(super) struct Document {
 }
 
 impl Document {
+    fn is_configuration(&self) -> bool {
+        FileKind::of(&self.path).is_some()
+    }
+
     pub fn locate(&mut self, opened_as: &Path) {
         (self.path, self.real_path) = (project_path(opened_as), real_path(opened_as));
     }
 }
 
 impl Workspace {
-    /// Sets the unsaved text of a file, which need not be on disk or in a workspace folder.
-    /// An edit that leaves module sources and `terraform` blocks alone touches neither the disk nor
-    /// another directory. True for any other, after which other directories may need watching.
+    /// Sets the unsaved text of any file, which need not be on disk or in a workspace folder.
+    /// An edit to a configuration file that leaves module sources and `terraform` blocks alone
+    /// touches neither the disk nor another directory. True if the problems or the directories to
+    /// watch may have changed.
     pub fn set_open(&mut self, path: impl AsRef<Path>, text: String) -> bool {
         let path = path.as_ref();
-        if FileKind::of(path).is_none() {
-            return false;
-        }
         let newly_open = !self.open.contains_key(path);
         let document = self.open.entry(path.to_owned()).or_insert_with(|| Document {
             path: project_path(path),
@@ -68,18 +71,40 @@ impl Workspace {
             rewired |= !reads_the_same_inputs(&before, self.project.directory_of(id));
         }
         self.show_unsaved();
-        if newly_open || rewired {
+        let document = &self.open[path];
+        // Any file may be the target of a symlinked configuration file, which only an index finds.
+        let is_rearranged = newly_open
+            || rewired
+            || (!document.is_configuration() && self.sets_variables(document));
+        if is_rearranged {
             self.index(&|_| false, &|_, _| {});
+        } else if self.data_files.depends_on(&document.real_path) {
+            self.refresh_data_files(&|_| false);
         }
-        newly_open || rewired
+        is_rearranged
     }
 
     /// Returns to what is on disk.
     pub fn close(&mut self, path: impl AsRef<Path>) {
-        if let Some(document) = self.open.remove(path.as_ref()) {
-            self.show_unsaved();
+        let Some(document) = self.open.remove(path.as_ref()) else { return };
+        self.show_unsaved();
+        if document.is_configuration()
+            || !document.names.is_empty()
+            || self.sets_variables(&document)
+        {
             self.refresh(&[document.path, document.real_path].into_iter().collect());
+        } else {
+            self.refresh_data_files(&|_| false);
         }
+    }
+
+    fn sets_variables(&self, document: &Document) -> bool {
+        is_variable_file(&document.path)
+            || self.variables.tracked().any(|file| file.real_path == document.real_path)
+    }
+
+    pub(super) fn open_configuration(&self) -> impl Iterator<Item = &Document> {
+        self.open.values().filter(|document| document.is_configuration())
     }
 
     pub(super) fn show_unsaved(&self) {

@@ -16,6 +16,9 @@ use super::engine::{LOCK_FILE, Pins, engine_of_lock};
 use super::files::{DirectoryEntry, Files};
 use super::problem::read_optional;
 use super::settings::CONFIG_FILE;
+use super::variables::is_variable_file;
+
+pub(super) const GIT_DIR: &str = ".git";
 
 /// What holds for a whole workspace.
 pub(super) struct Globals {
@@ -43,19 +46,23 @@ impl Globals {
 pub(super) struct Context {
     pub config: Arc<Config>,
     pub pins: Pins,
+    /// The top of the nearest git repository.
+    pub repository: Option<Arc<Path>>,
 }
 
 impl Context {
     pub fn outermost(globals: &Globals) -> Self {
         let config = Arc::new(Config::without_file(&*globals.files, &globals.overrides));
-        Self { config, pins: Pins::default() }
+        Self { config, pins: Pins::default(), repository: None }
     }
 
     /// `may_hold` spares the attempt to read a file that a listing has ruled out.
     pub fn within(&self, path: &Path, globals: &Globals, may_hold: impl Fn(&str) -> bool) -> Self {
         let files = &*globals.files;
         let own = may_hold(CONFIG_FILE).then(|| Config::read(files, path, &globals.overrides));
+        let is_repository = may_hold(GIT_DIR) && files.exists(&path.join(GIT_DIR));
         Self {
+            repository: is_repository.then(|| path.into()).or_else(|| self.repository.clone()),
             config: own.flatten().map_or_else(|| self.config.clone(), Arc::new),
             pins: self.pins.within(files, path, may_hold),
         }
@@ -72,6 +79,7 @@ pub(super) struct ListedFile {
 #[derive(Debug, Default)]
 pub(super) struct Listing {
     pub files: Vec<ListedFile>,
+    pub variable_files: Vec<PathBuf>,
     pub subfolders: Vec<PathBuf>,
     /// Symlinks to directories.
     pub links: Vec<PathBuf>,
@@ -82,7 +90,10 @@ impl Listing {
     pub fn read(files: &dyn Files, path: &Path) -> io::Result<Self> {
         let mut listing = Self::default();
         for DirectoryEntry { name, is_directory, is_symlink } in files.list(path)? {
-            if name.as_encoded_bytes().starts_with(b".") {
+            if !is_directory && is_variable_file(Path::new(&name)) {
+                // Unlike configuration files, the engines load these even if they are hidden.
+                listing.variable_files.push(path.join(name));
+            } else if name.as_encoded_bytes().starts_with(b".") {
                 listing.hidden.push(name);
             } else if is_directory && is_symlink {
                 listing.links.push(path.join(name));
@@ -105,6 +116,7 @@ impl Listing {
 #[derive(Debug)]
 pub(super) struct Folder {
     pub files: Vec<ListedFile>,
+    pub variable_files: Vec<PathBuf>,
     pub context: Context,
     /// The engine that wrote its lock file.
     pub locked_by: Option<Engine>,
@@ -126,6 +138,7 @@ impl Folder {
             Listing::default()
         });
         let listed = std::mem::take(&mut listing.files);
+        let variable_files = std::mem::take(&mut listing.variable_files);
         let holds = |name: &str| listing.holds_hidden(name);
 
         let lock =
@@ -140,6 +153,7 @@ impl Folder {
                 .collect(),
             data_dir,
             files: listed,
+            variable_files,
             problems,
             walked: false,
         };

@@ -55,17 +55,21 @@ impl Workspace {
         self.survey.folders.retain(|path, folder| folder.walked || drafts.contains_key(path));
         self.set_up(&mut drafts, &starts);
         self.attach_states(&mut drafts);
+        self.attach_variables(&mut drafts, stale);
         self.commit(drafts);
         self.name_documents();
+        self.bound_data_files();
+        self.refresh_data_files(stale);
     }
 
     /// The survey's starts, and the directories of open files.
     fn starts(&mut self) -> BTreeMap<Arc<Path>, Standing> {
         let mut starts = self.survey.starts.clone();
-        for document in self.open.values() {
-            let Some(directory) = document.path.parent() else { continue };
+        let open: Vec<_> = self.open_configuration().map(|open| open.path.clone()).collect();
+        for path in open {
+            let Some(directory) = path.parent() else { continue };
             let is_own = !self.survey.globals.is_in_cache(directory);
-            let standing = self.survey.standing_of_module_with(&document.path).filter(|_| is_own);
+            let standing = self.survey.standing_of_module_with(&path).filter(|_| is_own);
             let known = starts.entry(directory.into()).or_insert(Standing::Library);
             if *known == Standing::Library {
                 *known = standing.unwrap_or(Standing::Library);

@@ -3,6 +3,7 @@
 mod baseline;
 mod changes;
 mod config;
+mod data_files;
 mod disk;
 mod documents;
 mod downloads;
@@ -16,7 +17,9 @@ mod settings;
 mod setup;
 mod state;
 mod survey;
+mod tracked;
 mod unsaved;
+mod variables;
 mod walk;
 mod write;
 
@@ -28,15 +31,17 @@ use hcl_deps_analysis::Project;
 use rustc_hash::FxHashMap;
 
 pub use baseline::Fingerprint;
+use data_files::DataFileCache;
 pub use disk::{portable, project_path, read_text, real_path, relative_path};
 use documents::Document;
 pub use files::ReadError;
 pub use problem::Problem;
 pub use report::{Report, reach};
-pub use settings::{CONFIG_FILE, Level, Settings};
+pub use settings::{CONFIG_FILE, EnvironmentSetting, Level, Settings, VariableFlag};
 use state::States;
 use survey::Survey;
 use unsaved::Unsaved;
+use variables::VariableFiles;
 pub use write::{Change, WriteError, WriteFault, write_all};
 
 /// Told how many files are read and how many are known so far, from several threads.
@@ -50,6 +55,8 @@ pub struct Workspace {
     survey: Survey,
     project: Project,
     states: States,
+    variables: VariableFiles,
+    data_files: Arc<DataFileCache>,
     /// By the path that the editor uses.
     open: FxHashMap<PathBuf, Document>,
     edits: u64,
@@ -61,7 +68,9 @@ impl Workspace {
     /// Every root below the folders in `paths`, and the module of each file in it.
     /// Reads nothing until `load`.
     pub fn new(paths: Vec<PathBuf>, overrides: Settings) -> Self {
-        Self { paths, overrides, ..Self::default() }
+        let unsaved = Arc::<Unsaved>::default();
+        let data_files = Arc::new(DataFileCache::new(unsaved.clone()));
+        Self { paths, overrides, unsaved, data_files, ..Self::default() }
     }
 
     /// One directory, taken as a root, and what it calls.
@@ -106,13 +115,15 @@ impl Workspace {
         self.survey.excluded
     }
 
-    /// Trouble with paths, settings, baselines and module manifests, sorted by path.
+    /// Trouble with paths, settings, baselines, variable files and module manifests, sorted by path.
     pub fn problems(&self) -> Vec<Problem> {
         let is_own = |path| !self.survey.globals.is_in_cache(path);
         let of_folders = (self.survey.folders.iter())
             .filter(|(path, _)| self.survey.starts.contains_key(*path) || is_own(path))
             .flat_map(|(_, folder)| folder.problems.iter().chain(&folder.context.config.problems));
-        let problems: BTreeSet<&Problem> = self.survey.problems.iter().chain(of_folders).collect();
+        let of_variables = self.variable_problems();
+        let problems: BTreeSet<&Problem> =
+            self.survey.problems.iter().chain(of_folders).chain(&of_variables).collect();
         problems.into_iter().cloned().collect()
     }
 }

@@ -5,8 +5,9 @@ use std::fmt::{Display, Formatter};
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 
-use hcl_deps_analysis::{Code, Engine, Severity, Version};
+use hcl_deps_analysis::{Code, Engine, Severity, VariableSource, Version};
 use ignore::gitignore::GitignoreBuilder;
 use serde::de::{DeserializeOwned, Error, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -43,6 +44,32 @@ pub struct Settings {
     pub rules: BTreeMap<Code, Level>,
     /// Dotted argument paths by resource type.
     pub forces_replacement: BTreeMap<String, BTreeSet<String>>,
+    pub environments: Vec<EnvironmentSetting>,
+    /// In the order of the command line. Any of them takes the place of `environments`.
+    #[serde(skip)]
+    pub variables: Vec<VariableFlag>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "an environment with a `name`")]
+pub struct EnvironmentSetting {
+    /// A pattern as in `roots`; `None` for every root.
+    #[serde(default, deserialize_with = "optional_pattern")]
+    pub root: Option<String>,
+    pub name: String,
+    /// Relative to the root.
+    #[serde(default, alias = "varFiles")]
+    pub var_files: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum VariableFlag {
+    /// `name` is as it was typed, and `path` absolute.
+    File {
+        name: String,
+        path: PathBuf,
+    },
+    Value(Arc<VariableSource>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -93,6 +120,7 @@ fn from_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Problem>
     toml::from_str(text).map_err(|error| {
         let message = (error.message().trim())
             .replace("unknown field", "unknown key")
+            .replace("missing field", "missing key")
             .replace("expected u32", "expected a number")
             .replace("unknown variant", "unknown value");
         let line = error.span().map(|span| line_at(text.as_bytes(), span.start));
@@ -137,6 +165,12 @@ impl FromStr for Pattern {
 fn patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     let patterns = Vec::deserialize(deserializer)?;
     Ok(patterns.into_iter().map(|Checked(Pattern(pattern))| pattern).collect())
+}
+
+fn optional_pattern<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<String>, D::Error> {
+    Ok(Option::deserialize(deserializer)?.map(|Checked(Pattern(pattern))| pattern))
 }
 
 fn rules<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<Code, Level>, D::Error> {

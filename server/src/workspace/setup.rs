@@ -83,7 +83,7 @@ impl Workspace {
     /// An editor without folders works in those of its open files.
     fn contains(&self, path: &Path) -> bool {
         match self.paths.is_empty() {
-            true => (self.open.values().filter_map(|document| document.path.parent()))
+            true => (self.open_configuration().filter_map(|document| document.path.parent()))
                 .any(|folder| path.starts_with(folder)),
             false => path.ancestors().any(|folder| self.survey.entries_at(folder).next().is_some()),
         }

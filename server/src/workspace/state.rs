@@ -7,11 +7,11 @@ use std::time::SystemTime;
 
 use hcl_deps_analysis::model::Module;
 use hcl_deps_analysis::state::{LazyState, State, StateError, StateInput};
-use hcl_deps_analysis::{Directory, Environment, Standing, VariableSource};
+use hcl_deps_analysis::{Directory, Standing};
 use rustc_hash::FxHashMap;
 
 use super::Workspace;
-use super::disk::{portable, read_text, real_path, relative_path};
+use super::disk::{portable, real_path, relative_path};
 use super::files::Files;
 use super::folder::Folder;
 use super::index::Drafts;
@@ -53,15 +53,9 @@ impl Workspace {
                 let unchanged = old.get(&path).filter(|(read_at, _)| *read_at == stamp).cloned();
                 unchanged.unwrap_or_else(|| (stamp, LazyState::new(move || read(&path))))
             });
-            let (sources, other_variable_files): (Vec<_>, _) =
-                variable_files(&draft.path).into_iter().partition(|file| {
-                    let stem = file.name.trim_end_matches(".json");
-                    stem == "terraform.tfvars" || stem.ends_with(".auto.tfvars")
-                });
-            let setup = Arc::make_mut(&mut draft.setup);
-            setup.environments = vec![Environment { sources, ..Environment::default() }];
-            setup.state =
-                Some(StateInput { name, is_requested, state: state.clone(), other_variable_files });
+            let (state, other_variable_files) = (state.clone(), Vec::new());
+            Arc::make_mut(&mut draft.setup).state =
+                Some(StateInput { name, is_requested, state, other_variable_files });
         }
     }
 }
@@ -103,22 +97,4 @@ fn current_workspace(files: &dyn Files, folder: &Folder) -> Option<String> {
     let name =
         chosen.or_else(|| files.text(&folder.data_dir.as_ref()?.join("environment")).ok())?;
     Some(name.trim().to_owned()).filter(|name| !name.is_empty() && name != DEFAULT_WORKSPACE)
-}
-
-/// `terraform.tfvars` first and the others by name, as the engines load them.
-fn variable_files(root: &Path) -> Vec<Arc<VariableSource>> {
-    let entries = fs::read_dir(root).into_iter().flatten().flatten();
-    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-    let mut names: Vec<_> = names.filter(|name| is_variable_file(name)).collect();
-    names.sort_by_cached_key(|name| (!name.starts_with("terraform.tfvars"), name.clone()));
-    let parse = |name: String| {
-        let text = read_text(&root.join(&name)).ok();
-        let source = text.and_then(|text| VariableSource::file(&name, &text).ok());
-        Arc::new(source.unwrap_or_else(|| VariableSource::unreadable(name)))
-    };
-    names.into_iter().map(parse).collect()
-}
-
-pub(super) fn is_variable_file(name: &str) -> bool {
-    name.strip_suffix(".json").unwrap_or(name).ends_with(".tfvars")
 }

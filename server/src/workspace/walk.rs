@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::files::Files;
-use super::folder::{Context, Folder, Globals};
+use super::folder::{Context, Folder, GIT_DIR, Globals};
 
 pub(super) const IGNORE_FILE: &str = ".gitignore";
 
@@ -99,7 +99,7 @@ impl Ignores {
 
     fn within(&self, files: &dyn Files, folder: &Path, holds: impl Fn(&str) -> bool) -> Self {
         // A repository is not bound by the rules of one around it.
-        let mut inner = if holds(".git") { Self::default() } else { self.clone() };
+        let mut inner = if holds(GIT_DIR) { Self::default() } else { self.clone() };
         if holds(IGNORE_FILE)
             && let Ok(text) = files.text(&folder.join(IGNORE_FILE))
         {

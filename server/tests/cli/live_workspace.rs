@@ -86,10 +86,11 @@ const FOLDERS: &[&str] = &[
     "outside",
     "work/a/.terraform/modules/r",
 ];
-const NAMES: &[&str] = &["main.tf", "calls.tf", "main.tofu"];
+const NAMES: &[&str] = &["main.tf", "calls.tf", "main.tofu", "terraform.tfvars", "data"];
 const TEXTS: &[&str] = &[
     HARMFUL,
     "",
+    "v = 1",
     "terraform {\n  backend \"s3\" {}\n}",
     "resource \"😀\" {\r\n  x = [",
     "module \"m\" { source = \"../b\" }",
@@ -103,6 +104,7 @@ const SETTINGS: &[(&str, &str)] = &[
     ("work/.hcl-deps.toml", "roots = [\"b\"]\nrules.deferred-read = \"error\""),
     ("work/a/.hcl-deps.toml", "broken"),
     ("work/b/terraform.tfstate", r#"{"version": 4, "resources": []}"#),
+    ("work/.hcl-deps.toml", "environments = [{ name = \"e\", var-files = [\"../.hidden/data\"] }]"),
     ("work/.opentofu-version", "1.9.0"),
     ("work/a/.terraform.lock.hcl", "provider \"registry.opentofu.org/a/b\" {}"),
     (
@@ -184,7 +186,7 @@ fn take(step: Step, sandbox: &Sandbox, live: &mut Workspace, open: &mut BTreeMap
     live.changed_on_disk(&touched);
 }
 
-fn state(workspace: &Workspace) -> String {
+fn state(sandbox: &Sandbox, workspace: &Workspace) -> String {
     let project = workspace.project();
     let mut lines: Vec<String> =
         (project.directories().map(|d| format!("{:?} {:?}", d.path, d.setup)))
@@ -193,6 +195,8 @@ fn state(workspace: &Workspace) -> String {
             }))
             .collect();
     lines.sort();
+    let data = FOLDERS.iter().map(|folder| sandbox.path(folder).join("data"));
+    lines.extend(data.map(|path| format!("{path:?} {:?}", project.data_files().read(&path))));
     let analysis = Analysis::new(project.clone());
     lines.extend(
         workspace
@@ -218,7 +222,7 @@ proptest! {
             for (path, &text) in &open {
                 fresh.set_open(path, text.into());
             }
-            prop_assert_eq!(state(&live), state(&fresh));
+            prop_assert_eq!(state(&sandbox, &live), state(&sandbox, &fresh));
         }
     }
 }

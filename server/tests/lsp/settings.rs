@@ -84,3 +84,18 @@ fn a_bad_configuration_file_gets_a_diagnostic_at_its_line_until_it_is_mended() {
     editor.wait_for_diagnostics(".hcl-deps.toml", 0);
     assert_eq!(severity(&mut editor), Some(json!(4)));
 }
+
+#[test]
+fn a_bad_variable_file_of_an_environment_gets_a_diagnostic_until_it_is_mended() {
+    let disk = Sandbox::new(HARMFUL);
+    disk.write(".env/prod.tfvars", "a = 1\nb = ?\n");
+    let options = json!({"environments": [{"name": "prod", "varFiles": [".env/prod.tfvars"]}]});
+    let mut editor = Editor::with(&disk, json!({"initializationOptions": options}));
+    editor.open(".env/prod.tfvars");
+    assert_eq!(editor.diagnostics_in(".env/prod.tfvars")[0]["range"]["start"]["line"], 1);
+    assert!(editor.hints(".env/prod.tfvars").is_empty());
+
+    disk.write(".env/prod.tfvars", "a = 1\n");
+    editor.close(".env/prod.tfvars");
+    editor.wait_for_diagnostics(".env/prod.tfvars", 0);
+}

@@ -59,10 +59,13 @@ pub struct VariableFileError {
 }
 
 impl VariableSource {
-    /// Reads JSON if `name` ends in `.json`, and the native syntax otherwise, as the engines do.
+    /// Reads JSON if `name` ends in `.json` or, as OpenTofu does, if it is no `.tfvars` and the
+    /// text starts with `{`.
     pub fn file(name: impl Into<String>, text: &str) -> Result<Self, VariableFileError> {
         let name = name.into();
-        let values = if name.ends_with(".json") { json_values(text) } else { native_values(text) };
+        let is_json = name.ends_with(".json")
+            || (!name.ends_with(".tfvars") && text.trim_start().starts_with('{'));
+        let values = if is_json { json_values(text) } else { native_values(text) };
         Ok(Self { name, values: Values::File(values?) })
     }
 
