@@ -6,12 +6,15 @@
 import * as vscode from "vscode";
 
 export const CONFIGURATION_GLOB = "**/*.{tf,tofu,tf.json,tofu.json}";
-export const SELECTOR = [{ scheme: "file", pattern: CONFIGURATION_GLOB }];
+const CONFIGURATION = { scheme: "file", pattern: CONFIGURATION_GLOB };
+const VARIABLE_FILES = { scheme: "file", pattern: "**/*.{tfvars,tfvars.json}" };
+/** The documents whose unsaved text the server gets. */
+export const SELECTOR = [CONFIGURATION, VARIABLE_FILES];
 
 const FALLBACK_LANGUAGE = "hcl-deps";
 
 export function isConfiguration(document: vscode.TextDocument): boolean {
-  return vscode.languages.match(SELECTOR, document) > 0;
+  return vscode.languages.match(CONFIGURATION, document) > 0;
 }
 
 /** Calls `listener` for each configuration file that is open, and each that opens later. */
