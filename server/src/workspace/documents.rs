@@ -1,6 +1,7 @@
 //! Files that are open in an editor, whose unsaved text hides the disk.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use hcl_deps_analysis::{Directory, FileKind, FileName, SourceFile};
 use hcl_deps_syntax::{FileId, LiveParse};
@@ -9,76 +10,119 @@ use rustc_hash::FxHashMap;
 use super::Workspace;
 use super::disk::{project_path, real_path, without_bom};
 use super::index::holds;
+use super::variables::is_variable_file;
 
 pub(super) struct Document {
     /// Where its module sees it.
     pub path: PathBuf,
     pub real_path: PathBuf,
-    text: String,
+    text: Arc<str>,
     /// Of two open symlinks to one file, the one edited last counts.
     edit: u64,
+    /// The files of the project that hold this text: itself and the symlinks to it.
+    names: Vec<FileName>,
     /// One for each name of the file, since spans carry the name's id.
     parses: FxHashMap<FileId, LiveParse>,
 }
 
 impl Document {
+    fn is_configuration(&self) -> bool {
+        FileKind::of(&self.path).is_some()
+    }
+
     pub fn locate(&mut self, opened_as: &Path) {
         (self.path, self.real_path) = (project_path(opened_as), real_path(opened_as));
     }
 }
 
 impl Workspace {
-    /// Sets the unsaved text of a file, which need not be on disk or in a workspace folder.
-    /// An edit that leaves module sources and `terraform` blocks alone touches neither the disk nor
-    /// another directory. True for any other, after which other directories may need watching.
+    /// Sets the unsaved text of any file, which need not be on disk or in a workspace folder.
+    /// An edit to a configuration file that leaves module sources and `terraform` blocks alone
+    /// touches neither the disk nor another directory. True if the problems or the directories to
+    /// watch may have changed.
     pub fn set_open(&mut self, path: impl AsRef<Path>, text: String) -> bool {
         let path = path.as_ref();
-        if FileKind::of(path).is_none() {
-            return false;
-        }
         let newly_open = !self.open.contains_key(path);
         let document = self.open.entry(path.to_owned()).or_insert_with(|| Document {
             path: project_path(path),
             real_path: real_path(path),
-            text: String::new(),
+            text: Arc::default(),
+            names: Vec::new(),
             edit: 0,
             parses: FxHashMap::default(),
         });
         self.edits += 1;
-        (document.text, document.edit) = (without_bom(text), self.edits);
+        (document.text, document.edit) = (without_bom(text).into(), self.edits);
 
-        let names: Vec<FileName> = (self.project.files())
-            .filter(|file| file.real_path.as_os_str() == document.real_path.as_os_str())
-            .filter(|file| !holds(file, &document.text))
-            .map(|file| file.name())
-            .collect();
         let mut rewired = false;
-        for name in names {
+        for name in &document.names {
+            if holds(self.project.file(name.id), &document.text) {
+                continue;
+            }
             let (id, format) = (name.id, name.kind.format);
             let parse = document.parses.entry(id).or_insert_with(|| LiveParse::new(id, format));
             let facts = parse.update(&document.text);
             let before = self.project.directory_of(id).clone();
-            self.project.set_file(SourceFile::with_facts(name, document.text.clone(), facts));
+            self.project.set_file(SourceFile::with_facts(
+                name.clone(),
+                document.text.to_string(),
+                facts,
+            ));
             rewired |= !reads_the_same_inputs(&before, self.project.directory_of(id));
         }
-        if newly_open || rewired {
+        self.show_unsaved();
+        let document = &self.open[path];
+        // Any file may be the target of a symlinked configuration file, which only an index finds.
+        let is_rearranged = newly_open
+            || rewired
+            || (!document.is_configuration() && self.sets_variables(document));
+        if is_rearranged {
             self.index(&|_| false, &|_, _| {});
+        } else if self.data_files.depends_on(&document.real_path) {
+            self.refresh_data_files(&|_| false);
         }
-        newly_open || rewired
+        is_rearranged
     }
 
     /// Returns to what is on disk.
     pub fn close(&mut self, path: impl AsRef<Path>) {
-        if let Some(document) = self.open.remove(path.as_ref()) {
+        let Some(document) = self.open.remove(path.as_ref()) else { return };
+        self.show_unsaved();
+        if document.is_configuration()
+            || !document.names.is_empty()
+            || self.sets_variables(&document)
+        {
             self.refresh(&[document.path, document.real_path].into_iter().collect());
+        } else {
+            self.refresh_data_files(&|_| false);
         }
     }
 
-    /// By real path, latest edit last.
-    pub(super) fn unsaved_texts(&self) -> impl Iterator<Item = (&Path, &str)> {
+    fn sets_variables(&self, document: &Document) -> bool {
+        is_variable_file(&document.path)
+            || self.variables.tracked().any(|file| file.real_path == document.real_path)
+    }
+
+    pub(super) fn open_configuration(&self) -> impl Iterator<Item = &Document> {
+        self.open.values().filter(|document| document.is_configuration())
+    }
+
+    pub(super) fn show_unsaved(&self) {
         let mut documents: Vec<&Document> = self.open.values().collect();
         documents.sort_by_key(|document| document.edit);
-        documents.into_iter().map(|document| (&*document.real_path, &*document.text))
+        let texts = documents.iter().map(|open| (open.real_path.clone(), open.text.clone()));
+        self.unsaved.set_texts(texts.collect());
+    }
+
+    /// Done once for each layout of the project, so that a keystroke need not search it.
+    pub(super) fn name_documents(&mut self) {
+        let mut names: FxHashMap<&Path, Vec<FileName>> = FxHashMap::default();
+        for file in self.project.files().filter(|file| self.unsaved.hides(&file.real_path)) {
+            names.entry(&file.real_path).or_default().push(file.name());
+        }
+        for document in self.open.values_mut() {
+            document.names = names.get(&*document.real_path).cloned().unwrap_or_default();
+        }
     }
 }
 

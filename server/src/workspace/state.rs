@@ -6,12 +6,13 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use hcl_deps_analysis::model::Module;
-use hcl_deps_analysis::state::{LazyState, State, StateError, StateInput, VariableFile};
+use hcl_deps_analysis::state::{LazyState, State, StateError, StateInput};
 use hcl_deps_analysis::{Directory, Standing};
 use rustc_hash::FxHashMap;
 
 use super::Workspace;
-use super::disk::{portable, read_text, real_path, relative_path};
+use super::disk::{portable, real_path, relative_path};
+use super::files::Files;
 use super::folder::Folder;
 use super::index::Drafts;
 
@@ -36,7 +37,10 @@ impl Workspace {
             let folder = &self.survey.folders[&draft.path];
             let requested = folder.context.config.state.clone();
             let is_requested = requested.is_some();
-            let Some(path) = requested.or_else(|| local_state(draft, folder)) else { continue };
+            let Some(path) = requested.or_else(|| local_state(&*self.unsaved.saved, draft, folder))
+            else {
+                continue;
+            };
             if path.parent() != Some(&draft.path) || path.extension() != Some("tfstate".as_ref()) {
                 self.states.elsewhere.push(real_path(&path));
             }
@@ -49,9 +53,9 @@ impl Workspace {
                 let unchanged = old.get(&path).filter(|(read_at, _)| *read_at == stamp).cloned();
                 unchanged.unwrap_or_else(|| (stamp, LazyState::new(move || read(&path))))
             });
-            let (state, variable_files) = (state.clone(), variable_files(&draft.path));
+            let (state, other_variable_files) = (state.clone(), Vec::new());
             Arc::make_mut(&mut draft.setup).state =
-                Some(StateInput { name, is_requested, state, variable_files });
+                Some(StateInput { name, is_requested, state, other_variable_files });
         }
     }
 }
@@ -65,9 +69,9 @@ fn read(path: &Path) -> Result<State, StateError> {
 }
 
 /// `None` for a remote backend, whose leftover local file would be stale.
-fn local_state(root: &Directory, folder: &Folder) -> Option<PathBuf> {
+fn local_state(files: &dyn Files, root: &Directory, folder: &Folder) -> Option<PathBuf> {
     let module = root.module(root.setup.engine);
-    let path = match current_workspace(folder) {
+    let path = match current_workspace(files, folder) {
         None => PathBuf::from(local_setting(module, "path", STATE_FILE)?),
         Some(name) => Path::new(local_setting(module, "workspace_dir", WORKSPACES)?)
             .join(name)
@@ -88,21 +92,9 @@ fn local_setting<'a>(module: &'a Module, name: &str, default: &'a str) -> Option
 }
 
 /// `None` for the default workspace.
-fn current_workspace(folder: &Folder) -> Option<String> {
+fn current_workspace(files: &dyn Files, folder: &Folder) -> Option<String> {
     let chosen = std::env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty());
-    let name = chosen.or_else(|| read_text(&folder.data_dir.as_ref()?.join("environment")).ok())?;
+    let name =
+        chosen.or_else(|| files.text(&folder.data_dir.as_ref()?.join("environment")).ok())?;
     Some(name.trim().to_owned()).filter(|name| !name.is_empty() && name != DEFAULT_WORKSPACE)
-}
-
-/// `terraform.tfvars` first and the others by name, as the engines load them.
-fn variable_files(root: &Path) -> Vec<VariableFile> {
-    let entries = fs::read_dir(root).into_iter().flatten().flatten();
-    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-    let mut names: Vec<_> = names.filter(|name| VariableFile::is_named(name)).collect();
-    names.sort_by_cached_key(|name| (!name.starts_with("terraform.tfvars"), name.clone()));
-    let parse = |name: String| {
-        let text = read_text(&root.join(&name)).ok();
-        VariableFile::parse(name, text.as_deref())
-    };
-    names.into_iter().map(parse).collect()
 }
