@@ -127,7 +127,7 @@ fn native_values(text: &str) -> Result<BTreeMap<Name, Expr>, VariableFileError> 
     let mut values = BTreeMap::new();
     for attribute in &block.body.attributes {
         if values.insert(attribute.name.clone(), attribute.value.clone()).is_some() {
-            return error(attribute.span, "this variable is set twice");
+            return error(attribute.at, "this variable is set twice");
         }
     }
     Ok(values)
@@ -145,7 +145,7 @@ fn json_values(text: &str) -> Result<BTreeMap<Name, Expr>, VariableFileError> {
 
 /// Unlike in a `.tf.json` file, a string is no template here.
 fn literal(value: &Json) -> Expr {
-    let expr = |kind| Expr { span: Span::default(), kind };
+    let expr = |kind| Expr { at: Span::default(), kind };
     expr(match value {
         Json::Null => ExprKind::Null,
         Json::Bool(value) => ExprKind::Bool(*value),
