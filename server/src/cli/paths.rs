@@ -40,7 +40,7 @@ impl Position {
     fn of(file: &SourceFile, offset: u32) -> Self {
         Self {
             line: file.line_of(offset) + 1,
-            column: file.before_on_line(offset).chars().count() + 1,
+            column: file.column_of(offset).characters as usize + 1,
         }
     }
 }

@@ -11,6 +11,7 @@ use hcl_deps_syntax::Span;
 use serde_json::json;
 use tower_lsp::lsp_types::*;
 
+use super::encoding::Encoding;
 use super::snapshot::Snapshot;
 use super::{commands, diagnostics, markdown};
 use crate::workspace::Problem;
@@ -37,8 +38,13 @@ pub fn margin(snapshot: &Snapshot, file: &SourceFile, line: u32) -> u32 {
 
 pub fn position(snapshot: &Snapshot, file: &SourceFile, offset: u32) -> Position {
     let line = file.line_of(offset) as u32;
-    let widths = file.before_on_line(offset).chars().map(|c| snapshot.abilities.encoding.width(c));
-    Position::new(line, margin(snapshot, file, line) + widths.sum::<u32>())
+    let before = file.column_of(offset);
+    let column = match snapshot.abilities.encoding {
+        Encoding::Utf8 => before.bytes,
+        Encoding::Utf16 => before.utf16,
+        Encoding::Utf32 => before.characters,
+    };
+    Position::new(line, margin(snapshot, file, line) + column)
 }
 
 pub fn range(snapshot: &Snapshot, span: Span) -> Range {

@@ -1,6 +1,7 @@
 //! The input of an analysis: every directory that was loaded, held in memory.
 
 mod directory;
+mod lines;
 mod roots;
 mod setup;
 mod source;

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use hcl_deps_syntax::{Block, FileFacts, FileId, Format, Problem, ProblemKind, Span};
 
+use super::lines::{LineIndex, Width};
 use crate::model::{Item, items_of};
 
 /// What a file's name says about it.
@@ -42,7 +43,7 @@ pub struct SourceFile {
     pub text: String,
     pub facts: FileFacts,
     pub items: Vec<Arc<Item>>,
-    line_starts: OnceLock<Vec<u32>>,
+    lines: OnceLock<LineIndex>,
 }
 
 /// Which file a text belongs to.
@@ -64,7 +65,7 @@ impl SourceFile {
     pub fn with_facts(name: FileName, text: String, facts: FileFacts) -> Self {
         let FileName { id, path, real_path, kind } = name;
         let items = items_of(&facts);
-        Self { id, path, real_path, kind, text, facts, items, line_starts: OnceLock::new() }
+        Self { id, path, real_path, kind, text, facts, items, lines: OnceLock::new() }
     }
 
     /// A file whose text could not be had; `message` says why.
@@ -98,19 +99,12 @@ impl SourceFile {
 
     /// The offset of each line. A line ends at `\n`, `\r\n` or a lone `\r`, as in editors.
     pub fn line_starts(&self) -> &[u32] {
-        self.line_starts.get_or_init(|| {
-            let bytes = self.text.as_bytes();
-            let ends_line = |&at: &usize| {
-                bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
-            };
-            let later = (0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1);
-            std::iter::once(0).chain(later).collect()
-        })
+        &self.lines().starts
     }
 
     /// The line that holds `offset`, counted from 0.
     pub fn line_of(&self, offset: u32) -> usize {
-        self.line_starts().partition_point(|&start| start <= offset) - 1
+        self.lines().line_of(offset)
     }
 
     /// The text of a line counted from 0, without its line end.
@@ -120,8 +114,12 @@ impl SourceFile {
         self.text[starts[line] as usize..end].trim_end_matches(['\r', '\n'])
     }
 
-    /// The text between the start of its line and `offset`, from which a column is counted.
-    pub fn before_on_line(&self, offset: u32) -> &str {
-        &self.text[self.line_starts()[self.line_of(offset)] as usize..offset as usize]
+    /// The width of the text between the start of its line and `offset`.
+    pub fn column_of(&self, offset: u32) -> Width {
+        self.lines().column_of(&self.text, offset)
+    }
+
+    fn lines(&self) -> &LineIndex {
+        self.lines.get_or_init(|| LineIndex::new(&self.text))
     }
 }
