@@ -2,9 +2,8 @@
 
 use tower_lsp::lsp_types::*;
 
-use super::actions::FIX_ALL;
-use super::commands;
 use super::encoding::Encoding;
+use super::names::{COMMANDS, FIX_ALL};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Abilities {
@@ -78,7 +77,7 @@ pub fn offered(encoding: Encoding) -> ServerCapabilities {
         code_action_provider: Some(actions.into()),
         call_hierarchy_provider: Some(true.into()),
         execute_command_provider: Some(ExecuteCommandOptions {
-            commands: commands::ALL.map(String::from).into(),
+            commands: COMMANDS.map(String::from).into(),
             ..Default::default()
         }),
         workspace: Some(WorkspaceServerCapabilities {

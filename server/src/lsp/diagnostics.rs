@@ -1,18 +1,13 @@
-//! Decides which document shows each finding, and in which words.
+//! Decides which document shows each finding.
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::path::Path;
 
-use hcl_deps_analysis::{FileKind, Finding};
+use hcl_deps_analysis::FileKind;
 use tower_lsp::lsp_types::{Diagnostic, PublishDiagnosticsParams};
 
-use super::snapshot::Snapshot;
+use super::snapshot::{ByDocument, Snapshot};
 use super::to_proto;
-use crate::workspace::{Problem, reach};
-
-/// Keyed by strings, which compare far quicker than paths.
-pub type ByDocument = BTreeMap<OsString, PublishDiagnosticsParams>;
+use crate::workspace::Problem;
 
 /// By the client's path: every open configuration file, and every other file with a diagnostic.
 pub fn by_document(snapshot: &Snapshot, problems: &[Problem]) -> ByDocument {
@@ -42,18 +37,10 @@ pub fn by_document(snapshot: &Snapshot, problems: &[Problem]) -> ByDocument {
 }
 
 fn add(documents: &mut ByDocument, snapshot: &Snapshot, path: &Path, diagnostic: Diagnostic) {
-    let empty = || PublishDiagnosticsParams::new(to_proto::path_uri(snapshot, path), vec![], None);
+    let empty = || PublishDiagnosticsParams::new(snapshot.places.path_uri(path), vec![], None);
     documents
         .entry(snapshot.places.spell(path).into())
         .or_insert_with(empty)
         .diagnostics
         .push(diagnostic);
-}
-
-/// Says all that is essential, since Helix shows no related information.
-pub fn message(snapshot: &Snapshot, group: &[&Finding]) -> String {
-    let reach = reach(&snapshot.analysis.project, group, |root| snapshot.places.label(root));
-    let reach = reach.map(|reach| format!("\nnote: {reach}")).unwrap_or_default();
-    let help = group[0].help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
-    format!("{}{reach}{help}", group[0].message)
 }

@@ -2,6 +2,8 @@
 
 use tower_lsp::lsp_types::PositionEncodingKind;
 
+pub const BYTE_ORDER_MARK: char = '\u{feff}';
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Encoding {
     Utf8,

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use tower_lsp::lsp_types::{Location, TextDocumentPositionParams};
 
 use super::snapshot::Snapshot;
-use super::{from_proto, to_proto};
+use super::{positions, to_proto};
 
 const USUAL_LIMIT: usize = 12;
 /// More blocks than this can be neither read nor laid out in a moment.
@@ -115,7 +115,7 @@ pub fn view(snapshot: &Snapshot, query: &Query) -> Option<View> {
 fn find<'a>(snapshot: &'a Snapshot, subject: &Subject) -> Option<(&'a Root, NodeId)> {
     match subject {
         Subject::Cursor(at) => snapshot.files_at(&at.text_document.uri).iter().find_map(|file| {
-            subject_at(&snapshot.analysis, file.id, from_proto::offset(snapshot, file, at.position))
+            subject_at(&snapshot.analysis, file.id, positions::offset(snapshot, file, at.position))
         }),
         Subject::Address { root, address } => {
             let root = snapshot.analysis.root(root)?;

@@ -10,25 +10,13 @@ use rustc_hash::FxHashSet;
 use super::capabilities::Abilities;
 use super::diagnostics;
 use super::documents::{Document, Documents};
+use super::encoding::BYTE_ORDER_MARK;
+use super::inbox::Change;
 use super::places::{Folder, OpenFile, Places};
 use super::preferences::Preferences;
 use super::snapshot::Snapshot;
-use super::to_proto::BYTE_ORDER_MARK;
 use super::watcher::Watcher;
 use crate::workspace::{Problem, Progress, Workspace};
-
-pub enum Change {
-    /// Opened, edited or closed; `Documents` says which.
-    Document(PathBuf),
-    Disk(Vec<PathBuf>),
-    /// Anything on disk may have changed.
-    EventsLost,
-    Folders {
-        added: Vec<PathBuf>,
-        removed: Vec<PathBuf>,
-    },
-    Preferences(Box<Preferences>),
-}
 
 #[derive(Debug)]
 pub struct Failure {

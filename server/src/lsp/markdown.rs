@@ -5,7 +5,6 @@ use hcl_deps_analysis::story::Section;
 use tower_lsp::lsp_types::{MarkupContent, MarkupKind};
 
 use super::snapshot::Snapshot;
-use super::to_proto;
 
 pub fn render(snapshot: &Snapshot, sections: &[Section]) -> MarkupContent {
     let (kind, render): (_, fn(&Snapshot, &Section) -> String) = match snapshot.abilities.markdown {
@@ -24,7 +23,7 @@ pub fn plain(snapshot: &Snapshot, section: &Section) -> String {
 fn markdown(snapshot: &Snapshot, section: &Section) -> String {
     let step = |step: &Note| {
         let (label, line) = place(snapshot, step);
-        let uri = to_proto::uri(snapshot, snapshot.analysis.project.file(step.span.file));
+        let uri = snapshot.places.uri(snapshot.analysis.project.file(step.span.file));
         let target = uri.as_str().replace('(', "%28").replace(')', "%29").replace('&', "%26");
         format!("\n- [{}]({target}#L{line}) {}", escape(&label), escape(&step.message))
     };

@@ -4,8 +4,10 @@
 //! keeps the `index` current and has each `snapshot` published. Requests wait for the snapshot of
 //! their revision and read nothing else.
 
+mod action_reports;
 mod actions;
 mod capabilities;
+mod code_action_data;
 mod commands;
 mod diagnostics;
 mod documents;
@@ -14,14 +16,18 @@ mod from_proto;
 mod graph_view;
 mod guard;
 mod hierarchy;
+mod inbox;
 mod index;
 mod lifetime;
 mod markdown;
+mod names;
 mod places;
+mod positions;
 mod preferences;
 mod progress;
 mod publisher;
 mod requests;
+mod rule_pages;
 mod server;
 mod session;
 mod snapshot;
@@ -37,9 +43,8 @@ use tower_lsp::LspService;
 use guard::Guard;
 use lifetime::{Input, Lifetime};
 use server::Server;
+use worker::STACK_SIZE;
 
-/// Expressions are walked recursively, down to the limit on nesting.
-const STACK_SIZE: usize = 32 << 20;
 /// How long answers that are under way may delay the exit.
 const LAST_WORDS: Duration = Duration::from_secs(1);
 

@@ -127,6 +127,14 @@ impl Places {
         alias.and_then(|alias| alias.spell(path)).unwrap_or_else(|| path.to_owned())
     }
 
+    pub fn uri(&self, file: &SourceFile) -> Url {
+        self.document_of(file).map_or_else(|| self.path_uri(&file.path), |open| open.uri.clone())
+    }
+
+    pub fn path_uri(&self, path: &Path) -> Url {
+        Url::from_file_path(self.spell(path)).expect("the workspace's paths are absolute")
+    }
+
     /// A path for people: from its workspace folder, or else only its last parts.
     pub fn label(&self, path: &Path) -> String {
         let base = match self.folder_of(path) {

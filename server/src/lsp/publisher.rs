@@ -12,10 +12,9 @@ use tower_lsp::lsp_types::notification::Notification;
 use tower_lsp::lsp_types::{DiagnosticSeverity, MessageType};
 
 use super::capabilities::Abilities;
-use super::diagnostics::ByDocument;
 use super::index::Failure;
 use super::progress;
-use super::snapshot::Snapshot;
+use super::snapshot::{ByDocument, Snapshot};
 
 #[derive(Default, Serialize, Deserialize)]
 struct Status {

@@ -10,14 +10,14 @@ use tower_lsp::lsp_types::*;
 
 use super::hierarchy::{self, Neighbour};
 use super::snapshot::Snapshot;
-use super::{from_proto, to_proto};
+use super::{positions, to_proto};
 
 pub fn inlay_hints(snapshot: &Snapshot, params: &InlayHintParams) -> Vec<InlayHint> {
     let mut shown: Vec<InlayHint> = Vec::new();
     let files = snapshot.files_at(&params.text_document.uri);
     for file in files.iter().filter(|_| snapshot.features.inlay_hints) {
         let [start, end] =
-            [params.range.start, params.range.end].map(|at| from_proto::offset(snapshot, file, at));
+            [params.range.start, params.range.end].map(|at| positions::offset(snapshot, file, at));
         let mut hints = hints::hints(&snapshot.analysis, file.id);
         hints.retain(|hint| (start..=end).contains(&hint.anchor.end));
         let mut hints: Vec<_> = hints.iter().map(|h| to_proto::inlay_hint(snapshot, h)).collect();
@@ -30,7 +30,7 @@ pub fn inlay_hints(snapshot: &Snapshot, params: &InlayHintParams) -> Vec<InlayHi
 
 pub fn hover(snapshot: &Snapshot, at: &TextDocumentPositionParams) -> Option<Hover> {
     snapshot.files_at(&at.text_document.uri).into_iter().find_map(|file| {
-        let offset = from_proto::offset(snapshot, file, at.position);
+        let offset = positions::offset(snapshot, file, at.position);
         Some(to_proto::hover(snapshot, &hover::hover(&snapshot.analysis, file.id, offset)?))
     })
 }
@@ -55,7 +55,7 @@ pub fn hierarchy_items(
     at: &TextDocumentPositionParams,
 ) -> Option<Vec<CallHierarchyItem>> {
     let subjects = snapshot.files_at(&at.text_document.uri).into_iter().flat_map(|file| {
-        let offset = from_proto::offset(snapshot, file, at.position);
+        let offset = positions::offset(snapshot, file, at.position);
         hierarchy::subjects(&snapshot.analysis, file.id, offset)
     });
     let item = |(root, node)| to_proto::hierarchy_item(snapshot, root, node, None);

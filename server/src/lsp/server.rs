@@ -10,7 +10,7 @@ use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
 use super::documents::Document;
-use super::index::Change;
+use super::inbox::Change;
 use super::lifetime::Lifetime;
 use super::preferences::{SECTION, section_of};
 use super::session::{Session, internal};

@@ -10,15 +10,16 @@ use tower_lsp::Client;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
-use super::actions::Reports;
+use super::action_reports::Reports;
 use super::capabilities::Abilities;
-use super::commands::RulePages;
 use super::documents::Documents;
 use super::from_proto;
-use super::index::{Change, Index};
+use super::inbox::{Change, Message};
+use super::index::Index;
 use super::preferences::{Preferences, SECTION, section_of};
+use super::rule_pages::RulePages;
 use super::snapshot::Snapshot;
-use super::worker::{self, Message, Published};
+use super::worker::{self, Published};
 
 /// Requests answered at once: a slow rewrite leaves room for hints, and a burst starts no threads.
 const READERS: usize = 3;

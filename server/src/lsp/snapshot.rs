@@ -1,15 +1,19 @@
 //! All that a request may read: the analysis of one revision, with the documents that it saw.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::sync::Arc;
 
 use hcl_deps_analysis::{Analysis, Finding, SourceFile, grouped};
-use tower_lsp::lsp_types::Url;
+use tower_lsp::lsp_types::{PublishDiagnosticsParams, Url};
 
 use super::capabilities::Abilities;
-use super::diagnostics::ByDocument;
 use super::from_proto;
 use super::places::Places;
 use super::preferences::Features;
+
+/// Keyed by strings, which compare far quicker than paths.
+pub type ByDocument = BTreeMap<OsString, PublishDiagnosticsParams>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {

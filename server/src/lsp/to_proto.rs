@@ -1,7 +1,5 @@
 //! From our types to the protocol's.
 
-use std::path::Path;
-
 use hcl_deps_analysis::graph::NodeId;
 use hcl_deps_analysis::hints::Hint;
 use hcl_deps_analysis::lenses::Lens;
@@ -11,41 +9,15 @@ use hcl_deps_syntax::Span;
 use serde_json::json;
 use tower_lsp::lsp_types::*;
 
-use super::encoding::Encoding;
+use super::markdown;
+use super::names::{SHOW_EXPLANATION, SHOW_GRAPH};
+use super::positions::position;
 use super::snapshot::Snapshot;
-use super::{commands, diagnostics, markdown};
-use crate::workspace::Problem;
+use crate::workspace::{Problem, reach};
 
 type DocumentEdit = (OptionalVersionedTextDocumentIdentifier, Vec<TextEdit>);
 
 const SOURCE: &str = "hcl-deps";
-pub const BYTE_ORDER_MARK: char = '\u{feff}';
-
-pub fn uri(snapshot: &Snapshot, file: &SourceFile) -> Url {
-    let open = snapshot.places.document_of(file);
-    open.map_or_else(|| path_uri(snapshot, &file.path), |open| open.uri.clone())
-}
-
-pub fn path_uri(snapshot: &Snapshot, path: &Path) -> Url {
-    Url::from_file_path(snapshot.places.spell(path)).expect("the workspace's paths are absolute")
-}
-
-/// The columns that the client counts before our text begins.
-pub fn margin(snapshot: &Snapshot, file: &SourceFile, line: u32) -> u32 {
-    let is_marked = || snapshot.places.document_of(file).is_some_and(|o| o.has_byte_order_mark);
-    if line == 0 && is_marked() { snapshot.abilities.encoding.width(BYTE_ORDER_MARK) } else { 0 }
-}
-
-pub fn position(snapshot: &Snapshot, file: &SourceFile, offset: u32) -> Position {
-    let line = file.line_of(offset) as u32;
-    let before = file.column_of(offset);
-    let column = match snapshot.abilities.encoding {
-        Encoding::Utf8 => before.bytes,
-        Encoding::Utf16 => before.utf16,
-        Encoding::Utf32 => before.characters,
-    };
-    Position::new(line, margin(snapshot, file, line) + column)
-}
 
 pub fn range(snapshot: &Snapshot, span: Span) -> Range {
     let file = snapshot.analysis.project.file(span.file);
@@ -53,7 +25,10 @@ pub fn range(snapshot: &Snapshot, span: Span) -> Range {
 }
 
 pub fn location(snapshot: &Snapshot, span: Span) -> Location {
-    Location::new(uri(snapshot, snapshot.analysis.project.file(span.file)), range(snapshot, span))
+    Location::new(
+        snapshot.places.uri(snapshot.analysis.project.file(span.file)),
+        range(snapshot, span),
+    )
 }
 
 /// One diagnostic for a group of findings, told by the worst of them.
@@ -69,11 +44,19 @@ pub fn diagnostic(snapshot: &Snapshot, group: &[&Finding]) -> Diagnostic {
         severity: Some(severity(finding)),
         code: Some(NumberOrString::String(finding.code.to_string())),
         source: Some(SOURCE.into()),
-        message: diagnostics::message(snapshot, group),
+        message: message(snapshot, group),
         related_information: (!finding.related.is_empty()).then(|| related.collect()),
         tags: is_unnecessary.then(|| vec![DiagnosticTag::UNNECESSARY]),
         ..Default::default()
     }
+}
+
+/// Says all that is essential, since Helix shows no related information.
+fn message(snapshot: &Snapshot, group: &[&Finding]) -> String {
+    let reach = reach(&snapshot.analysis.project, group, |root| snapshot.places.label(root));
+    let reach = reach.map(|reach| format!("\nnote: {reach}")).unwrap_or_default();
+    let help = group[0].help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
+    format!("{}{reach}{help}", group[0].message)
 }
 
 fn severity(finding: &Finding) -> DiagnosticSeverity {
@@ -107,7 +90,8 @@ pub fn document_edit(
     edits: &[fixes::TextEdit],
 ) -> DocumentEdit {
     let open = snapshot.places.showing(&file.real_path).next();
-    let uri = open.map_or_else(|| path_uri(snapshot, &file.real_path), |open| open.uri.clone());
+    let uri =
+        open.map_or_else(|| snapshot.places.path_uri(&file.real_path), |open| open.uri.clone());
     let edit = |fixes::TextEdit { range, text }: &fixes::TextEdit| {
         let [start, end] = [range.start, range.end].map(|at| position(snapshot, file, at as u32));
         TextEdit::new(Range::new(start, end), text.clone())
@@ -150,8 +134,7 @@ pub fn hover(snapshot: &Snapshot, hover: &hover::Hover) -> Hover {
 
 pub fn code_lens(snapshot: &Snapshot, uri: &Url, lens: &Lens) -> CodeLens {
     let range = range(snapshot, lens.span);
-    let name =
-        if snapshot.abilities.graph_view { commands::SHOW_GRAPH } else { commands::TELL_STORY };
+    let name = if snapshot.abilities.graph_view { SHOW_GRAPH } else { SHOW_EXPLANATION };
     let arguments = vec![json!(uri), json!(range.start)];
     let command = Command::new(lens.title.clone(), name.into(), Some(arguments));
     CodeLens { range, command: Some(command), data: None }

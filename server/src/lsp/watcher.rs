@@ -9,7 +9,7 @@ use std::sync::mpsc::Sender;
 
 use notify::{Config, ErrorKind, Event, EventKindMask, PathOp, RecommendedWatcher, Watcher as _};
 
-use super::worker::Message;
+use super::inbox::Message;
 
 pub struct Watcher {
     watcher: Option<RecommendedWatcher>,

@@ -98,7 +98,7 @@ fn hover_explains_a_wait_and_is_silent_elsewhere() {
 }
 
 #[test]
-fn a_lens_opens_the_graph_or_else_tells_the_story() {
+fn a_lens_opens_the_graph_or_else_shows_the_explanation() {
     let disk = Sandbox::new(HARMFUL);
     let mut editor = Editor::start(&disk);
     let command = editor.lenses("main.tf").remove(0)["command"].take();

@@ -74,7 +74,7 @@ fn report<'a>(
         .then(|| format!("--format json lists all {} related places", finding.related.len()));
     let notes = group.reach(project, paths).into_iter().chain(copied).chain(cut);
     let marks = marks(finding);
-    // Marks share an excerpt while they read downwards, so that the story keeps its order.
+    // Marks share an excerpt while they read downwards, so that the explanation keeps its order.
     let runs = marks.chunk_by(|a, b| a.span.file == b.span.file && a.span.start <= b.span.start);
     (level.primary_title(clean(&finding.message)).id(finding.code.as_str()))
         .elements(runs.map(|run| excerpt(loaded, run)))

@@ -2,32 +2,25 @@
 
 use std::collections::BTreeSet;
 
-use hcl_deps_analysis::fixes::{self, FileEdit, Offer, Refusal, Selection};
+use hcl_deps_analysis::fixes::{self, FileEdit, Offer, Selection};
 use hcl_deps_analysis::{Finding, Project, SourceFile};
 use tower_lsp::lsp_types::{MessageType, WorkspaceEdit};
 
 use super::edit;
-use super::ticket::{Digest, Task, Ticket};
+use super::refused::Refused;
+use crate::lsp::code_action_data::{CodeActionData, Digest, Task};
 use crate::lsp::session::Session;
 use crate::lsp::snapshot::Snapshot;
 use crate::workspace::Fingerprint;
 
-#[derive(Debug, thiserror::Error)]
-pub enum Refused {
-    #[error("the text has changed since it was offered; ask for the action again")]
-    Outdated,
-    #[error(transparent)]
-    Unsound(#[from] Refusal),
-}
-
-/// Builds a ticket's edit, and notes what to tell the user if they choose it.
+/// Builds an action's edit, and notes what to tell the user if they choose it.
 pub fn build(
     session: &Session,
     snapshot: &Snapshot,
     title: &str,
-    ticket: Ticket,
+    data: CodeActionData,
 ) -> Result<WorkspaceEdit, Refused> {
-    let built = rewrite(snapshot, &ticket).and_then(|(files, effects)| {
+    let built = rewrite(snapshot, &data).and_then(|(files, effects)| {
         Ok((edit::workspace_edit(session, snapshot, &files)?, effects))
     });
     let report = match &built {
@@ -35,20 +28,21 @@ pub fn build(
         Ok((_, effects)) => Some((MessageType::INFO, effects.join(" "))),
         Err(refused) => Some((MessageType::WARNING, format!("Not applied: {refused} ({title})"))),
     };
-    session.reports.note(ticket, report);
+    session.reports.note(data, report);
     built.map(|(edit, _)| edit)
 }
 
 /// The edits, and what they change in behaviour. They are computed from the present text of every
 /// file, so only the document that the user chose in must be as it was.
-fn rewrite(snapshot: &Snapshot, ticket: &Ticket) -> Result<(Vec<FileEdit>, Vec<String>), Refused> {
+fn rewrite(
+    snapshot: &Snapshot,
+    data: &CodeActionData,
+) -> Result<(Vec<FileEdit>, Vec<String>), Refused> {
     let analysis = &snapshot.analysis;
-    let mut files = snapshot.files_at(&ticket.uri).into_iter();
-    let file = files
-        .next()
-        .filter(|file| Digest::of_text(file) == ticket.text)
-        .ok_or(Refused::Outdated)?;
-    match &ticket.task {
+    let mut files = snapshot.files_at(&data.uri).into_iter();
+    let file =
+        files.next().filter(|file| Digest::of_text(file) == data.text).ok_or(Refused::Outdated)?;
+    match &data.task {
         Task::Fix { finding, title, choice } => {
             let is_listed = |offer: &Offer| (&offer.title, &offer.choice) == (title, choice);
             let finding = (snapshot.findings.iter())

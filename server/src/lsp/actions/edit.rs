@@ -4,7 +4,7 @@ use hcl_deps_analysis::SourceFile;
 use hcl_deps_analysis::fixes::FileEdit;
 use tower_lsp::lsp_types::WorkspaceEdit;
 
-use super::build::Refused;
+use super::refused::Refused;
 use crate::lsp::session::Session;
 use crate::lsp::snapshot::Snapshot;
 use crate::lsp::to_proto;

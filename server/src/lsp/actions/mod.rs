@@ -3,7 +3,7 @@
 mod build;
 mod edit;
 mod ignore;
-mod ticket;
+mod refused;
 
 use hcl_deps_analysis::fixes::{self, Offer, Safety};
 use hcl_deps_analysis::{Finding, SourceFile};
@@ -12,14 +12,13 @@ use serde_json::json;
 use tower_lsp::jsonrpc::{self, Error};
 use tower_lsp::lsp_types::*;
 
+use super::code_action_data::{CodeActionData, Digest, Task};
+use super::names::{EXPLAIN_RULE, FIX_ALL, REPORT_ACTION};
 use super::session::Session;
 use super::snapshot::Snapshot;
-use super::{commands, to_proto};
-use build::{Refused, build};
-pub use ticket::Reports;
-use ticket::{Digest, Task, Ticket};
-
-pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.hcl-deps");
+use super::to_proto;
+use build::build;
+use refused::Refused;
 
 pub fn list(
     session: &Session,
@@ -56,9 +55,9 @@ pub fn resolve(
     snapshot: &Snapshot,
     action: CodeAction,
 ) -> jsonrpc::Result<CodeAction> {
-    let ticket = action.data.as_ref().and_then(|data| Ticket::deserialize(data).ok());
-    let Some(ticket) = ticket else { return Ok(action) };
-    match build(session, snapshot, &action.title, ticket) {
+    let data = action.data.as_ref().and_then(|data| CodeActionData::deserialize(data).ok());
+    let Some(data) = data else { return Ok(action) };
+    match build(session, snapshot, &action.title, data) {
         Ok(edit) => Ok(CodeAction { edit: Some(edit), ..action }),
         Err(refused @ Refused::Outdated) => {
             Err(Error { message: refused.to_string().into(), ..Error::content_modified() })
@@ -159,20 +158,20 @@ impl Menu<'_> {
     }
 
     fn explain(&self, group: &[&Finding]) -> CodeAction {
-        let (code, name) = (group[0].code, commands::EXPLAIN_RULE.into());
+        let (code, name) = (group[0].code, EXPLAIN_RULE.into());
         let action = self.quick_fix(format!("Explain {code}"), group);
         let command = Command::new(action.title.clone(), name, Some(vec![json!(code)]));
         CodeAction { command: Some(command), ..action }
     }
 
     fn with_task(&self, action: CodeAction, task: Task) -> CodeAction {
-        let ticket = Ticket { uri: self.uri.clone(), text: Digest::of_text(self.file), task };
-        let (title, name) = (action.title.clone(), commands::REPORT_ACTION.into());
-        let command = Some(Command::new(title, name, Some(vec![json!(ticket)])));
+        let data = CodeActionData { uri: self.uri.clone(), text: Digest::of_text(self.file), task };
+        let (title, name) = (action.title.clone(), REPORT_ACTION.into());
+        let command = Some(Command::new(title, name, Some(vec![json!(data)])));
         if self.snapshot.abilities.resolves_edits {
-            return CodeAction { command, data: Some(json!(ticket)), ..action };
+            return CodeAction { command, data: Some(json!(data)), ..action };
         }
-        match build(self.session, self.snapshot, &action.title, ticket) {
+        match build(self.session, self.snapshot, &action.title, data) {
             Ok(edit) => CodeAction { command, edit: Some(edit), ..action },
             Err(refused) => disabled(action, refused.to_string()),
         }

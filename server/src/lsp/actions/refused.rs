@@ -1,0 +1,11 @@
+//! Why an action that was listed has no edit.
+
+use hcl_deps_analysis::fixes::Refusal;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Refused {
+    #[error("the text has changed since it was offered; ask for the action again")]
+    Outdated,
+    #[error(transparent)]
+    Unsound(#[from] Refusal),
+}
