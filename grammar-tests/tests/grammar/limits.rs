@@ -1,10 +1,10 @@
 //! Tests run on 2 MB stacks, so these also show that the limits keep recursion safe.
 
-use hcl_deps_syntax::{ExprKind, FileFacts, ProblemKind, limits};
+use hcl_deps_syntax::{ExprKind, FileFacts, Format, LiveParse, ProblemKind, limits};
 
 use crate::json::json;
 use crate::show;
-use crate::support::{healthy, in_locals, messages, native, references, value};
+use crate::support::{FILE, healthy, in_locals, messages, native, references, value};
 
 fn nest(open: &str, close: &str, depth: usize) -> String {
     format!("{}a.b{}", open.repeat(depth), close.repeat(depth))
@@ -109,4 +109,47 @@ fn errors_stop_at_their_limit() {
         assert_eq!(facts.problems.len(), limits::SYNTAX_ERRORS + 1);
         assert_limit(&facts, "the file has reached the limit of 100 syntax errors");
     }
+}
+
+/// `inside` at the bottom of 90 nested blocks, between two sound blocks.
+fn buried(inside: &str) -> String {
+    format!("locals {{}}\n{}{inside}{}locals {{}}\n", "b {\n".repeat(90), "}\n".repeat(90))
+}
+
+#[track_caller]
+fn assert_live_agrees(before: &str, after: &str) {
+    let mut live = LiveParse::new(FILE, Format::Native);
+    for text in [before, after, before] {
+        assert!(live.update(text) == native(text));
+    }
+}
+
+#[test]
+fn only_damaged_text_counts_towards_the_limit_on_recovery() {
+    let sound = format!("x = \"{}\"\n", "a".repeat(100_000));
+    assert_eq!(native(&buried(&sound)).problems, []);
+    let damaged = buried(&format!("{sound}y = [,]\n"));
+    let facts = native(&damaged);
+    assert_limit(&facts, "the file has reached the limit on work to recover from syntax errors");
+    assert_eq!((facts.problems.len(), facts.blocks.len()), (1, 3));
+    assert_live_agrees(&buried(&sound), &damaged);
+
+    let small = native(&buried("x = 1\ny = [,]\n"));
+    assert!(small.problems.iter().map(|problem| problem.kind).eq([ProblemKind::Syntax]));
+}
+
+#[test]
+fn searches_for_a_closer_count_towards_the_limit_on_recovery() {
+    let facts = native(&(buried("x = <<EOT\n").repeat(50) + &"# comment\n".repeat(50_000)));
+    assert_limit(&facts, "the file has reached the limit on work to recover from syntax errors");
+}
+
+#[test]
+fn a_long_run_of_errors_costs_its_argument() {
+    let with = |value: &str| format!("locals {{\n  x = {value}\n  y = 1\n}}\nlocals {{}}\n");
+    let text = with(&format!("f(a.b{})", ",?".repeat(200_000)));
+    let facts = native(&text);
+    assert_eq!(messages(&facts), ["`,` is not expected here; the value of `x` was left out"]);
+    assert!(facts.blocks[0].body.attribute("y").is_some() && facts.blocks.len() == 2);
+    assert_live_agrees(&with("1"), &text);
 }

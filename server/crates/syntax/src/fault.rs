@@ -28,7 +28,7 @@ pub(crate) enum Cause {
     NotObject,
     TooLarge,
     TooDeep,
-    TooSlow,
+    TooDamaged,
     TooManyErrors,
 }
 
@@ -38,7 +38,7 @@ impl Cause {
     }
 
     pub fn is_limit(self) -> bool {
-        matches!(self, Self::TooLarge | Self::TooDeep | Self::TooSlow | Self::TooManyErrors)
+        matches!(self, Self::TooLarge | Self::TooDeep | Self::TooDamaged | Self::TooManyErrors)
     }
 }
 
@@ -73,8 +73,8 @@ impl Fault {
             Cause::TooDeep => {
                 format!("nesting is deeper than the limit of {} levels", limits::NESTING)
             }
-            Cause::TooSlow => {
-                format!("parsing took longer than the limit of {:?}", limits::PARSE_TIME)
+            Cause::TooDamaged => {
+                "the file has reached the limit on work to recover from syntax errors".into()
             }
             Cause::TooManyErrors => {
                 format!("the file has reached the limit of {} syntax errors", limits::SYNTAX_ERRORS)

@@ -2,8 +2,8 @@
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
-use std::sync::LazyLock;
-use std::time::Instant;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
 
@@ -21,22 +21,58 @@ fn language() -> Language {
     tree_sitter_hcl::LANGUAGE.into()
 }
 
-/// Gives no tree once the deadline has passed.
-pub(crate) fn parse(text: &[u8], old: Option<&Tree>, deadline: Instant) -> Option<Tree> {
-    if Instant::now() >= deadline {
-        return None;
-    }
+/// Progress reports, of 100 parser steps each, between two looks at the parser's log.
+const REPORTS_BETWEEN_LOOKS: usize = 32;
+
+/// Gives up on a text that is dense with errors, such as `f(,?,?,?`, and gives the offset of the
+/// first. Text without errors is always parsed to its end.
+///
+/// Recovery from a long run of errors takes quadratic time in a linear number of steps, and only
+/// the parser's log tells reliably that it is going on. Logging is slow, so it is sampled.
+pub(crate) fn parse(text: &[u8], old: Option<&Tree>) -> Result<Tree, usize> {
+    PARSER.with_borrow_mut(|parser| {
+        let mut was_recovering = false;
+        loop {
+            if let Some(tree) = advance(parser, text, old, REPORTS_BETWEEN_LOOKS) {
+                return Ok(tree);
+            }
+            let recovers = log_recovery(parser);
+            let tree = advance(parser, text, old, 1);
+            parser.set_logger(None);
+            match (tree, recovers.load(Ordering::Relaxed)) {
+                (Some(tree), _) => return Ok(tree),
+                (None, true) if was_recovering => break,
+                (None, recovers) => was_recovering |= recovers,
+            }
+        }
+        // The parser finds the end of the text where it stands, and hands over what it has.
+        Err(parser.parse("", old).map_or(0, |tree| first_error(tree.root_node())))
+    })
+}
+
+/// Starts or resumes a parse, and pauses it without a tree after so many progress reports.
+fn advance(parser: &mut Parser, text: &[u8], old: Option<&Tree>, reports: usize) -> Option<Tree> {
+    let mut reported = 0;
     let mut on_progress = |_: &ParseState| {
-        if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        reported += 1;
+        if reported < reports { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
     let options = ParseOptions::new().progress_callback(&mut on_progress);
     let mut read = |offset: usize, _| text.get(offset..).unwrap_or_default();
-    PARSER.with_borrow_mut(|parser| {
-        let tree = parser.parse_with_options(&mut read, old, Some(options));
-        // A stopped parser would resume in the next text.
-        parser.reset();
-        tree
-    })
+    parser.parse_with_options(&mut read, old, Some(options))
+}
+
+/// The flag is raised when the parser logs a step of error recovery. The grammar has no conflicts,
+/// so only recovery makes a second version of the stack.
+fn log_recovery(parser: &mut Parser) -> Arc<AtomicBool> {
+    let recovers = Arc::new(AtomicBool::new(false));
+    let flag = recovers.clone();
+    parser.set_logger(Some(Box::new(move |_, line| {
+        if ["recover_", "skip_token", "process version:1"].iter().any(|s| line.starts_with(s)) {
+            flag.store(true, Ordering::Relaxed);
+        }
+    })));
+    recovers
 }
 
 /// Runs tree-sitter alone, as the floor for benchmarks. True when there is no error node.
@@ -164,6 +200,36 @@ impl Kind {
             "template_for_start" => Self::ForStart,
             "template_if_end" | "template_for_end" => Self::DirectiveEnd,
             _ => Self::Other,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_run_of_errors_is_given_up_and_leaves_nothing_behind() {
+        let in_call = [",?", ",", "?", "+", "()"].map(|run| ("f(a,", run, ")"));
+        for (open, run, close) in in_call.into_iter().chain([("\"${", "=", "}\"")]) {
+            let text = format!("x = {open}{}{close}", run.repeat(20_000));
+            let first = parse(text.as_bytes(), None).expect_err(run);
+            assert!(first < 20, "{run}: {first}");
+            assert!(!parse(b"locals {}", None).unwrap().root_node().has_error());
+        }
+    }
+
+    #[test]
+    fn pauses_do_not_change_the_tree() {
+        let item =
+            r#"{ for k, in in if : "${k} %{if a}${"b"}%{endif}" => f(-in.0...)[*].c if !k },"#;
+        // Each padding moves the pauses to other steps of the item.
+        for padding in 0..60 {
+            let text = format!("x = [{}{}]", "a,".repeat(padding), item.repeat(60));
+            let at_once = PARSER.with_borrow_mut(|parser| parser.parse(&text, None)).unwrap();
+            assert!(!at_once.root_node().has_error());
+            let paused = parse(text.as_bytes(), None).unwrap();
+            assert_eq!(paused.root_node().to_sexp(), at_once.root_node().to_sexp());
         }
     }
 }

@@ -1,7 +1,5 @@
 //! Input past these limits gets a [`ProblemKind::Limit`](crate::ProblemKind::Limit) problem.
 
-use std::time::Duration;
-
 /// A syntax tree takes about 60 times its source.
 pub const FILE_BYTES: usize = 8 * 1024 * 1024;
 
@@ -15,5 +13,7 @@ pub const OPERATOR_DEPTH: usize = 64;
 /// Each syntax error can cost a scan to the end of the file.
 pub const SYNTAX_ERRORS: usize = 100;
 
-/// For one file.
-pub const PARSE_TIME: Duration = Duration::from_secs(10);
+/// Recovery reads a damaged block again at each level of nesting. It may read the file this many
+/// times over, and [`REREAD_BYTES`] besides. Text without an error costs nothing.
+pub const REREADS: usize = 4;
+pub const REREAD_BYTES: usize = 1024 * 1024;

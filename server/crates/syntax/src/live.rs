@@ -35,7 +35,7 @@ impl LiveParse {
         }
         let source = Source::new(self.file, text);
         let outline = Outline::of(source);
-        self.reparse(&outline.respelled, source);
+        self.reparse(&outline.respelled);
         let edit = Edit::between(self.text.as_bytes(), text.as_bytes());
         let facts = outline.into_facts(|range| {
             self.unchanged_block(range.clone(), edit).or_else(|| self.lower_block(range, text))
@@ -45,7 +45,7 @@ impl LiveParse {
         facts
     }
 
-    fn reparse(&mut self, respelled: &[u8], source: Source) {
+    fn reparse(&mut self, respelled: &[u8]) {
         if let Some(tree) = &mut self.tree {
             if respelled == self.respelled {
                 return;
@@ -53,7 +53,7 @@ impl LiveParse {
             let edit = Edit::between(&self.respelled, respelled);
             tree.edit(&edit.with_points(&self.respelled, respelled));
         }
-        self.tree = grammar::parse(respelled, self.tree.as_ref(), source.deadline);
+        self.tree = grammar::parse(respelled, self.tree.as_ref()).ok();
         respelled.clone_into(&mut self.respelled);
     }
 

@@ -155,21 +155,13 @@ impl Reader<'_> {
 
     fn report(&mut self, fault: Fault, consequence: &str) {
         let Source { file, text, .. } = self.source;
-        if self.faults > limits::SYNTAX_ERRORS {
-            self.faults += 1;
-        } else if fault.cause == Cause::TooSlow || self.faults == limits::SYNTAX_ERRORS {
-            let cause =
-                if fault.cause == Cause::TooSlow { fault.cause } else { Cause::TooManyErrors };
-            self.problems.push(cause.at(fault.range).problem(
-                file,
-                text,
-                "some of the file was left out",
-            ));
-            self.faults = limits::SYNTAX_ERRORS + 1;
-        } else {
+        if self.faults < limits::SYNTAX_ERRORS {
             self.problems.push(fault.problem(file, text, consequence));
-            self.faults += 1;
+        } else if self.faults == limits::SYNTAX_ERRORS {
+            let fault = Cause::TooManyErrors.at(fault.range);
+            self.problems.push(fault.problem(file, text, "some of the file was left out"));
         }
+        self.faults += 1;
     }
 
     fn report_invalid_json(&mut self, error: &ParseError) {

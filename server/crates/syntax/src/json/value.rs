@@ -5,7 +5,7 @@ use jsonc_parser::ast::{ObjectProp, Value};
 use super::Reader;
 use super::schema::{self, Strings};
 use crate::source::Source;
-use crate::{Expr, ExprKind, Span, offsets};
+use crate::{Expr, ExprKind, Span, limits, offsets};
 
 impl Reader<'_> {
     pub(super) fn value(&mut self, value: &Value, block: &str, strings: Strings) -> Expr {
@@ -42,15 +42,19 @@ impl Reader<'_> {
     /// `text` has its escapes resolved, and `span` includes the quotes.
     fn string(&mut self, text: &str, span: Span, strings: Strings) -> Expr {
         let has_sequence = || text.contains("${") || text.contains("%{");
-        let inner = Source { text, ..self.source };
-        let parsed = match strings {
-            Strings::Expressions if !text.starts_with("${") => inner.expression(),
-            Strings::Expressions | Strings::Templates if has_sequence() => inner.template(),
+        let parse = match strings {
+            Strings::Expressions if !text.starts_with("${") => Source::expression,
+            Strings::Expressions | Strings::Templates if has_sequence() => Source::template,
             _ => return Expr { span, kind: ExprKind::Text(text.into()) },
         };
+        if self.faults > limits::SYNTAX_ERRORS {
+            // Counted, so that its block is known to be damaged.
+            self.faults += 1;
+            return Expr::invalid(span);
+        }
         let escapes = Escapes::of(&self.source.text[span.range()], text);
         let in_file = |offset: usize| span.start as usize + escapes.written_offset(offset);
-        match parsed {
+        match parse(&Source { text, ..self.source }) {
             Ok(mut expression) => {
                 offsets::in_expr(&mut expression, &mut |offset, _| in_file(offset as usize) as u32);
                 if matches!(expression.kind, ExprKind::Template(_) | ExprKind::Text(_)) {

@@ -5,7 +5,6 @@ mod salvage;
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Instant;
 
 use crate::fault::{Cause, Fault, quote};
 use crate::lower::Item;
@@ -14,6 +13,9 @@ use crate::source::Source;
 use crate::{Attribute, Block, Body, FileFacts, Problem, Span, limits};
 use layout::{indentation, is_top_level_header};
 
+/// The scanner reads about this many bytes for the cost of one in the grammar.
+const SCANNED_PER_PARSED: usize = 32;
+
 pub(crate) struct Recovery<'a> {
     source: Source<'a>,
     comments: Vec<Span>,
@@ -21,6 +23,8 @@ pub(crate) struct Recovery<'a> {
     gave_up: Option<Fault>,
     /// Where the last block that did not scan seemed to end.
     damage_end: Option<usize>,
+    /// The bytes read for items that turned out to be damaged.
+    reread: usize,
 }
 
 /// A damaged block, as its items need to know it.
@@ -45,7 +49,14 @@ enum Brackets {
 
 impl<'a> Recovery<'a> {
     pub fn new(source: Source<'a>) -> Self {
-        Self { source, comments: Vec::new(), problems: Vec::new(), gave_up: None, damage_end: None }
+        Self {
+            source,
+            comments: Vec::new(),
+            problems: Vec::new(),
+            gave_up: None,
+            damage_end: None,
+            reread: 0,
+        }
     }
 
     pub fn into_facts(mut self, blocks: Vec<Arc<Block>>) -> FileFacts {
@@ -58,10 +69,11 @@ impl<'a> Recovery<'a> {
         FileFacts { blocks, comments: self.comments, problems: self.problems }
     }
 
-    /// Whether the limit on errors or time has been reached.
+    /// Whether the limit on errors or on reading text again has been reached.
     pub fn gives_up(&mut self, position: usize) -> bool {
-        let cause = if Instant::now() >= self.source.deadline {
-            Cause::TooSlow
+        let allowed = limits::REREADS * self.source.text.len() + limits::REREAD_BYTES;
+        let cause = if self.reread > allowed {
+            Cause::TooDamaged
         } else if self.problems.len() >= limits::SYNTAX_ERRORS {
             Cause::TooManyErrors
         } else {
@@ -202,6 +214,9 @@ impl<'a> Recovery<'a> {
                 }
             }
         };
+        // A scan that fails may have searched to the end of the file for a closer.
+        self.reread +=
+            scanned_end.map_or((text.len() - start) / SCANNED_PER_PARSED, |end| end - start);
         let place = Enclosing {
             depth: parent.depth + 1,
             indentation: indentation(text, start),
@@ -231,10 +246,6 @@ impl<'a> Recovery<'a> {
         let fault = scanner.item().err().unwrap_or(fault);
         scanner.skip_trivia().ok();
         self.keep_comments(&scanner);
-        if fault.cause == Cause::TooSlow {
-            self.gave_up.get_or_insert(fault);
-            return None;
-        }
         let Ok(Opening::Attribute(value_start)) = Scanner::new(text, range.start, 0).opening()
         else {
             self.report(&fault, &format!("{} was left out", quote(&text[range])));

@@ -11,20 +11,23 @@ pub(super) fn references(source: Source, start: usize) -> Expr {
     let start = text.len() - text[start..].trim_ascii_start().len();
     let (mut position, mut saved) = (start, Vec::new());
     while position < text.len() {
-        let mut scanner = Scanner::new(text, position, 0);
+        // A fault looks back for the start of a name, which would be quadratic in `a..a..a..`.
+        let rest = &text[position..];
+        let mut scanner = Scanner::new(rest, 0, 0);
         scanner.dotted_names = Some(Vec::new());
         let fault = scanner.value().err();
         let names = scanner.dotted_names.into_iter().flatten();
+        let names = names.map(|range| position + range.start..position + range.end);
         saved.extend(names.map(|range| traversal(&text[range.clone()], source.span(range))));
         // Going on inside a heredoc or a string would read its words as names.
-        let passed = &text[position..scanner.position];
+        let (passed, reached) = (&rest[..scanner.position], position + scanner.position);
         position = match fault.map(|fault| fault.cause) {
             Some(cause) if cause.is_limit() || passed.contains("<<") => break,
             Some(Cause::Unclosed) => break,
             Some(_) if passed.rsplit('\n').next().is_some_and(|line| line.contains('"')) => {
-                line_end(text, scanner.position)
+                line_end(text, reached)
             }
-            _ => scanner.position.max(text.ceil_char_boundary(position + 1)),
+            _ => reached.max(text.ceil_char_boundary(position + 1)),
         };
     }
     Expr { span: source.span(start..text.len()), kind: ExprKind::Invalid(saved.into()) }
