@@ -2,6 +2,7 @@
 
 mod data_files;
 mod directory;
+mod lines;
 mod roots;
 mod setup;
 mod source;
