@@ -125,3 +125,36 @@ fn help_names_the_command_only_where_it_has_a_rewrite() {
     sandbox.write(".hcl-deps.toml", "read-only = [\".\"]");
     sandbox.run("check").prints("depends_on\n");
 }
+
+#[test]
+fn a_long_line_is_quoted_around_each_mark_with_its_true_column() {
+    let padding = "é😀".repeat(2000);
+    let text = format!(
+        r#"{{"resource": {{"terraform_data": {{"up": {{"input": "{padding}"}}, "down": {{
+            "triggers_replace": "${{data.local_file.d.id}}{padding}"}}}}}}, "data": {{"local_file": {{
+            "d": {{"filename": "{padding}", "depends_on": ["terraform_data.up"], "//": "{padding}"}}}}}}}}"#
+    )
+    .replace('\n', "");
+    let sandbox = Sandbox::new("");
+    sandbox.write("main.tf.json", &text);
+    let column = |key| text[..text.find(key).unwrap()].chars().count() + 1;
+    let (cause, harm) = (column("\"depends_on"), column("\"triggers_replace"));
+
+    let run = (sandbox.run("check").exits(1))
+        .prints(&format!(" --> main.tf.json:1:{cause}\n  |\n1 | ...é😀é😀é😀\", \"depends_on\""))
+        .prints(&format!(" ::: main.tf.json:1:{harm}\n  |\n1 | ..."));
+    run.prints(&format!("  | {}{} defers", " ".repeat(15), "^".repeat(35)));
+    assert_eq!(sandbox.run("check --color always").stdout.matches(":::").count(), 1);
+    sandbox.run("check --format concise").prints(&format!("main.tf.json:1:{cause}: "));
+    sandbox.run("check --format github").prints(&format!(",col={cause},"));
+    sandbox.run("check --format json").prints(&format!("\"column\": {cause}\n"));
+    sandbox.run("check --format sarif").prints(&format!("\"startColumn\": {cause},"));
+}
+
+#[test]
+fn marks_that_are_far_apart_get_an_excerpt_each() {
+    let sandbox = Sandbox::new("");
+    let down = "resource \"terraform_data\" \"down\"";
+    sandbox.write("main.tf", HARMFUL.replace(down, &("# between\n".repeat(1000) + down)));
+    sandbox.run("check").prints("--> main.tf:4:3\n").prints("::: main.tf:1009:3\n");
+}

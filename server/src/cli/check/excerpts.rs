@@ -2,22 +2,20 @@
 
 use std::io::{self, Write};
 
-use annotate_snippets::{Annotation, AnnotationKind, Element, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{Level, Renderer};
 use hcl_deps_analysis::fixes::{Safety, offers};
 use hcl_deps_analysis::wording::{counted, listed};
-use hcl_deps_analysis::{Analysis, Code, Finding, Severity, SourceFile};
-use hcl_deps_syntax::Span;
+use hcl_deps_analysis::{Analysis, Code, Finding, Severity};
 use rayon::prelude::*;
 
 use super::groups::{Group, by_copy};
+use super::snippets::{self, MAX_RELATED};
 use crate::cli::output::{Output, clean, clean_except};
 use crate::cli::shared::Analysed;
 
 /// More excerpts than this would bury the warnings among them.
 const READABLE: usize = 10;
 
-/// A cycle can have any number of related places; JSON lists them all.
-const MAX_RELATED: usize = 50;
 /// Looking for a rewrite costs a walk over the root, so only this many of the worst get one.
 const SEARCHED_FOR_REWRITES: usize = 20;
 
@@ -44,7 +42,8 @@ pub(super) fn write<'a>(
     let render = |(index, copies): (usize, &Vec<&Group<'a>>)| {
         let help = help(&loaded.analysis, copies[0].first(), index >= first_searched);
         let help = help.map(|help| Level::HELP.message(help));
-        renderer.render(&[report(loaded, copies[0], &copies[1..]).elements(help)])
+        let report = report(loaded, copies[0], &copies[1..]).elements(help);
+        snippets::without_empty_headings(&renderer.render(&[report]))
     };
     for text in copies.par_iter().enumerate().map(render).collect::<Vec<_>>() {
         // The renderer has replaced any escape in the source, but lets rarer controls through.
@@ -73,11 +72,8 @@ fn report<'a>(
     let cut = (finding.related.len() > MAX_RELATED)
         .then(|| format!("--format json lists all {} related places", finding.related.len()));
     let notes = group.reach(project, paths).into_iter().chain(copied).chain(cut);
-    let marks = marks(finding);
-    // Marks share an excerpt while they read downwards, so that the explanation keeps its order.
-    let runs = marks.chunk_by(|a, b| a.span.file == b.span.file && a.span.start <= b.span.start);
     (level.primary_title(clean(&finding.message)).id(finding.code.as_str()))
-        .elements(runs.map(|run| excerpt(loaded, run)))
+        .elements(snippets::of(loaded, finding))
         .elements(notes.map(|note| Level::NOTE.message(clean(&note).into_owned())))
 }
 
@@ -94,57 +90,4 @@ fn help(analysis: &Analysis, finding: &Finding, searches: bool) -> Option<String
         None => "",
     };
     Some(format!("{}{command}", clean(finding.help.as_ref()?)))
-}
-
-struct Mark<'a> {
-    kind: AnnotationKind,
-    span: Span,
-    label: &'a str,
-}
-
-fn marks(finding: &Finding) -> Vec<Mark<'_>> {
-    let primary = Mark { kind: AnnotationKind::Primary, span: finding.span, label: &finding.label };
-    let related = (finding.related.iter().take(MAX_RELATED)).map(|note| Mark {
-        kind: AnnotationKind::Context,
-        span: note.span,
-        label: &note.message,
-    });
-    std::iter::once(primary).chain(related).collect()
-}
-
-/// `marks` lie in one file, in order.
-fn excerpt<'a>(loaded: &'a Analysed, marks: &[Mark<'a>]) -> Element<'a> {
-    let file = loaded.analysis.project.file(marks[0].span.file);
-    let path = clean(&loaded.paths.show(&file.path)).into_owned();
-    if file.text.is_empty() {
-        return Origin::path(path).into();
-    }
-    let first_line = file.line_of(marks[0].span.start);
-    let start = file.line_starts()[first_line] as usize;
-    let end = marks.iter().map(|mark| line_end(file, mark.last_shown())).max().unwrap_or(start);
-    Snippet::source(&file.text[start..end])
-        .path(path)
-        .line_start(first_line + 1)
-        .annotations(
-            marks.iter().map(|mark| mark.annotation(start, line_end(file, mark.last_shown()))),
-        )
-        .into()
-}
-
-impl<'a> Mark<'a> {
-    /// Of a related place, the first line is enough.
-    fn last_shown(&self) -> u32 {
-        if self.kind == AnnotationKind::Primary { self.span.end } else { self.span.start }
-    }
-
-    fn annotation(&self, origin: usize, limit: usize) -> Annotation<'a> {
-        let within = |offset: u32| (offset as usize).min(limit) - origin;
-        let label = (!self.label.is_empty()).then(|| clean(self.label));
-        self.kind.span(within(self.span.start)..within(self.span.end)).label(label)
-    }
-}
-
-fn line_end(file: &SourceFile, offset: u32) -> usize {
-    let line = file.line_of(offset);
-    file.line_starts()[line] as usize + file.line(line).len()
 }

@@ -5,6 +5,7 @@ mod groups;
 mod json;
 mod lines;
 mod sarif;
+mod snippets;
 mod summary;
 
 use std::io::Write;
