@@ -52,11 +52,24 @@ fn faults(case: &Path, expected: &Value) -> Vec<String> {
         (always != wanted).then(|| format!("always_deferred: want {wanted}, got {always}")),
     );
 
-    let report = ask(case, "check");
-    let is_reported =
-        |wanted: &&Value| list(&report["findings"]).iter().any(|f| matches(wanted, f));
-    let missing = list(&expected["findings"]).iter().filter(|wanted| !is_reported(wanted));
-    faults.extend(missing.map(|wanted| format!("missing finding {wanted}")));
+    faults.extend(finding_faults(list(&ask(case, "check")["findings"]), expected));
+    faults
+}
+
+/// Each finding must be listed once, with its severity.
+fn finding_faults(reported: &[Value], expected: &Value) -> Vec<String> {
+    let mut faults = Vec::new();
+    let mut unlisted = Vec::from_iter(reported);
+    for wanted in list(&expected["findings"]) {
+        let is_it = |f: &&Value| matches(wanted, f) && f["severity"] == wanted["severity"];
+        match unlisted.iter().position(is_it) {
+            Some(index) => drop(unlisted.remove(index)),
+            None => faults.push(format!("missing finding {wanted}")),
+        }
+    }
+    let identity = |f: &Value| format!("{} {} {}", f["code"], f["severity"], f["address"]);
+    faults.extend(unlisted.iter().map(|found| format!("unlisted finding {}", identity(found))));
+    let is_reported = |unwanted: &&Value| reported.iter().any(|f| matches(unwanted, f));
     let invented = list(&expected["absent"]).iter().filter(is_reported);
     faults.extend(invented.map(|unwanted| format!("false finding {unwanted}")));
     faults
