@@ -1,4 +1,4 @@
-//! A whole `check`, against the bare parse, the peers and its own cost at a tenth of the size.
+//! A whole `check`, against the bare parse, the peers and its own cost at a smaller size.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -14,13 +14,13 @@ use crate::measure::{Cost, Source, cost_of, milliseconds, percentile, row};
 const RUNS: usize = 9;
 
 /// For each folder, the run of median time. They take turns, so that a busy spell slows all alike.
-fn check<const N: usize>(dirs: [&Path; N]) -> anyhow::Result<[Cost; N]> {
+fn run<const N: usize>(line: &str, dirs: [&Path; N]) -> anyhow::Result<[Cost; N]> {
     let mut runs = dirs.map(|dir| (dir, Vec::new()));
     for _ in 0..RUNS {
         for (dir, costs) in &mut runs {
             let mut command = Command::new(env!("CARGO_BIN_EXE_hcl-deps"));
-            let cost = cost_of(command.arg("check").current_dir(dir))?;
-            anyhow::ensure!(matches!(cost.status, Some(0 | 1)), "check failed");
+            let cost = cost_of(command.args(line.split(' ')).current_dir(dir))?;
+            anyhow::ensure!(matches!(cost.status, Some(0 | 1)), "`{line}` failed");
             costs.push(cost);
         }
     }
@@ -32,7 +32,7 @@ fn check<const N: usize>(dirs: [&Path; N]) -> anyhow::Result<[Cost; N]> {
 
 pub fn against_parser(dir: &Path, sources: &[Source]) -> anyhow::Result<Duration> {
     // First, since a child's peak memory starts from its parent's.
-    let [Cost { time, megabytes, .. }] = check([dir])?;
+    let [Cost { time, megabytes, .. }] = run("check", [dir])?;
     let parse_all = |_| {
         let started = Instant::now();
         sources.par_iter().for_each(|source| {
@@ -90,14 +90,19 @@ pub fn scaling(size: usize) -> anyhow::Result<()> {
         let folder = tempfile::TempDir::with_prefix("hcl-deps-")?;
         let write =
             |size: usize| generate::write(shape, size, &folder.path().join(size.to_string()));
-        let [small, large] = check([&write(size)?, &write(size * 10)?])?;
-        let (time, memory) =
-            (large.time.div_duration_f64(small.time), large.megabytes / small.megabytes);
-        let costs = format!("{} to {}", milliseconds(small.time), milliseconds(large.time));
-        row(
-            &format!("{shape:?}, {size} to {}", size * 10),
-            format!("{costs}: {time:.1} times the time, {memory:.1} times the memory"),
-        );
+        let grown = size * shape.growth();
+        let dirs = [write(size)?, write(grown)?];
+        let fix = matches!(shape, Shape::ManyRedundant).then_some("fix --diff");
+        for line in std::iter::once("check").chain(fix) {
+            let [small, large] = run(line, [&dirs[0], &dirs[1]])?;
+            let (time, memory) =
+                (large.time.div_duration_f64(small.time), large.megabytes / small.megabytes);
+            let costs = format!("{} to {}", milliseconds(small.time), milliseconds(large.time));
+            row(
+                &format!("{shape:?}, {size} to {grown}"),
+                format!("{line}, {costs}: {time:.1} times the time, {memory:.1} times the memory"),
+            );
+        }
     }
     Ok(())
 }

@@ -1,7 +1,9 @@
-//! Workspaces that grow in one direction, with a harmful `depends_on` in every unit.
+//! Workspaces that grow in one direction.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
+
+use serde_json::{Value, json};
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub enum Shape {
@@ -13,9 +15,28 @@ pub enum Shape {
     Blocks,
     /// One root whose calls each have `depends_on` on the one before
     Chain,
+    /// Locals that each merge one key into the one before
+    MergeChain,
+    /// Resources with a conditional `count` that each have `depends_on` on the one before
+    CountChain,
+    /// A lookup and a resource with `for_each` over one large map
+    BigForEach,
+    /// Resources whose `depends_on` repeats a reference
+    ManyRedundant,
+    /// Harmful lookups in JSON on a single line
+    OneLineJson,
 }
 
-fn unit(name: &str) -> String {
+impl Shape {
+    /// How much larger `--scaling` makes it. The shapes in a single file grow less, to stay within
+    /// the limit on its size.
+    pub fn growth(self) -> usize {
+        if matches!(self, Self::Files | Self::Roots | Self::Blocks | Self::Chain) { 10 } else { 4 }
+    }
+}
+
+/// Blocks with a harmful `depends_on` among them.
+pub fn unit(name: &str) -> String {
     format!(
         r#"resource "aws_vpc" "{name}" {{
   cidr_block = "10.0.0.0/16"
@@ -43,6 +64,75 @@ resource "aws_security_group" "{name}" {{
 
 fn call(name: &str, source: &str, after: &str) -> String {
     format!("module \"{name}\" {{\n  source     = \"{source}\"\n  depends_on = [{after}]\n}}\n\n")
+}
+
+fn resource(name: &str, arguments: &[&str]) -> String {
+    let body: String = arguments.iter().map(|argument| format!("  {argument}\n")).collect();
+    format!("resource \"terraform_data\" \"{name}\" {{\n{body}}}\n")
+}
+
+/// `data.local_file.d`, which waits for a resource.
+fn deferred_lookup(arguments: &str) -> String {
+    format!(
+        r#"resource "local_file" "a" {{
+  {arguments}
+}}
+data "local_file" "d" {{
+  {arguments}
+  depends_on = [local_file.a]
+}}
+"#
+    )
+}
+
+fn merge_chain(size: usize) -> String {
+    let link = |n: usize| format!("  l{n} = merge(local.l{}, {{ k{n} = {n} }})\n", n - 1);
+    let links: String = (1..=size).map(link).collect();
+    deferred_lookup("filename = \"a.txt\"")
+        + &format!("locals {{\n  l0 = {{ k = data.local_file.d.content }}\n{links}}}\n")
+        + &resource("u", &[&format!("triggers_replace = local.l{size}")])
+}
+
+fn count_chain(size: usize) -> String {
+    let after = |n: usize| format!("depends_on = [terraform_data.r{n}]");
+    let link = |n: usize| resource(&format!("r{n}"), &["count = var.on ? 1 : 0", &after(n - 1)]);
+    let (first, links) = (resource("r0", &[]), (1..=size).map(link).collect::<String>());
+    let lookup =
+        format!("data \"local_file\" \"d\" {{\n  filename = \"x\"\n  {}\n}}\n", after(size));
+    format!("variable \"on\" {{}}\n{first}{links}{lookup}")
+}
+
+fn big_for_each(size: usize) -> String {
+    let key = |n| format!("    k{n} = {{ name = \"n{n}\", port = {n} }}\n");
+    let keys: String = (0..size).map(key).collect();
+    let user = ["for_each = local.m", "triggers_replace = data.local_file.d[each.key].content"];
+    format!("locals {{\n  m = {{\n{keys}  }}\n}}\n")
+        + &deferred_lookup("filename = each.value.name\n  for_each = local.m")
+        + &resource("u", &user)
+}
+
+fn many_redundant(size: usize) -> String {
+    let link = |n: usize| {
+        let before = format!("terraform_data.r{}", n - 1);
+        let (input, after) = (format!("input = {before}.id"), format!("depends_on = [{before}]"));
+        resource(&format!("r{n}"), &[&input, &after])
+    };
+    resource("r0", &[]) + &(1..=size).map(link).collect::<String>()
+}
+
+fn one_line_json(size: usize) -> String {
+    let each = |prefix: &str, body: fn(usize) -> Value| -> Value {
+        (0..size).map(|n| (format!("{prefix}{n}"), body(n))).collect()
+    };
+    let files = each("a", |n| json!({"filename": format!("é{n}")}));
+    let users =
+        each("u", |n| json!({"triggers_replace": format!("${{data.local_file.d{n}.content}}")}));
+    let lookups = each(
+        "d",
+        |n| json!({"filename": format!("é{n}"), "depends_on": [format!("local_file.a{n}")]}),
+    );
+    let resources = json!({"local_file": files, "terraform_data": users});
+    json!({"resource": resources, "data": {"local_file": lookups}}).to_string()
 }
 
 pub fn write(shape: Shape, size: usize, folder: &Path) -> io::Result<PathBuf> {
@@ -82,6 +172,11 @@ pub fn write(shape: Shape, size: usize, folder: &Path) -> io::Result<PathBuf> {
             let calls = (0..size).map(|n| call(&format!("m{n}"), "./shared", &before(n)));
             file("main.tf", base.to_owned() + &calls.collect::<String>())?;
         }
+        Shape::MergeChain => file("main.tf", merge_chain(size))?,
+        Shape::CountChain => file("main.tf", count_chain(size))?,
+        Shape::BigForEach => file("main.tf", big_for_each(size))?,
+        Shape::ManyRedundant => file("main.tf", many_redundant(size))?,
+        Shape::OneLineJson => file("main.tf.json", one_line_json(size))?,
     }
     folder.canonicalize()
 }

@@ -5,13 +5,18 @@
 #[path = "../../tests/lsp/client.rs"]
 mod client;
 mod cold;
+mod edit;
 mod generate;
+mod isolation;
 mod live;
 mod measure;
+mod typing;
 
 use std::path::PathBuf;
 
+use anyhow::Context;
 use clap::Parser;
+use edit::Edit;
 use generate::Shape;
 
 #[derive(Parser)]
@@ -25,9 +30,20 @@ struct Args {
     /// How many
     #[arg(long, default_value_t = 1000, conflicts_with = "dir")]
     size: usize,
-    /// Compare each shape at its size and at ten times that
+    /// Compare each shape at its size and at ten times that, or four for those in one file
     #[arg(long, conflicts_with = "dir")]
     scaling: bool,
+    /// Compare edits in a small root that is alone, and beside other roots of so many lines
+    #[arg(long, value_name = "LINES", num_args = 0..=1, default_missing_value = "367000")]
+    #[arg(conflicts_with_all = ["dir", "scaling"])]
+    isolation: Option<usize>,
+    /// Time only the typing and removing of TEXT at the top of this file below DIR
+    #[arg(long, value_name = "FILE", requires = "text")]
+    #[arg(conflicts_with_all = ["scaling", "isolation"])]
+    type_into: Option<PathBuf>,
+    /// What --type-into types; a line end is added
+    #[arg(long, requires = "type_into")]
+    text: Option<String>,
     /// The folder below DIR that the peers take as the root [default: tflint --recursive]
     #[arg(long)]
     root: Option<PathBuf>,
@@ -47,6 +63,9 @@ fn main() -> anyhow::Result<()> {
     if args.scaling {
         return cold::scaling(args.size);
     }
+    if let Some(other_lines) = args.isolation {
+        return isolation::run(other_lines, args.edits);
+    }
     let generated = tempfile::TempDir::with_prefix("hcl-deps-")?;
     let dir = match args.dir {
         Some(dir) => dir.canonicalize()?,
@@ -54,12 +73,19 @@ fn main() -> anyhow::Result<()> {
     };
     let sources = measure::sources(&dir);
     anyhow::ensure!(!sources.is_empty(), "no .tf file below {}", dir.display());
+    let given = args.type_into.zip(args.text).map(|(file, text)| {
+        let source = sources.iter().find(|source| source.path == dir.join(&file));
+        let source = source.with_context(|| format!("{} is no .tf file of DIR", file.display()))?;
+        anyhow::Ok(Edit { source, offset: 0, text: text + "\n" })
+    });
+    let given = given.transpose()?;
     let check = cold::against_parser(&dir, &sources)?;
     if !args.no_peers {
         cold::against_peers(&dir, args.root.as_deref(), check)?;
     }
-    if args.edits > 0 {
-        live::edits(&dir, &sources, args.edits, check)?;
+    match given {
+        _ if args.edits == 0 => Ok(()),
+        Some(edit) => live::given_edit(&dir, &edit, args.edits, check),
+        None => live::edits(&dir, &sources, args.edits, check),
     }
-    Ok(())
 }

@@ -47,7 +47,7 @@ pub fn percentile(times: &mut [Duration], percent: usize) -> Duration {
 }
 
 pub fn row(name: &str, figure: impl std::fmt::Display) {
-    println!("{name:<28}{figure}");
+    println!("{name:<30} {figure}");
 }
 
 pub fn milliseconds(time: Duration) -> String {
