@@ -132,7 +132,8 @@ fn circles(folder: &Path) -> Vec<String> {
 
 #[test]
 fn sibling_modules_form_no_circle() {
-    let circles = ["src/lsp"].map(|at| circles(&Path::new(env!("CARGO_MANIFEST_DIR")).join(at)));
+    let circles = ["src", "crates/analysis/src", "crates/eval/src"]
+        .map(|at| circles(&Path::new(env!("CARGO_MANIFEST_DIR")).join(at)));
     assert!(circles.iter().all(Vec::is_empty), "{circles:#?}");
 }
 

@@ -4,10 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hcl_deps_analysis::neighbourhood::Neighbourhood;
-use hcl_deps_analysis::story::Section;
+use hcl_deps_analysis::Section;
 use hcl_deps_analysis::{Analysis, Directory, Engine, Finding, Note, Project, Setup};
 use hcl_deps_analysis::{explain, fixes, grouped, hints, hover, lenses};
-use hcl_deps_syntax::{FileId, Span};
+use hcl_deps_syntax::{Anchor, FileId};
 
 pub const ROOT: &str = "/project";
 /// Modules that call each other twice expand exponentially, and the questions are per node.
@@ -47,7 +47,7 @@ pub fn examine_text(first: &str, text: &str) {
 /// Removes one block and puts it back; the second edit works from what the first has kept.
 fn examine_edit(fresh: &Analysis, choice: usize) -> Option<()> {
     let blocks: Vec<_> = fresh.project.files().flat_map(|file| &file.facts.blocks).collect();
-    let span = blocks[choice.checked_rem(blocks.len())?].span;
+    let span = blocks[choice.checked_rem(blocks.len())?].at;
     let (mut shorter, file) = (fresh.project.clone(), fresh.project.file(span.file));
     let mut text = file.text.clone();
     text.replace_range(span.range(), "");
@@ -61,7 +61,7 @@ pub fn examine(project: Project) -> Analysis {
     let analysis = Analysis::new(project);
     let (project, findings) = (&analysis.project, analysis.findings());
     for finding in grouped(project, &findings).into_iter().flatten() {
-        check_span(project, finding.span);
+        check_span(project, finding.at);
         check_notes(project, &finding.related);
     }
     findings.iter().take(FIXED_FINDINGS).for_each(|finding| examine_fix(&analysis, finding));
@@ -84,12 +84,12 @@ fn examine_file(analysis: &Analysis, file: FileId) {
         check_sections(project, &hint.tooltip);
     }
     for lens in lenses::lenses(analysis, file) {
-        check_span(project, lens.span);
+        check_span(project, lens.at);
         check_notes(project, &lens.targets);
     }
-    let entries = project.file(file).items.iter().flat_map(|item| item.entries());
-    for shown in entries.filter_map(|entry| hover::hover(analysis, file, entry.span.start)) {
-        check_span(project, shown.span);
+    let entries = project.file(file).lowered.items.iter().flat_map(|item| item.entries());
+    for shown in entries.filter_map(|entry| hover::hover(analysis, file, project.span(entry.at).start)) {
+        check_span(project, shown.at);
         check_sections(project, &shown.sections);
     }
 }
@@ -106,10 +106,11 @@ fn check_sections(project: &Project, sections: &[Section]) {
 }
 
 pub fn check_notes(project: &Project, notes: &[Note]) {
-    notes.iter().for_each(|note| check_span(project, note.span));
+    notes.iter().for_each(|note| check_span(project, note.at));
 }
 
-fn check_span(project: &Project, span: Span) {
+fn check_span(project: &Project, at: Anchor) {
+let span = project.span(at);
     assert!(
         project.file(span.file).text.get(span.range()).is_some(),
         "{span:?} is not in its file"

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use hcl_deps_analysis::{Project, SourceFile};
-use hcl_deps_syntax::Span;
+use hcl_deps_syntax::Anchor;
 use serde::Serialize;
 
 use crate::workspace::{Problem, portable, relative_path};
@@ -65,7 +65,8 @@ impl Paths {
         }
     }
 
-    pub fn location(&self, project: &Project, span: Span) -> Location {
+    pub fn location(&self, project: &Project, at: Anchor) -> Location {
+        let span = project.span(at);
         let file = project.file(span.file);
         let range =
             Range { start: Position::of(file, span.start), end: Position::of(file, span.end) };
@@ -73,15 +74,13 @@ impl Paths {
     }
 
     /// Behind any symlink, since that is where a code host shows the line.
-    pub fn stored_location(&self, project: &Project, span: Span) -> Location {
-        Location {
-            file: self.show(&project.file(span.file).real_path),
-            ..self.location(project, span)
-        }
+    pub fn stored_location(&self, project: &Project, at: Anchor) -> Location {
+        Location { file: self.show(&project.file(at.file).real_path), ..self.location(project, at) }
     }
 
     /// `main.tf:21`
-    pub fn line(&self, project: &Project, span: Span) -> String {
+    pub fn line(&self, project: &Project, at: Anchor) -> String {
+        let span = project.span(at);
         let file = project.file(span.file);
         format!("{}:{}", self.show(&file.path), file.line_of(span.start) + 1)
     }

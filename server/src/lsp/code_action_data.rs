@@ -32,7 +32,7 @@ impl Digest {
     }
 
     pub fn of_finding(finding: &Finding) -> Self {
-        let identity = (finding.code, finding.span, &finding.root, &finding.address);
+        let identity = (finding.code, finding.at, &finding.root, &finding.address);
         Self(format!("{:x}", FxBuildHasher.hash_one(identity)))
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hcl_deps_analysis::Code;
-use hcl_deps_analysis::story::Section;
+use hcl_deps_analysis::Section;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
@@ -44,7 +44,7 @@ fn arguments<T: DeserializeOwned>(values: Vec<Value>) -> Result<T> {
 
 fn explanation(snapshot: &Snapshot, uri: &Url, position: Position) -> Option<String> {
     let lenses = requests::lenses_in(snapshot, uri).into_iter();
-    let on_line = lenses.filter(|l| to_proto::range(snapshot, l.span).start.line == position.line);
+    let on_line = lenses.filter(|l| to_proto::range(snapshot, l.at).start.line == position.line);
     let sections = on_line.map(|lens| Section { title: lens.title, steps: lens.targets });
     sections.map(|section| markdown::plain(snapshot, &section)).reduce(|a, b| a + "\n" + &b)
 }

@@ -168,14 +168,14 @@ impl Drawing<'_> {
     }
 
     fn remark(&self, node: NodeId) -> Option<&'static str> {
-        let Root { graph, flow, .. } = self.root;
+        let (graph, flow) = (&self.root.graph, &self.root.flow);
         if graph.callee(node).is_some_and(|callee| graph.scope(callee).directory.is_err()) {
             return Some("contents not analysed");
         }
         (graph.kind(node) != Kind::Provider && !flow.is_live(node)).then_some("has no instances")
     }
 
-    fn edge(&self, Link { from, to, kind, span, label, in_chain }: Link) -> Edge {
+    fn edge(&self, Link { from, to, kind, at: span, label, in_chain }: Link) -> Edge {
         let [from, to] = [from, to].map(|node| self.root.graph.address(node));
         let location = to_proto::location(self.snapshot, span);
         Edge { from, to, kind, label, location, chain: in_chain }

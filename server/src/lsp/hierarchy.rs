@@ -5,10 +5,10 @@
 
 use std::collections::VecDeque;
 
-use hcl_deps_analysis::graph::{Edge, Graph, NodeId, ScopeId, Via};
+use hcl_deps_analysis::graph::{Edge, Graph, Hop, NodeId, ScopeId, Via};
 use hcl_deps_analysis::model::Kind;
 use hcl_deps_analysis::{Analysis, Root};
-use hcl_deps_syntax::{FileId, Span};
+use hcl_deps_syntax::{Anchor, FileId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Neighbour {
@@ -16,15 +16,16 @@ pub struct Neighbour {
     /// The first node that was seen through on the way.
     pub through: Option<NodeId>,
     /// Where the dependent states the dependency; always in its own block.
-    pub spans: Vec<Span>,
+    pub anchors: Vec<Anchor>,
 }
 
 /// What the reference at `offset` names, or else the block there; once for each call path.
 pub fn subjects(analysis: &Analysis, file: FileId, offset: u32) -> Vec<(&Root, NodeId)> {
     let mut subjects: Vec<_> = (analysis.nodes_at(file, offset))
         .map(|(root, node)| {
-            let touched = root.graph.references(node).filter(|(r, _)| r.span.touches(offset));
-            let innermost = touched.max_by_key(|(reference, _)| reference.span.start);
+            let span = |at| analysis.project.span(at);
+            let touched = root.graph.references(node).filter(|(r, _)| span(r.at).touches(offset));
+            let innermost = touched.max_by_key(|(reference, _)| span(reference.at).start);
             (root, innermost.and_then(|(_, named)| named).unwrap_or(node))
         })
         .collect();
@@ -52,7 +53,7 @@ pub fn dependencies(graph: &Graph, subject: NodeId) -> Vec<Neighbour> {
         };
         for (_, edge) in ends((holder, first), passes_on, |node| graph.dependencies(node), follows)
         {
-            found.add(edge.node, through, subject, graph.edge_span(holder, first));
+            found.add(edge.node, through, subject, Hop { from: holder, edge: first });
         }
     }
     found.neighbours
@@ -72,8 +73,8 @@ pub fn dependents(graph: &Graph, subject: NodeId) -> Vec<Neighbour> {
         let through = passes_on(first).then_some(first.node);
         for (from, edge) in ends((holder, first), passes_on, |node| graph.dependents(node), follows)
         {
-            let span = graph.edge_span(edge.node, Edge { node: from, via: edge.via });
-            found.add(edge.node, through, edge.node, span);
+            let hop = Hop { from: edge.node, edge: Edge { node: from, via: edge.via } };
+            found.add(edge.node, through, edge.node, hop);
         }
     }
     found.neighbours
@@ -126,20 +127,22 @@ impl<'a> Found<'a> {
         Self { graph, subject, neighbours: Vec::new(), places: FxHashMap::default() }
     }
 
-    fn add(&mut self, node: NodeId, through: Option<NodeId>, dependent: NodeId, span: Span) {
+    fn add(&mut self, node: NodeId, through: Option<NodeId>, dependent: NodeId, hop: Hop) {
         let node = self.graph.declared(node);
         if node == self.subject {
             return;
         }
         let place = *self.places.entry(node).or_insert(self.neighbours.len());
         if place == self.neighbours.len() {
-            self.neighbours.push(Neighbour { node, through, spans: Vec::new() });
+            self.neighbours.push(Neighbour { node, through, anchors: Vec::new() });
         }
         let (neighbour, block) = (&mut self.neighbours[place], self.graph.item(dependent));
         neighbour.through = through.and(neighbour.through);
-        let span = if block.span().contains(span) { span } else { block.header() };
-        if !neighbour.spans.contains(&span) {
-            neighbour.spans.push(span);
+        let written = self.graph.edge_anchor(hop.from, hop.edge);
+        let is_own = self.graph.item(self.graph.writer(hop)).at() == block.at();
+        let at = if is_own && written.file == block.at().file { written } else { block.header() };
+        if !neighbour.anchors.contains(&at) {
+            neighbour.anchors.push(at);
         }
     }
 }

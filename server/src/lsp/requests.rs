@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use hcl_deps_analysis::graph::{Graph, NodeId};
 use hcl_deps_analysis::lenses::{Lens, lenses};
 use hcl_deps_analysis::{Root, hints, hover};
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use tower_lsp::lsp_types::*;
 
@@ -19,7 +20,7 @@ pub fn inlay_hints(snapshot: &Snapshot, params: &InlayHintParams) -> Vec<InlayHi
         let [start, end] =
             [params.range.start, params.range.end].map(|at| positions::offset(snapshot, file, at));
         let mut hints = hints::hints(&snapshot.analysis, file.id);
-        hints.retain(|hint| (start..=end).contains(&hint.anchor.end));
+        hints.retain(|hint| (start..=end).contains(&file.span(hint.anchor).end));
         let mut hints: Vec<_> = hints.iter().map(|h| to_proto::inlay_hint(snapshot, h)).collect();
         // A module that links to this file adds only what the earlier ones left unsaid.
         hints.retain(|hint| shown.iter().all(|earlier| earlier.position != hint.position));
@@ -44,7 +45,9 @@ pub fn lenses_in(snapshot: &Snapshot, uri: &Url) -> Vec<Lens> {
     let mut shown: Vec<Lens> = Vec::new();
     for file in snapshot.files_at(uri) {
         let mut lenses = lenses(&snapshot.analysis, file.id);
-        lenses.retain(|lens| shown.iter().all(|earlier| earlier.span.start != lens.span.start));
+        let start = |lens: &Lens| snapshot.analysis.project.span(lens.at).start;
+        let taken: FxHashSet<u32> = shown.iter().map(start).collect();
+        lenses.retain(|lens| !taken.contains(&start(lens)));
         shown.extend(lenses);
     }
     shown
@@ -84,8 +87,8 @@ fn neighbours(
     find: fn(&Graph, NodeId) -> Vec<Neighbour>,
 ) -> Option<impl Iterator<Item = (CallHierarchyItem, Vec<Range>)>> {
     let (root, node) = subject_of(snapshot, item)?;
-    Some(find(&root.graph, node).into_iter().map(move |Neighbour { node, through, spans }| {
-        let ranges = spans.into_iter().map(|span| to_proto::range(snapshot, span)).collect();
+    Some(find(&root.graph, node).into_iter().map(move |Neighbour { node, through, anchors }| {
+        let ranges = anchors.into_iter().map(|at| to_proto::range(snapshot, at)).collect();
         (to_proto::hierarchy_item(snapshot, root, node, through), ranges)
     }))
 }

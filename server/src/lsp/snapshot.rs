@@ -44,6 +44,6 @@ impl Snapshot {
     }
 
     pub fn file_of(&self, finding: &Finding) -> &SourceFile {
-        self.analysis.project.file(finding.span.file)
+        self.analysis.project.file(finding.at.file)
     }
 }

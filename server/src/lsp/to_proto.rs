@@ -5,7 +5,7 @@ use hcl_deps_analysis::hints::Hint;
 use hcl_deps_analysis::lenses::Lens;
 use hcl_deps_analysis::model::Kind;
 use hcl_deps_analysis::{Code, Finding, Root, Severity, SourceFile, fixes, hover};
-use hcl_deps_syntax::Span;
+use hcl_deps_syntax::Anchor;
 use serde_json::json;
 use tower_lsp::lsp_types::*;
 
@@ -19,28 +19,26 @@ type DocumentEdit = (OptionalVersionedTextDocumentIdentifier, Vec<TextEdit>);
 
 const SOURCE: &str = "hcl-deps";
 
-pub fn range(snapshot: &Snapshot, span: Span) -> Range {
+pub fn range(snapshot: &Snapshot, at: Anchor) -> Range {
+    let span = snapshot.analysis.project.span(at);
     let file = snapshot.analysis.project.file(span.file);
     Range::new(position(snapshot, file, span.start), position(snapshot, file, span.end))
 }
 
-pub fn location(snapshot: &Snapshot, span: Span) -> Location {
-    Location::new(
-        snapshot.places.uri(snapshot.analysis.project.file(span.file)),
-        range(snapshot, span),
-    )
+pub fn location(snapshot: &Snapshot, at: Anchor) -> Location {
+    Location::new(snapshot.places.uri(snapshot.analysis.project.file(at.file)), range(snapshot, at))
 }
 
 /// One diagnostic for a group of findings, told by the worst of them.
 pub fn diagnostic(snapshot: &Snapshot, group: &[&Finding]) -> Diagnostic {
     let finding = group[0];
     let related = finding.related.iter().map(|note| DiagnosticRelatedInformation {
-        location: location(snapshot, note.span),
+        location: location(snapshot, note.at),
         message: note.message.clone(),
     });
     let is_unnecessary = finding.code == Code::RedundantDependsOn;
     Diagnostic {
-        range: range(snapshot, finding.span),
+        range: range(snapshot, finding.at),
         severity: Some(severity(finding)),
         code: Some(NumberOrString::String(finding.code.to_string())),
         source: Some(SOURCE.into()),
@@ -129,11 +127,11 @@ pub fn inlay_hint(snapshot: &Snapshot, hint: &Hint) -> InlayHint {
 
 pub fn hover(snapshot: &Snapshot, hover: &hover::Hover) -> Hover {
     let contents = HoverContents::Markup(markdown::render(snapshot, &hover.sections));
-    Hover { contents, range: Some(range(snapshot, hover.span)) }
+    Hover { contents, range: Some(range(snapshot, hover.at)) }
 }
 
 pub fn code_lens(snapshot: &Snapshot, uri: &Url, lens: &Lens) -> CodeLens {
-    let range = range(snapshot, lens.span);
+    let range = range(snapshot, lens.at);
     let name = if snapshot.abilities.graph_view { SHOW_GRAPH } else { SHOW_EXPLANATION };
     let arguments = vec![json!(uri), json!(range.start)];
     let command = Command::new(lens.title.clone(), name.into(), Some(arguments));
@@ -147,7 +145,7 @@ pub fn hierarchy_item(
     through: Option<NodeId>,
 ) -> CallHierarchyItem {
     let (graph, item) = (&root.graph, root.graph.item(node));
-    let Location { uri, range: whole } = location(snapshot, item.span());
+    let Location { uri, range: whole } = location(snapshot, item.at());
     let detail = match through {
         Some(node) => format!("through {}", graph.address(node)),
         None if snapshot.analysis.roots.len() > 1 => {

@@ -29,14 +29,14 @@ pub struct Fingerprint {
 
 impl Fingerprint {
     pub fn of(project: &Project, finding: &Finding, folder: &Path) -> Self {
-        let file = project.file(finding.span.file);
-        let item = file.item_around(finding.span);
+        let file = project.file(finding.at.file);
+        let item = file.item_around(file.span(finding.at));
         let file_name = || file.real_path.file_name().unwrap_or_default().to_string_lossy().into();
         Self {
             module: portable(&relative_path(file.real_path.parent().unwrap_or(folder), folder)),
             block: item.map_or_else(file_name, |item| item.key.to_string()),
             code: finding.code.to_string(),
-            hash: format!("{:016x}", hash_of_words(file.slice(finding.span))),
+            hash: format!("{:016x}", hash_of_words(project.text(finding.at))),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A deferral is one cause of deferred reads, with all that follows from it.
 
-use hcl_deps_syntax::Span;
+use hcl_deps_syntax::Anchor;
 
 use crate::flow::{Flow, Impact};
 use crate::graph::{Graph, NodeId};
@@ -57,14 +57,14 @@ impl Deferral {
     }
 
     /// The `depends_on`, reference or condition that is to blame.
-    pub fn span(&self, graph: &Graph) -> Span {
+    pub fn at(&self, graph: &Graph) -> Anchor {
         let item = graph.item(self.holder);
-        let span = match self.reason() {
+        let at = match self.reason() {
             Reason::DependsOn => item.depends_on().map(|attribute| attribute.at),
-            Reason::Reference => Some(graph.edge_span(self.holder, self.waits[0].0.edge)),
+            Reason::Reference => Some(graph.edge_anchor(self.holder, self.waits[0].0.edge)),
             Reason::Condition => item.condition().map(|block| block.header),
         };
-        span.unwrap_or(item.header())
+        at.unwrap_or(item.header())
     }
 
     /// The ephemeral resource for which OpenTofu defers the reads on every plan.

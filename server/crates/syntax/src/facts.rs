@@ -75,10 +75,16 @@ pub struct Block<At = Span> {
     pub damaged: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Body<At = Span> {
     pub attributes: Box<[Attribute<At>]>,
     pub blocks: Box<[Block<At>]>,
+}
+
+impl<At> Default for Body<At> {
+    fn default() -> Self {
+        Self { attributes: Box::default(), blocks: Box::default() }
+    }
 }
 
 impl<At> Body<At> {

@@ -11,17 +11,17 @@ mod live;
 mod lower;
 mod native;
 mod offsets;
+mod print;
 mod recovery;
 mod scan;
 mod source;
-mod span_map;
 mod top_level;
 
 pub use anchor::{Anchor, SourceMap, anchored};
 pub use facts::*;
 pub use grammar::bare_parse;
 pub use live::LiveParse;
-pub use span_map::{SpanMap, span_map};
+pub use print::escaped;
 
 use fault::Cause;
 use native::Outline;

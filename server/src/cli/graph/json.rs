@@ -60,7 +60,7 @@ pub(super) fn write(out: &mut Output, view: &View) -> io::Result<()> {
             from: view.id(from),
             to: view.id(edge.node),
             kind: view.kind(from, edge),
-            location: location(graph.edge_span(from, edge)),
+            location: location(graph.edge_anchor(from, edge)),
         })
     };
     out.json(&Document {

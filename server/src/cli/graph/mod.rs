@@ -57,7 +57,7 @@ fn warn_of_gaps(loaded: &Analysed, shared: &Shared) {
         if matches!(finding.code, Code::SyntaxError | Code::LimitExceeded | Code::UnreadableInput) {
             shared.warn(format_args!(
                 "{}: {}",
-                loaded.paths.line(project, finding.span),
+                loaded.paths.line(project, finding.at),
                 finding.message
             ));
         }

@@ -15,7 +15,7 @@ pub(super) fn write(out: &mut Output, view: &View) -> io::Result<()> {
         let header = place(view.graph.item(node).header());
         writeln!(out, "{bold}{}{bold:#}  {dim}{header}{dim:#}", clean(view.id(node)))?;
         for edge in view.telling_edges(node) {
-            let (kind, at) = (view.kind(node, edge), place(view.graph.edge_span(node, edge)));
+            let (kind, at) = (view.kind(node, edge), place(view.graph.edge_anchor(node, edge)));
             writeln!(out, "  -> {}  {dim}{kind}, {at}{dim:#}", clean(view.id(edge.node)))?;
         }
         for remark in remarks(view, node) {

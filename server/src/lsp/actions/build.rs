@@ -60,7 +60,7 @@ fn safe_fixes(snapshot: &Snapshot, file: &SourceFile) -> Vec<FileEdit> {
     let before = &snapshot.analysis.project;
     let identity =
         |project: &Project, finding: &Finding| Fingerprint::of(project, finding, &file.path);
-    let here = snapshot.findings.iter().filter(|finding| finding.span.file == file.id);
+    let here = snapshot.findings.iter().filter(|finding| finding.at.file == file.id);
     let shown: BTreeSet<_> = here.map(|finding| identity(before, finding)).collect();
     let is_shown =
         |project: &Project, finding: &Finding| shown.contains(&identity(project, finding));

@@ -105,7 +105,7 @@ struct Menu<'a> {
 impl Menu<'_> {
     /// By lines, since a terminal editor's cursor may rest anywhere on one.
     fn is_on(&self, finding: &Finding, asked: Range) -> bool {
-        let found = to_proto::range(self.snapshot, finding.span);
+        let found = to_proto::range(self.snapshot, finding.at);
         found.start.line <= asked.end.line && asked.start.line <= found.end.line
     }
 

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use hcl_deps_syntax::Span;
+use hcl_deps_syntax::Anchor;
 use rustc_hash::FxHashMap;
 
 use super::plan_file::{Plan, ResourceChange};
 use crate::deferral::Deferral;
+use crate::explanation::{chain, effect_note};
 use crate::flow::{Harm, Impact, Origin};
 use crate::graph::{Graph, NodeId, without_keys};
 use crate::model::Kind;
-use crate::story::{chain, effect_note};
 use crate::waits::{Wait, Waits, holders_of};
 use crate::wording::counted;
 use crate::{Directory, Note, Project, Replacement, Root, Setup};
@@ -31,7 +31,7 @@ pub struct PlanExplanation {
 pub struct PlanCause {
     /// The block that holds the line responsible.
     pub address: String,
-    pub span: Span,
+    pub at: Anchor,
     pub message: String,
     /// From that line to the change that fires it, then on to the reads and replacements.
     pub steps: Vec<Note>,
@@ -42,8 +42,9 @@ pub struct PlanCause {
 
 type Changes<'a> = Vec<(NodeId, &'a ResourceChange)>;
 
-pub fn explain_plan(project: &Project, directory: &Directory, plan: &Plan) -> PlanExplanation {
-    let root = Root::new(project, &taught_by(plan, directory));
+pub fn explain_plan(project: &Project, root: &Root, plan: &Plan) -> PlanExplanation {
+    let directory = project.directory(root.path()).expect("a root is of its project");
+    let root = Root::new(project, &taught_by(plan, directory), None);
     let tracer = Tracer::new(&root, plan);
     let mut by_holder = BTreeMap::<NodeId, Changes>::new();
     for &(read, change) in &tracer.reads {
@@ -149,7 +150,7 @@ impl<'a> Tracer<'a> {
         };
         for &(read, change) in reads {
             let message = format!("{} is read during apply", change.address);
-            cause.steps.push(Note { span: graph.item(read).header(), message });
+            cause.steps.push(Note { at: graph.item(read).header(), message });
             cause.reads.push(change.address.clone());
         }
         let impact = self.root.flow.impact(graph, reads.iter().map(|&(read, _)| read));
@@ -177,7 +178,7 @@ impl<'a> Tracer<'a> {
             None => format!("{} is opened again on every plan", graph.address(changed)),
         };
         let steps = chain(graph, &Waits::chain(graph, &wait, |node| node == changed)?);
-        Some(self.opening(holder, deferral.span(graph), message, steps, deferral.help(graph)))
+        Some(self.opening(holder, deferral.at(graph), message, steps, deferral.help(graph)))
     }
 
     fn by_argument(&self, read: NodeId) -> Option<PlanCause> {
@@ -192,20 +193,20 @@ impl<'a> Tracer<'a> {
                 "nothing is wrong with this line: the read needs a value that only the apply gives",
             ),
         };
-        let steps = vec![Note { span: input.span, message: "this argument is unknown".to_owned() }];
-        Some(self.opening(read, input.span, message, steps, help.to_owned()))
+        let steps = vec![Note { at: input.at, message: "this argument is unknown".to_owned() }];
+        Some(self.opening(read, input.at, message, steps, help.to_owned()))
     }
 
     fn opening(
         &self,
         holder: NodeId,
-        span: Span,
+        at: Anchor,
         message: String,
         steps: Vec<Note>,
         help: String,
     ) -> PlanCause {
         let address = self.root.graph.address(holder);
-        PlanCause { address, span, message, steps, reads: Vec::new(), replaces: Vec::new(), help }
+        PlanCause { address, at, message, steps, reads: Vec::new(), replaces: Vec::new(), help }
     }
 
     /// The forcing argument and where it stands, if these reads cause the replacement.
@@ -230,7 +231,7 @@ impl<'a> Tracer<'a> {
             "{argument} forces replacement of {}, most likely through these reads (its module is not on disk)",
             change.address
         );
-        Some((argument.to_owned(), Note { span: graph.item(node).header(), message }))
+        Some((argument.to_owned(), Note { at: graph.item(node).header(), message }))
     }
 }
 

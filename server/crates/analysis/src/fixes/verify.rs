@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::order::{Comparison, holds_resources};
+use super::comparison::{Comparison, holds_resources};
 use super::whole_module::check_new_outputs;
 use super::{Fix, Proposal, Refusal, changes, refuse};
 use crate::deferral::Deferral;
@@ -60,13 +60,13 @@ fn changed_roots<'a>(
 }
 
 fn check_gone(before: &Analysis, after: &Analysis, finding: &Finding) -> Result<(), Refusal> {
-    let text = before.project.text(finding.span);
+    let text = before.project.text(finding.at);
     let alike = |analysis: &Analysis| {
-        let all = analysis.root(&finding.root).into_iter().flat_map(|root| &root.findings);
+        let all = analysis.root(&finding.root).into_iter().flat_map(|root| root.findings.iter());
         let same_block = all.filter(|f| f.code == finding.code && f.address == finding.address);
         // A block has one deferred read, wherever it points; other rules may report several.
         let remains = |other: &&Finding| {
-            analysis.project.text(other.span) == text
+            analysis.project.text(other.at) == text
                 || (other.code == Code::DeferredRead && other.severity >= Severity::Warning)
         };
         same_block.filter(remains).map(|other| other.message.clone()).collect::<Vec<_>>()
@@ -105,7 +105,7 @@ fn check_first_plan(comparison: &Comparison, old: &Root, new: &Root) -> Result<(
 
 fn check_findings(old: &Root, new: &Root, tolerated: &[Code]) -> Result<(), Refusal> {
     let mut worst = FxHashMap::<(Code, &str), Severity>::default();
-    for finding in &old.findings {
+    for finding in old.findings.iter() {
         let known = worst.entry((finding.code, &finding.address)).or_insert(finding.severity);
         *known = finding.severity.max(*known);
     }
@@ -152,7 +152,7 @@ fn check_inputs(comparison: &Comparison) -> Result<(), Refusal> {
             |graph: &Graph, call| graph.callee(call).map(|s| graph.scope(s).module.clone());
         let same_module = module(old, old_call).zip(module(new, new_call));
         if same_module.is_some_and(|(old, new)| Arc::ptr_eq(&old, &new))
-            && Arc::ptr_eq(&old.item(old_call).block, &new.item(new_call).block)
+            && old.item(old_call) == new.item(new_call)
         {
             continue;
         }

@@ -1,110 +1,123 @@
-//! Follows unknown values through a root by evaluating it abstractly, once, in dependency order.
-//!
-//! Constants are folded, so that blocks which a call switches off cause no findings. A root's own
-//! variables count as free whatever their default, because a user may set them.
+//! What the rules know of a root's values: which blocks have instances, where unknown values go,
+//! and which arguments list a whole collection. It holds no value itself.
 
-mod access;
-mod arguments;
-mod assembly;
-mod collections;
-mod doubt;
-mod evaluator;
-mod expression;
-mod for_expression;
-mod functions;
-mod ledger;
-mod operators;
 mod spread;
-mod upstream;
-mod value;
-mod variable;
 
-use std::fmt;
-
-use hcl_deps_syntax::Span;
+use hcl_deps_eval::{Event, UnknownCause};
+use hcl_deps_syntax::{Anchor, Name};
 use rustc_hash::FxHashMap;
 
-use crate::graph::{Diff, Graph, NodeId};
-use crate::waits::{Wait, Waits};
-pub(crate) use access::MAX_GUESSED_FIELDS;
-pub(crate) use ledger::KeptValues;
-use spread::Spread;
-pub use spread::{Effect, Harm, Impact};
-use upstream::Upstream;
+use crate::evaluation::{About, EvalCache, Upstream};
+pub use crate::evaluation::{Harm, Presence};
+use crate::graph::{Graph, NodeId, Via};
+use crate::model::Kind;
+use crate::waits::Wait;
+pub use spread::{Effect, Impact};
+use spread::{Sink, Spread};
 
-/// Whether a block has instances of its own, as far as constants tell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Presence {
-    Never,
-    Maybe,
-    Always,
-}
-
-/// What makes a value unknown when no read is deferred.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin<Node = NodeId> {
-    /// A computed attribute of this resource, until the resource exists.
-    Creation(Node),
-    /// A function such as `timestamp`, on every plan.
-    Function(Impure),
-}
-
-/// The functions whose result is unknown until apply.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Impure {
-    Timestamp,
-    Uuid,
-    Bcrypt,
-}
-
-impl Impure {
-    const ALL: [Self; 3] = [Self::Timestamp, Self::Uuid, Self::Bcrypt];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Timestamp => "timestamp",
-            Self::Uuid => "uuid",
-            Self::Bcrypt => "bcrypt",
-        }
-    }
-}
-
-impl fmt::Display for Impure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
+pub type Origin = hcl_deps_eval::Origin<NodeId>;
 
 /// An expression that a plan may not know, and why.
 #[derive(Clone, Copy, Debug)]
 pub struct UnknownInput {
-    pub span: Span,
+    pub at: Anchor,
     /// One of the deferred reads behind it.
     pub read: Option<NodeId>,
     pub origin: Option<Origin>,
 }
 
+/// An argument that holds every instance of a resource, rather than pick one by its key.
 #[derive(Clone, Debug)]
+pub(crate) struct Listing {
+    pub resource: NodeId,
+    /// The resource itself, or the call above it, whose keys the list follows.
+    pub repeated: NodeId,
+    pub consumer: NodeId,
+    /// A dotted path.
+    pub argument: Name,
+    pub at: Anchor,
+}
+
+#[derive(Debug, Default)]
 pub struct Flow {
     presence: Vec<Presence>,
-    live: Vec<bool>,
     upstream: Vec<Upstream>,
     spread: Spread,
+    /// For each block that a deferred read reaches, the first read of one such chain.
+    first_reads: FxHashMap<NodeId, NodeId>,
     unknown_instances: Vec<(NodeId, UnknownInput)>,
     unknown_arguments: FxHashMap<NodeId, UnknownInput>,
+    pub(crate) listings: Vec<Listing>,
 }
 
 impl Flow {
-    pub(crate) fn new(graph: &Graph, waits: &Waits, diff: &Diff, kept: &mut KeptValues) -> Self {
-        kept.revise(graph, diff, |arena, ledger| {
-            assembly::assemble(graph, waits, diff, arena, ledger)
-        })
+    pub(crate) fn new(graph: &Graph, evaluation: &EvalCache) -> Self {
+        let presence = graph.nodes().map(|node| evaluation.outcome(node).facts.presence).collect();
+        let mut flow = Self { presence, upstream: evaluation.upstream.clone(), ..Self::default() };
+        for &node in graph.dependency_order() {
+            let (outcome, block) = (evaluation.outcome(node), graph.declared(node));
+            if outcome.is_deferred {
+                flow.first_reads.insert(node, node);
+            }
+            // Only a provider that a live block uses can do harm.
+            let mut users = graph.dependents(node).iter().filter(|edge| edge.via == Via::Provider);
+            if graph.kind(node) == Kind::Provider && !users.any(|edge| flow.is_live(edge.node)) {
+                continue;
+            }
+            for seen in &outcome.facts.observations {
+                let (argument, at) = (seen.argument.clone(), seen.at);
+                match seen.about {
+                    About::Unknown(harm) => {
+                        flow.add(graph, Sink { node: block, harm, argument, at }, &seen.cause);
+                    }
+                    About::Lists(listed) => {
+                        let [resource, repeated] =
+                            [listed.resource, listed.repeated].map(|key| graph.node_with(key));
+                        let listing = |(resource, repeated)| Listing {
+                            resource,
+                            repeated,
+                            consumer: node,
+                            argument,
+                            at,
+                        };
+                        flow.listings.extend(resource.zip(repeated).map(listing));
+                    }
+                }
+            }
+        }
+        flow
     }
 
-    pub(crate) fn spans_mut(&mut self) -> impl Iterator<Item = &mut Span> {
-        let instances = self.unknown_instances.iter_mut().map(|(_, input)| input);
-        let inputs = instances.chain(self.unknown_arguments.values_mut());
-        inputs.map(|input| &mut input.span).chain(self.spread.spans_mut())
+    fn add(&mut self, graph: &Graph, sink: Sink, cause: &UnknownCause) {
+        let source = |&(Event::Deferred(key) | Event::Changed(key) | Event::Replaced(key))| {
+            self.first_reads.get(&graph.node_with(key)?).copied()
+        };
+        let read = cause.events().iter().filter_map(source).min();
+        let origin = cause.origin().and_then(|origin| match origin {
+            hcl_deps_eval::Origin::Creation(key) => graph.node_with(key).map(Origin::Creation),
+            hcl_deps_eval::Origin::Function(function) => Some(Origin::Function(function)),
+        });
+        let input = UnknownInput { at: sink.at, read, origin };
+        if let Some(read) = read {
+            self.first_reads.entry(sink.node).or_insert(read);
+        }
+        let likelihood = |one: &UnknownInput| {
+            (matches!(one.origin, Some(Origin::Function(_))), one.read.is_some())
+        };
+        match sink.harm {
+            Harm::InstancesUnknown => self.unknown_instances.push((sink.node, input)),
+            // A reference that makes the read wait is told as a wait.
+            Harm::ReadDeferred
+                if graph.item(sink.node).entries().all(|entry| entry.at != sink.at) =>
+            {
+                let known = self.unknown_arguments.entry(sink.node).or_insert(input);
+                if likelihood(&input) > likelihood(known) {
+                    *known = input;
+                }
+            }
+            _ => {}
+        }
+        self.spread.add(cause.events(), sink);
     }
 
     /// Ignores the calls above the block; `Maybe` below one that is provably empty.
@@ -114,16 +127,12 @@ impl Flow {
 
     /// False when the block or a call above it provably has no instances.
     pub fn is_live(&self, node: NodeId) -> bool {
-        self.live[node.index()]
+        self.upstream[node.index()].is_live
     }
 
     /// The nearest live resource, or module that was not analysed, whose change fires a wait.
-    /// In OpenTofu an ephemeral resource comes first, since it fires on every plan.
     pub fn trigger(&self, wait: &Wait) -> Option<NodeId> {
-        let target = wait.edge.node;
-        let upstream = &self.upstream[target.index()];
-        let mut triggers = [upstream.ephemeral, upstream.nearest].into_iter().flatten();
-        triggers.find(|&trigger| wait.transitive || trigger == target)
+        Upstream::trigger(&self.upstream, wait)
     }
 
     /// Whether a node is, or depends on, something managed, even with no instances.

@@ -1,33 +1,25 @@
-//! Records where the result of each deferred read goes, so that any set of reads can be followed.
+//! Follows deferred reads to all that they set off.
+//!
+//! Each argument that may be unknown says which events make it so, and brings about events in turn:
+//! a deferred lookup makes `vpc_id` unknown, which replaces a subnet, whose `id` is then unknown.
 
 use std::collections::VecDeque;
 
-use hcl_deps_syntax::{Expr, ExprKind, Name, Span};
+use hcl_deps_eval::Event;
+use hcl_deps_syntax::{Anchor, ExprKind, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
 
+use crate::evaluation::Harm;
 use crate::graph::{Graph, NodeId};
+use crate::model::{Expr, Kind};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct JunctionId(u32);
-
-/// In order of gravity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Harm {
-    InstancesUnknown,
-    Replaced,
-    ProviderUnknown,
-    ReadDeferred,
-    /// An argument that is updated in place, or whose effect we do not know.
-    BecomesUnknown,
-}
-
+/// An argument that may be unknown.
 #[derive(Clone, Debug)]
 pub(super) struct Sink {
     pub node: NodeId,
     pub harm: Harm,
     pub argument: Name,
-    pub span: Span,
+    pub at: Anchor,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -36,7 +28,7 @@ pub struct Effect {
     pub harm: Harm,
     /// A dotted path through nested blocks.
     pub argument: String,
-    pub span: Span,
+    pub at: Anchor,
     /// The deferred read that it starts from.
     pub read: NodeId,
     /// The resource through whose planned change it comes about, unless it is direct.
@@ -64,58 +56,19 @@ impl Impact {
     }
 }
 
-/// A set of deferred reads.
-#[derive(Clone, Debug)]
-struct Junction {
-    /// One of the reads that lead here.
-    read: NodeId,
-    /// Set where the doubt passes through a planned change of this resource.
-    resource: Option<NodeId>,
-    next: SmallVec<[JunctionId; 4]>,
-    sinks: Vec<Sink>,
-}
-
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(super) struct Spread {
-    junctions: Vec<Junction>,
-    sources: FxHashMap<NodeId, JunctionId>,
+    sinks: Vec<Sink>,
+    /// The sinks that each event reaches, by their indexes.
+    reached: FxHashMap<Event, Vec<usize>>,
 }
 
 impl Spread {
-    pub(super) fn source(&mut self, read: NodeId) -> JunctionId {
-        let id = self.add(read, None, &[]);
-        self.sources.insert(read, id);
-        id
-    }
-
-    pub(super) fn union(&mut self, a: JunctionId, b: JunctionId) -> JunctionId {
-        self.add(self.read_behind(a), None, &[a, b])
-    }
-
-    pub(super) fn through(&mut self, resource: NodeId, cause: JunctionId) -> JunctionId {
-        self.add(self.read_behind(cause), Some(resource), &[cause])
-    }
-
-    pub(super) fn read_behind(&self, id: JunctionId) -> NodeId {
-        self.junctions[id.0 as usize].read
-    }
-
-    pub(super) fn drain(&mut self, id: JunctionId, sink: Sink) {
-        self.junctions[id.0 as usize].sinks.push(sink);
-    }
-
-    pub(super) fn spans_mut(&mut self) -> impl Iterator<Item = &mut Span> {
-        self.junctions
-            .iter_mut()
-            .flat_map(|junction| &mut junction.sinks)
-            .map(|sink| &mut sink.span)
-    }
-
-    fn add(&mut self, read: NodeId, resource: Option<NodeId>, inputs: &[JunctionId]) -> JunctionId {
-        let id = JunctionId(self.junctions.len() as u32);
-        inputs.iter().for_each(|input| self.junctions[input.0 as usize].next.push(id));
-        self.junctions.push(Junction { read, resource, next: SmallVec::new(), sinks: Vec::new() });
-        id
+    pub(super) fn add(&mut self, events: &[Event], sink: Sink) {
+        events
+            .iter()
+            .for_each(|&event| self.reached.entry(event).or_default().push(self.sinks.len()));
+        self.sinks.push(sink);
     }
 
     pub(super) fn impact(
@@ -124,39 +77,42 @@ impl Spread {
         reads: impl IntoIterator<Item = NodeId>,
         limit: usize,
     ) -> Impact {
-        let start = |read| Some((*self.sources.get(&read)?, read, None));
-        let mut pending: VecDeque<_> = reads.into_iter().filter_map(start).collect();
-        let deferred: FxHashSet<NodeId> = pending.iter().map(|&(_, read, _)| read).collect();
+        let start = |read| (Event::Deferred(graph.key(read)), read, None);
+        let mut pending: VecDeque<_> = reads.into_iter().map(start).collect();
+        let given: FxHashSet<NodeId> = pending.iter().map(|&(_, read, _)| read).collect();
         let mut visited = FxHashSet::default();
         let mut worst = FxHashMap::<NodeId, (&Sink, NodeId, Option<NodeId>)>::default();
         while worst.len() < limit
-            && let Some((id, read, after)) = pending.pop_front()
+            && let Some((event, read, after)) = pending.pop_front()
         {
-            if !visited.insert(id) {
+            let Some(reached) = self.reached.get(&event).filter(|_| visited.insert(event)) else {
                 continue;
-            }
-            let junction = &self.junctions[id.0 as usize];
-            // Of a chain of deferred lookups, the last is the one that a reader sees at the harm.
-            let read = if deferred.contains(&junction.read) { junction.read } else { read };
-            let is_news =
-                |sink: &&Sink| sink.harm != Harm::ReadDeferred || !deferred.contains(&sink.node);
-            for sink in junction.sinks.iter().filter(is_news) {
-                if worst.get(&sink.node).is_none_or(|(known, ..)| sink.harm < known.harm) {
-                    worst.insert(sink.node, (sink, read, after));
+            };
+            for sink in reached.iter().map(|&index| &self.sinks[index]) {
+                let (node, key) = (sink.node, graph.key(sink.node));
+                if sink.harm == Harm::ReadDeferred && given.contains(&node) {
+                    continue;
                 }
-            }
-            // Direct effects first, so that each is told by its simplest route.
-            for &next in &junction.next {
-                match self.junctions[next.0 as usize].resource {
-                    None => pending.push_front((next, read, after)),
-                    resource => pending.push_back((next, read, resource)),
+                if worst.get(&node).is_none_or(|(known, ..)| sink.harm < known.harm) {
+                    worst.insert(node, (sink, read, after));
+                }
+                // Direct effects first, so that each is told by its simplest route.
+                match (sink.harm, graph.kind(node)) {
+                    (Harm::InstancesUnknown, _) => {}
+                    (harm, Kind::Resource) => {
+                        let replaced = (harm == Harm::Replaced).then_some(Event::Replaced(key));
+                        let events = replaced.into_iter().chain([Event::Changed(key)]);
+                        pending.extend(events.map(|event| (event, read, Some(node))));
+                    }
+                    _ => pending.push_front((Event::Deferred(key), read, after)),
                 }
             }
         }
+        let is_cut = pending.iter().any(|(event, ..)| self.reached.contains_key(event));
         let effect = |(sink, read, after): (&Sink, _, _)| {
-            let Sink { node, harm, argument, span } = sink.clone();
+            let Sink { node, harm, argument, at } = sink.clone();
             let prevented = harm == Harm::Replaced && prevents_destroy(graph, node);
-            Effect { node, harm, argument: argument.into(), span, read, after, prevented }
+            Effect { node, harm, argument: argument.into(), at, read, after, prevented }
         };
         let mut effects: Vec<Effect> = worst.into_values().map(effect).collect();
         effects.sort_by_cached_key(|e| {
@@ -164,7 +120,7 @@ impl Spread {
                 e.harm == Harm::Replaced && !holds_data(&graph.item(e.node).key.type_name);
             (!e.prevented, e.harm, stateless, e.after.is_some(), e.node)
         });
-        Impact { effects, is_cut: !pending.is_empty() }
+        Impact { effects, is_cut }
     }
 }
 

@@ -7,7 +7,7 @@ impl Graph {
     /// The engine's configuration address. A call's start, end and contents share the call's.
     pub fn address(&self, node: NodeId) -> String {
         let node = self.declared(node);
-        let path = std::iter::once(node).chain(self.enclosing_calls(node));
+        let path = self.with_calls(node);
         let mut parts: Vec<String> = path.map(|node| self.item(node).key.to_string()).collect();
         parts.reverse();
         parts.join(".")
@@ -20,6 +20,20 @@ impl Graph {
             Some(call) => address.split_off(self.address(call).len() + 1),
             None => address,
         }
+    }
+
+    /// `path.module` or `path.root`, which are relative to the root as in the engines.
+    pub(crate) fn path_named(&self, scope: ScopeId, name: &str) -> Option<String> {
+        let (root, own) = match name {
+            "root" => return Some(".".to_owned()),
+            "module" => (&self.root.path, &self.scope(scope).directory.as_ref().ok()?.path),
+            _ => return None,
+        };
+        let shared = root.iter().zip(own.iter()).take_while(|(a, b)| a == b).count();
+        let up = root.iter().skip(shared).map(|_| "..".into());
+        let down = own.iter().skip(shared).map(|name| name.to_string_lossy());
+        let path = up.chain(down).collect::<Vec<_>>().join("/");
+        Some(if path.is_empty() { ".".to_owned() } else { path })
     }
 
     /// The node at a configuration address without instance keys.

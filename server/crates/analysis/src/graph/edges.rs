@@ -37,18 +37,58 @@ impl Adjacency {
     }
 }
 
-/// The dependencies and the dependents of every node.
-pub(super) fn connect(graph: &Graph) -> (Adjacency, Adjacency) {
-    let wire = |nodes: &[NodeId]| {
-        let providers = ProviderResolver::new(graph);
-        let mut wiring = Wiring { graph, providers, pairs: Vec::with_capacity(nodes.len() * 8) };
-        nodes.iter().for_each(|&node| wiring.connect(node));
-        wiring.pairs
-    };
-    let batches: Vec<_> = Vec::from_iter(graph.nodes()).par_chunks(BATCH).map(wire).collect();
-    let pairs = batches.iter().flatten().copied();
-    let reversed = pairs.clone().map(|(from, edge)| (edge.node, Edge { node: from, ..edge }));
-    (Adjacency::new(graph.node_count(), pairs), Adjacency::new(graph.node_count(), reversed))
+#[derive(Debug, Default)]
+pub(super) struct Edges {
+    pub dependencies: Adjacency,
+    pub dependents: Adjacency,
+    /// Every node, after its dependencies wherever no cycle prevents that.
+    pub order: Vec<NodeId>,
+    pub has_cycle: bool,
+}
+
+impl Edges {
+    pub(super) fn of(graph: &Graph) -> Self {
+        let wire = |nodes: &[NodeId]| {
+            let providers = ProviderResolver::new(graph);
+            let mut wiring =
+                Wiring { graph, providers, pairs: Vec::with_capacity(nodes.len() * 8) };
+            nodes.iter().for_each(|&node| wiring.connect(node));
+            wiring.pairs
+        };
+        let batches: Vec<_> = Vec::from_iter(graph.nodes()).par_chunks(BATCH).map(wire).collect();
+        let (count, pairs) = (graph.node_count(), batches.iter().flatten().copied());
+        let reversed = pairs.clone().map(|(from, edge)| (edge.node, Edge { node: from, ..edge }));
+        let (dependencies, dependents) =
+            (Adjacency::new(count, pairs), Adjacency::new(count, reversed));
+        let mut edges =
+            Self { dependencies, dependents, order: Vec::with_capacity(count), has_cycle: false };
+        edges.sort(count);
+        edges
+    }
+
+    /// Depth first, without recursion.
+    fn sort(&mut self, count: usize) {
+        let (mut entered, mut left) = (vec![false; count], vec![false; count]);
+        let mut stack = Vec::new();
+        for start in (0..count as u32).map(NodeId) {
+            if !std::mem::replace(&mut entered[start.index()], true) {
+                stack.push((start, self.dependencies.of(start).iter()));
+            }
+            while let Some((node, edges)) = stack.last_mut() {
+                match edges.find(|edge| !left[edge.node.index()]).map(|edge| edge.node) {
+                    Some(next) if std::mem::replace(&mut entered[next.index()], true) => {
+                        self.has_cycle = true
+                    }
+                    Some(next) => stack.push((next, self.dependencies.of(next).iter())),
+                    None => {
+                        left[node.index()] = true;
+                        self.order.push(*node);
+                        stack.pop();
+                    }
+                }
+            }
+        }
+    }
 }
 
 struct Wiring<'a> {

@@ -1,125 +1,139 @@
 //! Expands a root's module calls into scopes and nodes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use hcl_deps_eval::NodeKey;
 use rustc_hash::FxHashMap;
 
 use super::{Graph, Node, NodeId, NotAnalysed, Scope, ScopeId};
-use crate::model::Kind;
-use crate::project::local_source;
-use crate::{Directory, Project};
+use crate::model::{Item, Kind};
+use crate::project::{Directory, LocatedModule, Project, local_source};
 
 /// A root with more nodes is analysed without its modules.
 pub const MAX_NODES: usize = 1_000_000;
 /// A call below this many others is left out.
 pub const MAX_CALL_DEPTH: usize = 200;
 
-pub(super) fn expand(project: &Project, root: &Arc<Directory>) -> Graph {
-    let mut expansion = Expansion::new(project, root, true);
+pub(super) fn expand(project: &Project, root: &Directory) -> Graph {
+    let root = root.located(root.setup.engine);
+    let mut expansion = Expansion::new(project, &root, true);
     if !expansion.open(None, Ok(root.clone())) {
         let looked_up = expansion.looked_up;
-        expansion = Expansion { looked_up, ..Expansion::new(project, root, false) };
+        expansion = Expansion { looked_up, ..Expansion::new(project, &root, false) };
         expansion.open(None, Ok(root.clone()));
     }
-    let looked_up = expansion.looked_up.into_iter().map(|(path, seen)| (path.into(), seen));
-    Graph { looked_up: looked_up.collect(), ..expansion.graph }
+    let Expansion { scopes, nodes, looked_up, .. } = expansion;
+    Graph {
+        engine: root.setup.engine,
+        root,
+        scopes: Arc::new(scopes),
+        nodes: Arc::new(nodes),
+        by_key: Arc::default(),
+        edges: Arc::default(),
+        looked_up: Arc::new(looked_up),
+    }
 }
 
 struct Expansion<'a> {
     project: &'a Project,
-    graph: Graph,
+    root: &'a LocatedModule,
+    scopes: Vec<Scope>,
+    nodes: Vec<Node>,
     follows_calls: bool,
-    looked_up: FxHashMap<PathBuf, Option<Arc<Directory>>>,
-    /// The directories being expanded, outermost first.
-    open: Vec<Arc<Directory>>,
+    looked_up: FxHashMap<Arc<Path>, Option<LocatedModule>>,
+    /// The modules being expanded, outermost first, and the calls between them.
+    open: Vec<LocatedModule>,
+    calls: Vec<Arc<Item>>,
 }
 
 impl<'a> Expansion<'a> {
-    fn new(project: &'a Project, root: &Arc<Directory>, follows_calls: bool) -> Self {
-        let graph = Graph {
-            engine: root.setup.engine,
-            root: root.clone(),
-            scopes: Vec::new(),
-            nodes: Vec::new(),
-            dependencies: Arc::default(),
-            dependents: Arc::default(),
-            looked_up: Vec::new(),
-        };
-        Self { project, graph, follows_calls, looked_up: FxHashMap::default(), open: Vec::new() }
+    fn new(project: &'a Project, root: &'a LocatedModule, follows_calls: bool) -> Self {
+        let (scopes, nodes, open, calls) = Default::default();
+        let looked_up = FxHashMap::from_iter([(root.path.clone(), Some(root.clone()))]);
+        Self { project, root, scopes, nodes, follows_calls, looked_up, open, calls }
     }
 
     /// Adds a scope and all below it; false once the limit on nodes is passed.
     fn open(
         &mut self,
         call: Option<NodeId>,
-        directory: Result<Arc<Directory>, NotAnalysed>,
+        directory: Result<LocatedModule, NotAnalysed>,
     ) -> bool {
-        let graph = &mut self.graph;
-        let scope = ScopeId(graph.scopes.len() as u32);
-        let module = directory.as_ref().map(|d| d.module(graph.engine).clone()).unwrap_or_default();
-        let first = graph.nodes.len() as u32;
-        let kinds = (module.items.iter().map(|item| item.key.kind))
-            .chain(directory.is_err().then_some(Kind::Unseen))
-            .chain(call.map(|_| Kind::CallEnd));
-        graph.nodes.extend(kinds.map(|kind| Node { kind, scope, callee: None }));
-        if let Some(call) = call {
-            graph.nodes[call.index()].callee = Some(scope);
-        }
-        graph.scopes.push(Scope {
-            call,
-            directory: directory.clone(),
-            module,
-            nodes: first..first,
+        let scope = ScopeId(self.scopes.len() as u32);
+        let module = directory.as_ref().map(|found| found.module.clone()).unwrap_or_default();
+        let first = self.nodes.len() as u32;
+        let outer = call.map_or(NodeKey::default(), |call| self.nodes[call.index()].key);
+        let items = module.items.iter().map(|item| match item.key.kind {
+            // Several blocks may import instances of one resource.
+            Kind::Import => (Kind::Import, outer.child(item.at())),
+            kind => (kind, outer.child(&item.key)),
         });
-        if self.follows_calls && graph.nodes.len() > MAX_NODES {
+        let others = [directory.is_err().then_some(Kind::Unseen), call.map(|_| Kind::CallEnd)];
+        let all = items.chain(others.into_iter().flatten().map(|kind| (kind, outer.child(kind))));
+        self.nodes.extend(all.map(|(kind, key)| Node { key, kind, scope, callee: None }));
+        if let Some(call) = call {
+            self.nodes[call.index()].callee = Some(scope);
+        }
+        let (nodes, own) = (first..first, module.clone());
+        self.scopes.push(Scope { call, directory: directory.clone(), module: own, nodes });
+        if self.follows_calls && self.nodes.len() > MAX_NODES {
             return false;
         }
 
         if let Ok(directory) = directory {
             self.open.push(directory.clone());
-            for node in self.graph.members(scope) {
-                if self.graph.kind(node) == Kind::Call {
-                    let callee = self.locate(&directory, node);
-                    if !self.open(Some(node), callee) {
+            for (node, item) in (first..).zip(&module.items) {
+                if item.key.kind == Kind::Call {
+                    self.calls.push(item.clone());
+                    let callee = self.locate(&directory, item);
+                    if !self.open(Some(NodeId(node)), callee) {
                         return false;
                     }
+                    self.calls.pop();
                 }
             }
             self.open.pop();
         }
-        self.graph.scopes[scope.0 as usize].nodes.end = self.graph.nodes.len() as u32;
+        self.scopes[scope.0 as usize].nodes.end = self.nodes.len() as u32;
         true
     }
 
-    fn locate(&mut self, caller: &Directory, call: NodeId) -> Result<Arc<Directory>, NotAnalysed> {
+    fn locate(
+        &mut self,
+        caller: &LocatedModule,
+        call: &Item,
+    ) -> Result<LocatedModule, NotAnalysed> {
         if !self.follows_calls {
             return Err(NotAnalysed::TooLarge);
         }
         if self.open.len() > MAX_CALL_DEPTH {
             return Err(NotAnalysed::TooDeep);
         }
-        let source = self.graph.item(call).source();
+        let source = call.source();
         let (path, absence) = match source.and_then(|source| local_source(&caller.path, source)) {
             Some(path) => (path, NotAnalysed::MissingDirectory),
             None => (self.download(call)?, NotAnalysed::NotDownloaded),
         };
-        let found = self.project.directory(&path).cloned();
-        self.looked_up.insert(path, found.clone());
-        let directory = found.filter(|directory| !directory.files.is_empty()).ok_or(absence)?;
-        if self.open.iter().any(|open| Arc::ptr_eq(open, &directory)) {
+        let found = self.project.directory(&path);
+        let located = found.map(|directory| directory.located(self.root.setup.engine));
+        // An edit names the real directory, which a call may reach through a symlink.
+        let real = found.map(|one| one.path.clone()).filter(|real| real.as_os_str() != path);
+        for path in real.into_iter().chain([path.into()]) {
+            self.looked_up.insert(path, located.clone());
+        }
+        let directory =
+            located.filter(|_| found.is_some_and(|d| !d.files.is_empty())).ok_or(absence)?;
+        if self.open.iter().any(|open| Arc::ptr_eq(&open.module, &directory.module)) {
             return Err(NotAnalysed::CallsItself);
         }
         Ok(directory)
     }
 
     /// Where `init` put a call's module. That also settles a source computed from variables.
-    fn download(&self, call: NodeId) -> Result<PathBuf, NotAnalysed> {
-        let graph = &self.graph;
-        let path = std::iter::once(call).chain(graph.enclosing_calls(call));
-        let mut names: Vec<&str> = path.map(|call| graph.item(call).key.name.as_str()).collect();
-        names.reverse();
-        match (graph.root.setup.installs.get(&names.join(".")), graph.item(call).source()) {
+    fn download(&self, call: &Item) -> Result<PathBuf, NotAnalysed> {
+        let names: Vec<&str> = self.calls.iter().map(|call| call.key.name.as_str()).collect();
+        match (self.root.setup.installs.get(&names.join(".")), call.source()) {
             (Some(install), Some(source)) if !install.is_of(source) => {
                 Err(NotAnalysed::StaleDownload)
             }

@@ -38,7 +38,7 @@ impl<'a> ProviderResolver<'a> {
             let Some(call) = graph.scope(scope).call else { return own };
             scope = graph.scope_of(call);
             match graph.item(call).passed_providers().find(|(inner, ..)| names.contains(inner)) {
-                Some((_, outer, _)) => return self.resolve(scope, outer),
+                Some((_, outer)) => return self.resolve(scope, outer),
                 None if own.is_some() || !provider.alias.is_empty() => return own,
                 None => {}
             }
@@ -50,6 +50,6 @@ impl<'a> ProviderResolver<'a> {
         let graph = self.graph;
         let Some(call) = graph.scope(scope).call else { return Vec::new() };
         let passed = graph.item(call).passed_providers();
-        passed.filter_map(|(_, outer, _)| self.resolve(graph.scope_of(call), outer)).collect()
+        passed.filter_map(|(_, outer)| self.resolve(graph.scope_of(call), outer)).collect()
     }
 }

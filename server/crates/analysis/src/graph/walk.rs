@@ -92,25 +92,12 @@ impl Graph {
     }
 
     /// Every node, after its dependencies wherever no cycle prevents that.
-    pub fn dependency_order(&self) -> Vec<NodeId> {
-        let mut order = Vec::with_capacity(self.node_count());
-        let mut entered = FixedBitSet::with_capacity(self.node_count());
-        let mut stack = Vec::new();
-        for start in self.nodes() {
-            if !entered.put(start.index()) {
-                stack.push((start, self.dependencies(start).iter()));
-            }
-            while let Some((node, edges)) = stack.last_mut() {
-                match edges.find(|edge| !entered.put(edge.node.index())) {
-                    Some(edge) => stack.push((edge.node, self.dependencies(edge.node).iter())),
-                    None => {
-                        order.push(*node);
-                        stack.pop();
-                    }
-                }
-            }
-        }
-        order
+    pub fn dependency_order(&self) -> &[NodeId] {
+        &self.edges.order
+    }
+
+    pub(crate) fn has_cycle(&self) -> bool {
+        self.edges.has_cycle
     }
 }
 

@@ -1,15 +1,32 @@
-//! Terraform's meaning of the facts: named items, their references, and modules of them.
+//! Terraform's meaning of a file: named items, their references, and modules of them.
+//!
+//! Nothing here or in the layers built on it holds a span. Places are anchors, which a comment or
+//! a change of layout does not move, and only output turns them into lines and columns.
 
+mod file;
 mod item;
+mod key;
 mod module;
 mod overrides;
 mod provider;
 mod reference;
-mod spans;
 
-pub use item::{Item, Key, Kind, dotted_names};
-pub(crate) use item::{covers, items_of};
-pub use module::{ItemId, Module};
-pub use provider::ProviderName;
-pub use reference::{Index, Reference, Role, block_type, iterator_name, split_target};
-pub(crate) use spans::Spans;
+use hcl_deps_syntax::Anchor;
+
+pub use file::{FileKind, LoweredFile};
+pub use item::Item;
+pub(crate) use item::{covers, dotted_names, is_at_most_one};
+pub use key::{Key, Kind};
+pub(crate) use module::ItemId;
+pub use module::Module;
+pub(crate) use provider::ProviderName;
+pub use reference::{Index, Reference, Role};
+pub(crate) use reference::{block_type, iterator_name, split_target};
+
+pub type Attribute = hcl_deps_syntax::Attribute<Anchor>;
+pub type Block = hcl_deps_syntax::Block<Anchor>;
+pub type Body = hcl_deps_syntax::Body<Anchor>;
+pub type Call = hcl_deps_syntax::Call<Anchor>;
+pub type Expr = hcl_deps_syntax::Expr<Anchor>;
+pub type For = hcl_deps_syntax::For<Anchor>;
+pub type Step = hcl_deps_syntax::Step<Anchor>;

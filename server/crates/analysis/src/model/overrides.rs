@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use hcl_deps_syntax::{Block, Body, Name};
+use hcl_deps_syntax::{ExprKind, Name};
 
-use super::{Item, Kind, block_type};
+use super::{Block, Body, Item, Kind, block_type};
 
 pub(super) fn overridden(base: &Item, patch: &Arc<Item>) -> Arc<Item> {
     if base.key.kind == Kind::Local {
@@ -15,15 +15,19 @@ pub(super) fn overridden(base: &Item, patch: &Arc<Item>) -> Arc<Item> {
     let block = Block {
         body: merged(base.body(), &changes),
         damaged: base.block.damaged || patch.block.damaged,
-        ..Block::clone(&base.block)
+        ..base.block.clone()
     };
-    Arc::new(Item::new(base.key.clone(), Arc::new(block), None))
+    Arc::new(Item::new(base.key.clone(), block))
 }
 
-/// The engines accept these in an override's `lifecycle` and then ignore them.
+/// The engines accept these in an override's `lifecycle` and then ignore them, as they do an empty
+/// `ignore_changes`.
 fn drop_ignored(lifecycle: &mut Block) {
     let attributes = lifecycle.body.attributes.iter();
-    let kept = attributes.filter(|one| !matches!(&*one.name, "replace_triggered_by" | "enabled"));
+    let kept = attributes.filter(|one| match (&*one.name, &one.value.kind) {
+        ("ignore_changes", ExprKind::Tuple(entries)) => !entries.is_empty(),
+        (name, _) => !matches!(name, "replace_triggered_by" | "enabled"),
+    });
     lifecycle.body.attributes = kept.cloned().collect();
 }
 

@@ -1,8 +1,8 @@
 //! How a module names providers: in `provider`, `providers` and `required_providers`.
 
-use hcl_deps_syntax::{Block, Expr, ExprKind, Name, Span};
+use hcl_deps_syntax::{ExprKind, Name};
 
-use super::{Item, Key, Kind, dotted_names};
+use super::{Block, Expr, Item, Key, Kind, dotted_names};
 
 /// A provider configuration by a module's own name for it, such as `aws.west`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -33,10 +33,10 @@ impl Item {
         })
     }
 
-    /// A call's `providers` map: the name inside, the name outside and where that is written.
-    pub fn passed_providers(&self) -> impl Iterator<Item = (ProviderName, ProviderName, Span)> {
+    /// A call's `providers` map: the name inside and the name outside.
+    pub fn passed_providers(&self) -> impl Iterator<Item = (ProviderName, ProviderName)> {
         object_items(self.body().value("providers")).iter().filter_map(|(inner, outer)| {
-            Some((ProviderName::written(inner)?, ProviderName::written(outer)?, outer.at))
+            Some((ProviderName::written(inner)?, ProviderName::written(outer)?))
         })
     }
 }

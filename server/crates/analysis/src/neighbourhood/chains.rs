@@ -79,8 +79,8 @@ impl Chains {
         };
         let is_direct = trigger == named || graph.is_below(trigger, named);
         let label = Some(if is_direct { word.to_owned() } else { format!("{word}, indirect") });
-        let span = graph.edge_span(wait.holder, wait.edge);
-        self.links.push(Link { from: wait.holder, to: trigger, kind, span, label, in_chain: true });
+        let at = graph.edge_anchor(wait.holder, wait.edge);
+        self.links.push(Link { from: wait.holder, to: trigger, kind, at, label, in_chain: true });
     }
 
     fn add_read(&mut self, graph: &Graph, deferral: &Deferral, read: NodeId) {
@@ -91,8 +91,8 @@ impl Chains {
                 detail += &format!(", may replace {replaced}");
             }
             self.cast(deferral.holder, Role::Cause, detail);
-            let (to, kind, span) = (deferral.holder, LinkKind::Defers, deferral.span(graph));
-            self.links.push(Link { from: read, to, kind, span, label: None, in_chain: true });
+            let (to, kind, at) = (deferral.holder, LinkKind::Defers, deferral.at(graph));
+            self.links.push(Link { from: read, to, kind, at, label: None, in_chain: true });
         }
     }
 
@@ -108,8 +108,8 @@ impl Chains {
             Harm::BecomesUnknown => (Role::Unknown, LinkKind::Unknown, "becomes unknown"),
         };
         self.cast(effect.node, role, format!("{} {result}", effect.argument));
-        let (from, span) = (effect.node, effect.span);
-        self.links.push(Link { from, to, kind, span, label: None, in_chain: true });
+        let (from, at) = (effect.node, effect.at);
+        self.links.push(Link { from, to, kind, at, label: None, in_chain: true });
     }
 }
 
@@ -122,7 +122,7 @@ struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     fn new(root: &'a Root, focus: NodeId) -> Self {
-        let Root { graph, flow, .. } = root;
+        let (graph, flow) = (&root.graph, &root.flow);
         let can_change = |&node: &NodeId| {
             matches!(graph.kind(node), Kind::Resource | Kind::Unseen) && flow.is_live(node)
         };
@@ -137,7 +137,7 @@ impl<'a> Subject<'a> {
 
     /// The part of a deferral that concerns the focus.
     fn story(&self, deferral: &'a Deferral) -> Option<Story<'a>> {
-        let Root { graph, flow, .. } = self.root;
+        let (graph, flow) = (&self.root.graph, &self.root.flow);
         let whole = |triggers| Story {
             deferral,
             triggers,

@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
 
-use hcl_deps_syntax::{Attribute, ExprKind};
+use hcl_deps_syntax::ExprKind;
 use rustc_hash::FxHashMap;
 
 use crate::graph::{Graph, Hop, NodeId};
-use crate::model::{Item, Kind};
+use crate::model::{Attribute, Item, Kind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CreateFirst {

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use hcl_deps_syntax::Expr;
 use rustc_hash::FxHashSet;
 
 use crate::graph::Graph;
+use crate::model::Expr;
 use crate::{Engine, Version};
 
 /// An engine and a range of its releases.
@@ -35,7 +35,7 @@ impl Releases {
         let constraints = distinct.flat_map(|module| {
             let mut written = Vec::new();
             for file in &module.files {
-                let blocks = file.facts.blocks.iter().filter(|block| block.kind == "terraform");
+                let blocks = file.other_blocks.iter().filter(|block| block.kind == "terraform");
                 let own: Vec<_> =
                     blocks.filter_map(|block| block.body.value("required_version")).collect();
                 if file.kind.overrides && !own.is_empty() {

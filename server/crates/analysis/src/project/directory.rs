@@ -4,10 +4,9 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::{Setup, SourceFile};
-use crate::Engine;
+use crate::engine::Engine;
 use crate::model::Module;
 
-/// Immutable, so that an unchanged pointer proves an unchanged module.
 #[derive(Debug)]
 pub struct Directory {
     /// Absolute, with symlinks resolved.
@@ -23,7 +22,8 @@ pub struct Directory {
 impl Directory {
     pub fn new(path: Arc<Path>, mut files: Vec<Arc<SourceFile>>, setup: Arc<Setup>) -> Self {
         files.sort_by(|a, b| a.path.file_name().cmp(&b.path.file_name()));
-        let sources = files.iter().flat_map(|file| &file.items).filter_map(|item| item.source());
+        let sources =
+            files.iter().flat_map(|file| &file.lowered.items).filter_map(|item| item.source());
         let mut local_calls: Vec<_> =
             sources.filter_map(|source| local_source(&path, source)).collect();
         local_calls.dedup();
@@ -31,7 +31,47 @@ impl Directory {
     }
 
     pub fn module(&self, engine: Engine) -> &Arc<Module> {
-        self.modules[engine as usize].get_or_init(|| Arc::new(Module::new(&self.files, engine)))
+        self.modules[engine as usize].get_or_init(|| self.read_by(engine, None))
+    }
+
+    pub(crate) fn located(&self, engine: Engine) -> LocatedModule {
+        let (path, setup) = (self.path.clone(), self.setup.clone());
+        LocatedModule { path, setup, module: self.module(engine).clone() }
+    }
+
+    /// Takes over from an earlier version what its modules have in common with that one's.
+    pub(super) fn succeed(&mut self, earlier: &Self) {
+        for engine in [Engine::Terraform, Engine::Tofu] {
+            if let Some(old) = earlier.modules[engine as usize].get() {
+                self.modules[engine as usize] = self.read_by(engine, Some(old)).into();
+            }
+        }
+    }
+
+    /// Whether each module that was made of `earlier` is this one's too.
+    pub(crate) fn means_the_same_as(&self, earlier: Option<&Arc<Self>>) -> bool {
+        let pointer = |module: &OnceLock<Arc<Module>>| module.get().map(Arc::as_ptr);
+        earlier
+            .is_some_and(|old| self.modules.iter().map(pointer).eq(old.modules.iter().map(pointer)))
+    }
+
+    fn read_by(&self, engine: Engine, earlier: Option<&Arc<Module>>) -> Arc<Module> {
+        Module::new(&Vec::from_iter(self.files.iter().map(|file| &file.lowered)), engine, earlier)
+    }
+}
+
+/// A directory without its texts, as one engine reads it. This is all that a graph keeps of it.
+#[derive(Clone, Debug)]
+pub struct LocatedModule {
+    pub path: Arc<Path>,
+    pub setup: Arc<Setup>,
+    pub module: Arc<Module>,
+}
+
+impl LocatedModule {
+    pub(crate) fn is_at(&self, directory: &Directory) -> bool {
+        self.path.as_os_str() == directory.path.as_os_str()
+            && (Arc::ptr_eq(&self.setup, &directory.setup) || self.setup == directory.setup)
     }
 }
 

@@ -34,8 +34,13 @@ impl Eq for VariableSource {}
 #[derive(PartialEq)]
 enum Values {
     File(BTreeMap<Name, Expr>),
-    Flag { variable: String, text: String },
+    Flag {
+        variable: String,
+        text: String,
+    },
     Unreadable,
+    /// These variables, to values that may not be the ones in use.
+    Withheld(Vec<Name>),
 }
 
 /// What one source says about one variable.
@@ -44,7 +49,6 @@ pub(crate) enum Given<'a> {
     /// To be evaluated with no names or functions in scope. Its positions lie in no project file.
     Expression(&'a Expr),
     /// The raw text, whose meaning depends on the variable's type.
-    #[allow(dead_code)]
     Flag(&'a str),
     /// Perhaps nothing, perhaps any value.
     Unreadable,
@@ -79,11 +83,23 @@ impl VariableSource {
         Self { name: "--var".to_owned(), values }
     }
 
+    /// For a file that may or may not be passed: what it sets stays free.
+    pub(crate) fn withheld(&self) -> Self {
+        let values = match &self.values {
+            Values::File(values) => Values::Withheld(values.keys().cloned().collect()),
+            _ => Values::Unreadable,
+        };
+        Self { name: self.name.clone(), values }
+    }
+
     pub(crate) fn given(&self, variable: &str) -> Option<Given<'_>> {
         match &self.values {
             Values::File(values) => values.get(variable).map(Given::Expression),
             Values::Flag { variable: own, text } => (own == variable).then_some(Given::Flag(text)),
             Values::Unreadable => Some(Given::Unreadable),
+            Values::Withheld(names) => {
+                names.iter().any(|name| name == variable).then_some(Given::Unreadable)
+            }
         }
     }
 }
@@ -95,6 +111,7 @@ impl fmt::Debug for VariableSource {
         match &self.values {
             Values::File(values) => source.field("sets", &values.keys()),
             Values::Flag { variable, .. } => source.field("sets", &[variable]),
+            Values::Withheld(names) => source.field("sets", names),
             Values::Unreadable => source.field("is_unreadable", &true),
         }
         .finish()

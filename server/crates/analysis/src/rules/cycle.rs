@@ -3,21 +3,21 @@
 use crate::graph::Hop;
 use crate::model::{Kind, Role};
 use crate::ordering::shortest_cycles;
-use crate::{Access, Code, Finding, Project, Root, Severity, story};
+use crate::{Access, Code, Finding, Severity, Unit, explanation};
 
 /// A longer cycle is shortened in the message; the notes hold every step.
 const NAMED_MEMBERS: usize = 6;
 
-pub(super) fn check(project: &Project, root: &Root) -> Vec<Finding> {
-    shortest_cycles(&root.graph).into_iter().map(|cycle| finding(project, root, cycle)).collect()
+pub(super) fn check(unit: &Unit) -> Vec<Finding> {
+    shortest_cycles(&unit.graph).into_iter().map(|cycle| finding(unit, cycle)).collect()
 }
 
-fn finding(project: &Project, root: &Root, mut cycle: Vec<Hop>) -> Finding {
-    let graph = &root.graph;
+fn finding(unit: &Unit, mut cycle: Vec<Hop>) -> Finding {
+    let graph = &unit.graph;
     let role = |hop: Hop| graph.reference(hop.from, hop.edge.via).map(|reference| reference.role);
     let blame = |&at: &usize| {
         let hop = cycle[at];
-        let access = project.directory_of(graph.edge_span(hop.from, hop.edge).file).setup.access;
+        let access = graph.access(graph.writer(hop));
         let is_entry = role(hop) == Some(Role::DependsOn);
         (access != Access::Editable, role(hop).is_none(), !is_entry, graph.kind(hop.from), hop.from)
     };
@@ -43,8 +43,8 @@ fn finding(project: &Project, root: &Root, mut cycle: Vec<Hop>) -> Finding {
     } else {
         "remove one of these references"
     };
-    let mut related = story::chain(graph, &cycle);
+    let mut related = explanation::chain(graph, &cycle);
     let first = related.remove(0);
     let finding = Finding::new(graph, members[0], Code::DependencyCycle, Severity::Error, message);
-    Finding { related, ..finding.at(first.span, first.message).with_help(help) }
+    Finding { related, ..finding.pointing_at(first.at, first.message).with_help(help) }
 }

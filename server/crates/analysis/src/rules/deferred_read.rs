@@ -1,18 +1,18 @@
 //! `deferred-read`: one finding for each cause, with the harm that it can do.
 
 use crate::deferral::Deferral;
+use crate::explanation::{borrowing_notes, effect_note};
 use crate::flow::{Effect, Harm, Impact};
 use crate::graph::{Graph, NodeId};
-use crate::story::{borrowing_notes, effect_note};
 use crate::waits::Reason;
 use crate::wording::counted;
-use crate::{Code, Finding, Note, Project, Replacement, Root, Severity};
+use crate::{Code, Finding, Note, Replacement, Severity, Unit};
 
 /// A finding shows this many effects or reads; `explain` lists them all.
 const MAX_SHOWN: usize = 4;
 
-pub(super) fn check(_: &Project, root: &Root) -> Vec<Finding> {
-    root.deferrals.iter().map(|deferral| finding(&root.graph, deferral)).collect()
+pub(super) fn check(unit: &Unit) -> Vec<Finding> {
+    unit.deferrals.iter().map(|deferral| finding(&unit.graph, deferral)).collect()
 }
 
 fn finding(graph: &Graph, deferral: &Deferral) -> Finding {
@@ -32,7 +32,7 @@ fn finding(graph: &Graph, deferral: &Deferral) -> Finding {
         replaces: deferral.impact.of(Harm::Replaced).map(replacement).collect(),
         ..Finding::new(graph, deferral.holder, Code::DeferredRead, severity, message)
     }
-    .at(deferral.span(graph), label(deferral))
+    .pointing_at(deferral.at(graph), label(deferral))
     .with_help(deferral.help(graph))
 }
 
@@ -129,7 +129,7 @@ fn notes(graph: &Graph, deferral: &Deferral) -> Vec<Note> {
         notes.extend(borrowing_notes(graph, read, deferral.holder));
         if read != deferral.holder {
             let message = "read during apply, so its result is unknown in the plan".to_owned();
-            notes.push(Note { span: graph.item(read).header(), message });
+            notes.push(Note { at: graph.item(read).header(), message });
         }
         let effects = shown.iter().filter(|effect| effect.read == read);
         notes.extend(effects.map(|effect| effect_note(graph, effect)));
@@ -139,13 +139,13 @@ fn notes(graph: &Graph, deferral: &Deferral) -> Vec<Note> {
 
 /// For each node that suffers `harm`, a finding at the line of the cause, which retells it.
 pub(super) fn retold(
-    root: &Root,
+    unit: &Unit,
     harm: Harm,
     code: Code,
     consequence: impl Fn(&Effect) -> String,
 ) -> Vec<Finding> {
-    let graph = &root.graph;
-    let mut causes: Vec<(&Effect, &Deferral)> = (root.deferrals.iter())
+    let graph = &unit.graph;
+    let mut causes: Vec<(&Effect, &Deferral)> = (unit.deferrals.iter())
         .flat_map(|deferral| deferral.impact.of(harm).map(move |effect| (effect, deferral)))
         .collect();
     causes
@@ -156,7 +156,7 @@ pub(super) fn retold(
         let message = format!("{occasion} defers {read}, {}", consequence(effect));
         let finding = Finding::new(graph, effect.node, code, Severity::Warning, message);
         Finding { retold: true, related: vec![effect_note(graph, effect)], ..finding }
-            .at(deferral.span(graph), label(deferral))
+            .pointing_at(deferral.at(graph), label(deferral))
             .with_help(deferral.help(graph))
     };
     causes.into_iter().map(finding).collect()

@@ -5,40 +5,40 @@ use rustc_hash::FxHashSet;
 use crate::graph::{Edge, NodeId, ScopeId};
 use crate::model::{Kind, Reference, Role};
 use crate::waits::is_dropped_for_its_key;
-use crate::{Code, Engine, Finding, Project, Root, Severity};
+use crate::{Code, Engine, Finding, Severity, Unit};
 
-pub(super) fn check(_: &Project, root: &Root) -> Vec<Finding> {
-    let graph = &root.graph;
+pub(super) fn check(unit: &Unit) -> Vec<Finding> {
+    let graph = &unit.graph;
     let (mut findings, mut effective) = (Vec::new(), FxHashSet::default());
     let holders = graph.nodes().filter(|&node| matches!(graph.kind(node), Kind::Data | Kind::Call));
-    for holder in holders.filter(|&holder| root.flow.is_live(holder)) {
+    for holder in holders.filter(|&holder| unit.flow.is_live(holder)) {
         for &edge in graph.dependencies(holder) {
             let Some(entry) =
                 graph.reference(holder, edge.via).filter(|r| r.role == Role::DependsOn)
             else {
                 continue;
             };
-            match judge(root, holder, edge, entry) {
-                Some(finding) if holds_a_read(root, holder) => findings.push(finding),
-                _ => drop(effective.insert(entry.span)),
+            match judge(unit, holder, edge, entry) {
+                Some(finding) if holds_a_read(unit, holder) => findings.push(finding),
+                _ => drop(effective.insert(entry.at)),
             }
         }
     }
     // An entry on a variable may be there for another caller of the module.
-    findings.retain(|finding| !effective.contains(&finding.span));
+    findings.retain(|finding| !effective.contains(&finding.at));
     findings
 }
 
-fn holds_a_read(root: &Root, holder: NodeId) -> bool {
-    let mut nodes = root.graph.below(holder).chain([holder]);
-    nodes.any(|node| root.graph.kind(node) == Kind::Data && root.flow.is_live(node))
+fn holds_a_read(unit: &Unit, holder: NodeId) -> bool {
+    let mut nodes = unit.graph.below(holder).chain([holder]);
+    nodes.any(|node| unit.graph.kind(node) == Kind::Data && unit.flow.is_live(node))
 }
 
-fn judge(root: &Root, holder: NodeId, edge: Edge, entry: &Reference) -> Option<Finding> {
-    let graph = &root.graph;
+fn judge(unit: &Unit, holder: NodeId, edge: Edge, entry: &Reference) -> Option<Finding> {
+    let graph = &unit.graph;
     let (target, kind) = (&entry.target, entry.target.kind);
     let on_data = graph.kind(holder) == Kind::Data;
-    let is_managed = root.flow.reaches_managed(edge.node);
+    let is_managed = unit.flow.reaches_managed(edge.node);
     // A shared module looks like a root, and its callers may pass a resource here.
     let is_open_input = kind == Kind::Variable && graph.scope_of(holder) == ScopeId::ROOT;
     let (severity, why, help) = if is_dropped_for_its_key(graph, holder, entry) && is_managed {
@@ -71,5 +71,5 @@ fn judge(root: &Root, holder: NodeId, edge: Edge, entry: &Reference) -> Option<F
     };
     let message = format!("depends_on {target} defers nothing in {}: {why}", graph.address(holder));
     let finding = Finding::new(graph, holder, Code::IneffectiveDependsOn, severity, message);
-    Some(finding.at(entry.span, "defers nothing").with_help(help))
+    Some(finding.pointing_at(entry.at, "defers nothing").with_help(help))
 }

@@ -3,17 +3,17 @@
 use super::deferred_read::retold;
 use crate::flow::{Harm, Origin, UnknownInput};
 use crate::graph::{Graph, NodeId};
-use crate::{Code, Finding, Project, Root, Severity};
+use crate::{Code, Finding, Severity, Unit};
 
-pub(super) fn check(_: &Project, root: &Root) -> Vec<Finding> {
-    let graph = &root.graph;
+pub(super) fn check(unit: &Unit) -> Vec<Finding> {
+    let graph = &unit.graph;
     let mut findings =
-        retold(root, Harm::InstancesUnknown, Code::InstancesUnknownAtPlan, |effect| {
+        retold(unit, Harm::InstancesUnknown, Code::InstancesUnknownAtPlan, |effect| {
             let block = graph.address(effect.node);
             format!("which fails the plan because {} of {block} becomes unknown", effect.argument)
         });
     let without_read =
-        root.flow.unknown_instances().iter().filter(|(_, input)| input.read.is_none());
+        unit.flow.unknown_instances().iter().filter(|(_, input)| input.read.is_none());
     findings.extend(without_read.filter_map(|(node, input)| by_origin(graph, *node, input)));
     findings
 }
@@ -23,7 +23,7 @@ fn by_origin(graph: &Graph, node: NodeId, input: &UnknownInput) -> Option<Findin
     let subject = format!("{argument} of {}", graph.address(node));
     let finding = |severity, message| {
         Finding::new(graph, node, Code::InstancesUnknownAtPlan, severity, message)
-            .at(input.span, "must be known during the plan")
+            .pointing_at(input.at, "must be known during the plan")
             .with_help("derive the count or keys from configuration, and keep computed values in the map's values")
     };
     Some(match input.origin? {

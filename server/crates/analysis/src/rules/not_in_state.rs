@@ -1,20 +1,23 @@
 //! `create-before-destroy-not-in-state`: a removed instance takes the flag from state, which lacks it.
 
+use std::cell::LazyCell;
+
+use super::departures::{as_applied, departures};
 use crate::flow::Presence;
 use crate::graph::{Graph, NodeId};
-use crate::ordering::{CreateFirst, departures, repeating, written_flag};
+use crate::ordering::{CreateFirst, written_flag};
 use crate::state::{Instance, State, StateError, StateInput};
 use crate::wording::listed;
-use crate::{Code, Engine, Finding, Project, Root, Severity};
+use crate::{Code, Engine, Finding, Severity, Unit};
 
-pub(super) fn check(_: &Project, root: &Root) -> Vec<Finding> {
-    let graph = &root.graph;
+pub(super) fn check(unit: &Unit) -> Vec<Finding> {
+    let graph = &unit.graph;
     let Some(input) = &graph.root.setup.state else { return Vec::new() };
     // A block without keys is only ever replaced, which follows the configuration.
-    let mut flagged = root
+    let mut flagged = unit
         .create_first
         .resources()
-        .filter(|&(node, _)| repeating(graph, node).next().is_some())
+        .filter(|&(node, _)| graph.repeating(node).next().is_some())
         .peekable();
     let first = flagged.peek().map(|&(node, _)| node);
     if first.is_none() && !input.is_requested {
@@ -22,27 +25,31 @@ pub(super) fn check(_: &Project, root: &Root) -> Vec<Finding> {
     }
     match input.state.get() {
         Ok(state) => {
-            flagged.filter_map(|(node, flag)| finding(root, input, state, node, flag)).collect()
+            let applied = LazyCell::new(|| as_applied(unit, input));
+            flagged
+                .filter_map(|(node, flag)| finding(unit, &applied, input, state, node, flag))
+                .collect()
         }
         Err(error) => unreadable(graph, input, error, first).into_iter().collect(),
     }
 }
 
 fn finding(
-    root: &Root,
+    unit: &Unit,
+    applied: &LazyCell<Unit, impl FnOnce() -> Unit>,
     input: &StateInput,
     state: &State,
     node: NodeId,
     flag: CreateFirst,
 ) -> Option<Finding> {
-    let graph = &root.graph;
+    let graph = &unit.graph;
     let address = graph.address(node);
     let instances = state.instances(&address);
     let unflagged: Vec<_> = instances.iter().filter(|instance| !instance.creates_first).collect();
     if unflagged.is_empty() {
         return None;
     }
-    let mut gone = departures(graph, &input.other_variable_files, node, instances);
+    let mut gone = departures(applied, node, instances);
     gone.instances.retain(|instance| !instance.creates_first);
 
     let names = |instances: &[&Instance]| {
@@ -75,7 +82,7 @@ fn finding(
         (Severity::Warning, message, help)
     };
     if let CreateFirst::Inherited(declarer) = flag
-        && root.flow.presence(declarer) != Presence::Always
+        && unit.flow.presence(declarer) != Presence::Always
     {
         let source = graph.address(declarer);
         help += &format!(
@@ -87,7 +94,7 @@ fn finding(
     let declarer = if let CreateFirst::Inherited(declarer) = flag { declarer } else { node };
     let (written, _) = written_flag(graph.item(declarer))?;
     Some(match flag {
-        CreateFirst::Declared => finding.at(written.at, "not in state"),
+        CreateFirst::Declared => finding.pointing_at(written.at, "not in state"),
         CreateFirst::Inherited(_) => {
             finding.with_note(written.at, "it inherits the flag from here")
         }

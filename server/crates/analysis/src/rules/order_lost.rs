@@ -3,28 +3,28 @@
 use crate::flow::Presence;
 use crate::graph::NodeId;
 use crate::model::Kind;
-use crate::ordering::story::{chain_steps, lost_order};
+use crate::order_explanation::{chain_steps, lost_order};
 use crate::ordering::{Chain, Chains};
 use crate::wording::listed;
-use crate::{Code, Finding, Project, Root, Severity};
+use crate::{Code, Finding, Severity, Unit};
 
-pub(super) fn check(project: &Project, root: &Root) -> Vec<Finding> {
-    let graph = &root.graph;
-    let mut chains = Chains::new(project, root);
+pub(super) fn check(unit: &Unit) -> Vec<Finding> {
+    let graph = &unit.graph;
+    let mut chains = Chains::new(unit.plan_graph());
     let is_holder = |&node: &NodeId| {
         matches!(graph.kind(node), Kind::Resource | Kind::Data | Kind::Call)
-            && root.flow.is_live(node)
+            && unit.flow.is_live(node)
     };
     let lost = |holder| {
         let lost = chains.lost(holder);
         let first = *lost.first()?;
-        Some(finding(root, &mut chains, first, &lost))
+        Some(finding(unit, &mut chains, first, &lost))
     };
     graph.nodes().filter(is_holder).filter_map(lost).collect()
 }
 
-fn finding(root: &Root, chains: &mut Chains, chain: Chain, lost: &[Chain]) -> Finding {
-    let graph = &root.graph;
+fn finding(unit: &Unit, chains: &mut Chains, chain: Chain, lost: &[Chain]) -> Finding {
+    let graph = &unit.graph;
     let Chain { first, empty, .. } = chain;
     let entries =
         listed(lost.iter().map(|chain| graph.item(chain.target(graph)).key.to_string()), "and");
@@ -32,11 +32,11 @@ fn finding(root: &Root, chains: &mut Chains, chain: Chain, lost: &[Chain]) -> Fi
     if let Some(version) = chains.kept_from(first) {
         help = format!("use Terraform {version} or later, or {help}");
     }
-    let label = match root.flow.presence(empty) {
+    let label = match unit.flow.presence(empty) {
         Presence::Never => "the order ends here",
         _ => "the order can end here",
     };
-    let message = lost_order(root, chains.releases, lost);
+    let message = lost_order(unit, chains.releases, lost);
     let finding = Finding::new(
         graph,
         first.from,
@@ -44,7 +44,7 @@ fn finding(root: &Root, chains: &mut Chains, chain: Chain, lost: &[Chain]) -> Fi
         Severity::Warning,
         message,
     );
-    Finding { related: chain_steps(root, lost), ..finding }
-        .at(graph.edge_span(first.from, first.edge), label)
+    Finding { related: chain_steps(unit, lost), ..finding }
+        .pointing_at(graph.edge_anchor(first.from, first.edge), label)
         .with_help(help)
 }

@@ -2,11 +2,11 @@
 
 use super::deferred_read::retold;
 use crate::flow::Harm;
-use crate::{Code, Finding, Project, Root};
+use crate::{Code, Finding, Unit};
 
-pub(super) fn check(_: &Project, root: &Root) -> Vec<Finding> {
-    retold(root, Harm::ProviderUnknown, Code::ProviderConfigDeferred, |effect| {
-        let provider = root.graph.address(effect.node);
+pub(super) fn check(unit: &Unit) -> Vec<Finding> {
+    retold(unit, Harm::ProviderUnknown, Code::ProviderConfigDeferred, |effect| {
+        let provider = unit.graph.address(effect.node);
         format!("which leaves {provider} without its {} during the plan", effect.argument)
     })
 }

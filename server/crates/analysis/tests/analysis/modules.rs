@@ -48,7 +48,7 @@ fn findings_in_a_download_stand_at_the_call() {
     let analysis = downloaded_as("registry.example.com/example/app/aws");
     let found = findings(&analysis, Code::DeferredRead);
     assert_eq!(found.len(), 2);
-    assert!(found.iter().all(|finding| finding.span.file == file(&analysis, "main.tf")));
+    assert!(found.iter().all(|finding| finding.at.file == file(&analysis, "main.tf")));
 }
 
 #[test]
@@ -100,6 +100,6 @@ fn an_edit_recomputes_only_the_roots_that_read_it() {
     project.set_text(&path("m/main.tf"), "locals { m = 2 }\n".into());
     let after = before.update(project);
     let kept: Vec<bool> =
-        before.roots.iter().zip(&after.roots).map(|(a, b)| Arc::ptr_eq(a, b)).collect();
+        before.roots.iter().zip(after.roots.iter()).map(|(a, b)| Arc::ptr_eq(a, b)).collect();
     assert_eq!(kept, [false, true]);
 }

@@ -31,6 +31,21 @@ pub struct Instance {
 
 impl Instance {
     pub fn value(
+        (type_name, is_data): (Name, bool),
+        arguments: Value,
+        computed: UnknownCause,
+        changed: UnknownCause,
+    ) -> Value {
+        Self::at((type_name, is_data, Name::default()), arguments, computed, changed)
+    }
+
+    /// A nested block. It learns of its resource when it is read, since whether that is replaced
+    /// is known only after all its arguments are.
+    pub fn nested(arguments: Value) -> Value {
+        Self::value(Default::default(), arguments, Default::default(), Default::default())
+    }
+
+    fn at(
         (type_name, is_data, path): (Name, bool, Name),
         arguments: Value,
         computed: UnknownCause,
@@ -60,6 +75,9 @@ impl Instance {
         let Some(configured) = configured else { return self.computed_attribute(&path, facts) };
         let mut value = configured.mapped(|shape| match (shape, facts.map(|facts| facts.kind)) {
             (Shape::Null, _) => self.computed_attribute(&path, facts),
+            (Shape::Collection(all), _) if all.parts().any(is_nested_block) => {
+                all.rebuilt(all.form, |block| block.mapped(|one| self.adopted(one, &path)))
+            }
             (Shape::Collection(all), Some(Kind::Set)) if !all.form.has_keys() => {
                 all.rebuilt(Form::Set, Value::clone)
             }
@@ -67,6 +85,12 @@ impl Instance {
         });
         value.type_is_unsure |= facts.is_none_or(|facts| facts.kind != Kind::Dynamic);
         value
+    }
+
+    fn adopted(&self, block: &Shape, path: &str) -> Value {
+        let Shape::Instance(block) = block else { return block.clone().into() };
+        let place = (self.type_name.clone(), self.is_data, format!("{path}.").into());
+        Self::at(place, block.arguments.clone(), self.computed.clone(), self.changed.clone())
     }
 
     fn computed_attribute(&self, path: &str, facts: Option<Attribute>) -> Value {
@@ -101,4 +125,8 @@ impl Instance {
         let fields = names.map(|name| (name.clone(), self.attribute(&name)));
         Value::keyed(Form::Object, fields.collect(), Some(Value::free()))
     }
+}
+
+fn is_nested_block(value: &Value) -> bool {
+    matches!(value.shape.alternatives(), [Shape::Instance(block), ..] if block.type_name.is_empty())
 }

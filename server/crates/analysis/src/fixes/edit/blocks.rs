@@ -2,21 +2,21 @@
 
 use std::ops::Range;
 
-use hcl_deps_syntax::{Attribute, Block, FileId, Span};
+use hcl_deps_syntax::{Anchor, FileId};
 
 use super::{Draft, lines};
-use crate::SourceFile;
-use crate::model::Item;
+use crate::model::{Attribute, Block, Item};
+use crate::{Place, SourceFile};
 
 impl Draft<'_> {
     /// Adds lines such as `name = value` after the last argument of a call or resource.
     pub fn add_argument(&mut self, item: &Item, text: &str) {
         let attributes = || item.body().attributes.iter().filter(|old| old.name != "depends_on");
         let last = attributes().rfind(|old| !item.is_meta(&old.name)).or(attributes().next_back());
-        let last = last.filter(|last| item.span().contains(last.at));
+        let last = last.filter(|last| self.span(item.at()).contains(self.span(last.at)));
         if let Some(last) = last.filter(|last| self.stands_apart(item, last, text)) {
             let file = self.project.file(last.at.file);
-            let line = lines::next_free(file, last.at.end as usize);
+            let line = lines::next_free(file, self.span(last.at).end as usize);
             self.insert(file.id, file.text[..line].trim_end_matches(['\r', '\n']).len(), "\n");
         }
         self.add_after(&item.block, last.map(|last| last.at), text);
@@ -27,37 +27,41 @@ impl Draft<'_> {
     fn stands_apart(&self, item: &Item, last: &Attribute, added: &str) -> bool {
         const LONG_GROUP: usize = 5;
         let file = self.project.file(last.at.file);
-        let lines = (0..=file.line_of(last.at.start)).rev();
+        let lines = (0..=file.line_of(self.span(last.at).start)).rev();
         let on_line = |line| {
             let mut own = item.body().attributes.iter().filter(|each| each.at.file == file.id);
-            own.find(|each| file.line_of(each.at.start) == line)
+            own.find(|each| file.line_of(self.span(each.at).start) == line)
         };
         let widths: Vec<usize> = lines.map_while(on_line).map(|each| each.name.len()).collect();
         let is_widest = widths.iter().all(|&width| Some(width) < added.find(' '));
-        file.slice(last.at).contains('\n') || (widths.len() >= LONG_GROUP && is_widest)
+        file.slice(self.span(last.at)).contains('\n') || (widths.len() >= LONG_GROUP && is_widest)
     }
 
     /// Adds lines to a block after one of its members, or else first.
-    pub fn add_after(&mut self, block: &Block, member: Option<Span>, text: &str) {
+    pub fn add_after(&mut self, block: &Block, member: Option<Anchor>, text: &str) {
         let Some(file) = self.editable(block.at.file) else { return };
         let offset = member
-            .filter(|&member| block.at.contains(member))
-            .map_or(block.braces.start, |member| member.end - 1) as usize;
+            .map(|member| self.span(member))
+            .filter(|&member| self.span(block.at).contains(member))
+            .map_or(self.span(block.braces).start, |member| member.end - 1)
+            as usize;
         self.add_lines(block, lines::next_free(file, offset), text);
     }
 
     /// Adds an attribute or nested block last, set apart by an empty line.
     pub fn append_member(&mut self, block: &Block, member: &str) {
         let Some(SourceFile { text, .. }) = self.editable(block.at.file) else { return };
-        let (open, close) = (block.braces.start as usize, block.braces.end as usize - 1);
+        let (open, close) =
+            (self.span(block.braces).start as usize, self.span(block.braces).end as usize - 1);
         let last_line = lines::start(text, close);
         let is_apart = lines::is_blank(&text[open + 1..close])
             || (last_line > open && lines::is_blank(&text[lines::previous(text, last_line)]));
         self.add_lines(block, last_line, &format!("{}{member}", if is_apart { "" } else { "\n" }));
     }
 
-    /// Adds a comment line above the attribute that starts at `span`.
-    pub fn add_comment(&mut self, span: Span, comment: &str) {
+    /// Adds a comment line above the attribute at an anchor.
+    pub fn add_comment(&mut self, attribute: Anchor, comment: &str) {
+        let span = self.span(attribute);
         let (text, at) = (&self.project.file(span.file).text, span.start as usize);
         if lines::begins_line(text, at) {
             let line = format!("{}# {comment}\n", lines::indent(text, at));
@@ -69,11 +73,13 @@ impl Draft<'_> {
     fn add_lines(&mut self, block: &Block, line: usize, added: &str) {
         let file = block.at.file;
         let text = &self.project.file(file).text;
-        let (open, close) = (block.braces.start as usize + 1, block.braces.end as usize - 1);
-        let outer = lines::indent(text, block.at.start as usize);
-        let members = block.body.attributes.iter().map(|attribute| attribute.at);
-        let mut members = members.chain(block.body.blocks.iter().map(|nested| nested.at));
-        let first = members.find(|&member| block.at.contains(member));
+        let (open, close) =
+            (self.span(block.braces).start as usize + 1, self.span(block.braces).end as usize - 1);
+        let outer = lines::indent(text, self.span(block.at).start as usize);
+        let members = block.body.attributes.iter().map(|attribute| self.span(attribute.at));
+        let mut members =
+            members.chain(block.body.blocks.iter().map(|nested| self.span(nested.at)));
+        let first = members.find(|&member| self.span(block.at).contains(member));
         let first =
             first.map(|span| span.start as usize).filter(|&at| lines::begins_line(text, at));
         let step = first.and_then(|at| lines::indent(text, at).strip_prefix(outer)).unwrap_or("  ");
@@ -96,7 +102,8 @@ impl Draft<'_> {
     }
 
     /// Removes an attribute. The comments in it and after it stay, on lines of their own.
-    pub fn remove_attribute(&mut self, span: Span) {
+    pub fn remove_attribute(&mut self, attribute: Anchor) {
+        let span = self.span(attribute);
         let Some(file) = self.editable(span.file) else { return };
         let (text, Range { start, end }) = (&file.text, span.range());
         if !lines::begins_line(text, start) {
@@ -123,7 +130,7 @@ impl Draft<'_> {
     /// Removes a top-level block with the comments right above it, unless they head the file.
     pub fn remove_block(&mut self, block: &Block) {
         let file = self.project.file(block.at.file);
-        let Range { start, end } = block.at.range();
+        let Range { start, end } = self.span(block.at).range();
         let first = match lines::start_with_comments(file, start) {
             0 => lines::start(&file.text, start),
             first => first,
@@ -158,15 +165,17 @@ impl Draft<'_> {
     }
 
     /// Adds a top-level block after another.
-    pub fn add_block_after(&mut self, other: &Block, block: &str) {
-        let file = self.project.file(other.at.file);
-        self.add_block_at(file.id, lines::next_free(file, other.at.end as usize - 1), block);
+    pub fn add_block_after(&mut self, other: impl Place, block: &str) {
+        let other = self.span(other);
+        let file = self.project.file(other.file);
+        self.add_block_at(file.id, lines::next_free(file, other.end as usize - 1), block);
     }
 
     /// Adds a top-level block before another and the comments right above that.
-    pub fn add_block_before(&mut self, other: &Block, block: &str) {
-        let file = self.project.file(other.at.file);
-        let at = lines::start_with_comments(file, other.at.start as usize);
+    pub fn add_block_before(&mut self, other: impl Place, block: &str) {
+        let other = self.span(other);
+        let file = self.project.file(other.file);
+        let at = lines::start_with_comments(file, other.start as usize);
         self.insert(file.id, at, &format!("{block}\n\n"));
     }
 

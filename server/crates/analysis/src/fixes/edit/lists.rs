@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use hcl_deps_syntax::{Attribute, Expr, ExprKind, Span};
+use hcl_deps_syntax::{Anchor, ExprKind};
 
 use super::{Draft, lines};
-use crate::model::Item;
+use crate::model::{Attribute, Expr, Item};
 
 impl Draft<'_> {
     /// Adds entries to an item's `depends_on`, which it may not have yet.
@@ -21,12 +21,13 @@ impl Draft<'_> {
     /// Adds to a list in brackets the entries that it lacks, in the list's own layout.
     pub fn add_entries(&mut self, list: &Expr, entries: &[String]) {
         let Some(file) = self.editable(list.at.file) else { return };
-        let is_listed = |entry: &String| list.elements().iter().any(|e| file.slice(e.at) == entry);
+        let is_listed =
+            |entry: &String| list.elements().iter().any(|e| file.slice(self.span(e.at)) == entry);
         let entries: Vec<&str> = entries.iter().filter(|e| !is_listed(e)).map(|e| &**e).collect();
-        let (text, close) = (&file.text, list.at.end as usize - 1);
-        match list.elements().last().map(|last| last.at.range()) {
+        let (text, close) = (&file.text, self.span(list.at).end as usize - 1);
+        match list.elements().last().map(|last| self.span(last.at).range()) {
             _ if entries.is_empty() || !matches!(list.kind, ExprKind::Tuple(_)) => {}
-            None => self.replace(list.at, &format!("[{}]", entries.join(", "))),
+            None => self.replace(self.span(list.at), &format!("[{}]", entries.join(", "))),
             Some(last)
                 if lines::begins_line(text, close) && lines::begins_line(text, last.start) =>
             {
@@ -41,17 +42,17 @@ impl Draft<'_> {
         }
     }
 
-    /// Removes the entries at `spans` from a list, or the attribute with its last entry.
-    pub fn remove_entries(&mut self, attribute: &Attribute, spans: &[Span]) {
+    /// Removes the entries at these anchors from a list, or the attribute with its last entry.
+    pub fn remove_entries(&mut self, attribute: &Attribute, entries: &[Anchor]) {
         let elements = attribute.value.elements();
-        let goes = |element: &Expr| spans.iter().any(|&span| element.at.contains(span));
+        let goes = |element: &Expr| entries.contains(&element.at);
         let Some(last_kept) = elements.iter().rposition(|element| !goes(element)) else {
             return self.remove_attribute(attribute.at);
         };
         let file = self.project.file(attribute.at.file);
         let text = &file.text;
         for (index, element) in elements.iter().enumerate().filter(|(_, element)| goes(element)) {
-            let Range { start, end } = element.at.range();
+            let Range { start, end } = self.span(element.at).range();
             let past_comma = comma_after(text, end).unwrap_or(end);
             let rest = &text[past_comma..lines::next(text, past_comma)];
             let blanks = rest.len() - rest.trim_start_matches([' ', '\t']).len();

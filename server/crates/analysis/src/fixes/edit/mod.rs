@@ -10,11 +10,11 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use hcl_deps_syntax::{FileId, Format, Span};
+use hcl_deps_syntax::{Anchor, FileId, Format, Span};
 use similar::{DiffTag, TextDiff};
 
 use super::{FileEdit, Refusal, TextEdit, refuse};
-use crate::{Access, Project, SourceFile};
+use crate::{Access, Place, Project, SourceFile};
 
 /// Edits to the texts of one project. Write line ends as `\n`; each file keeps its own. Making
 /// the same edit twice is making it once.
@@ -42,12 +42,18 @@ impl<'a> Draft<'a> {
         self.files.is_empty()
     }
 
-    pub fn replace(&mut self, span: Span, text: &str) {
+    pub fn span(&self, place: impl Place) -> Span {
+        self.project.span(place)
+    }
+
+    pub fn replace(&mut self, place: impl Place, text: &str) {
+        let span = self.span(place);
         self.push(span.file, span.range(), text, false);
     }
 
     /// Puts text around an expression, which other edits may change too.
-    pub fn surround(&mut self, span: Span, before: &str, after: &str) {
+    pub fn surround(&mut self, expression: Anchor, before: &str, after: &str) {
+        let span = self.span(expression);
         let Range { start, end } = span.range();
         self.push(span.file, start..start, before, false);
         self.push(span.file, end..end, after, false);
@@ -177,12 +183,14 @@ fn check_not_overridden(
         let inside = span.range();
         edits.iter().any(|edit| edit.range.start < inside.end && edit.range.end > inside.start)
     };
-    let edited = || file.items.iter().filter(|item| is_edited(item.span()));
+    let edited = || file.lowered.items.iter().filter(|item| is_edited(file.span(item.at())));
     for other in links_to(project, file).flat_map(|link| &project.directory_of(link.id).files) {
         if other.real_path == file.real_path || !(other.kind.overrides || file.kind.overrides) {
             continue;
         }
-        if let Some(item) = edited().find(|item| other.items.iter().any(|o| o.key == item.key)) {
+        if let Some(item) =
+            edited().find(|item| other.lowered.items.iter().any(|o| o.key == item.key))
+        {
             let patch = if other.kind.overrides { other } else { file };
             refuse!("{} is overridden in {}", item.key, file_name(patch));
         }

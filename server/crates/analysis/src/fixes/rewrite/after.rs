@@ -1,7 +1,7 @@
 //! Gives back the order that a rewrite took from managed resources, and no more than that.
 
 use fixedbitset::FixedBitSet;
-use hcl_deps_syntax::{Attribute, ExprKind};
+use hcl_deps_syntax::ExprKind;
 
 use super::call_site::is_open;
 use super::declare::Declaration;
@@ -10,10 +10,10 @@ use super::plan::Plan;
 use super::upstream::Target;
 use super::{Rewrite, Site, expansion};
 use crate::Analysis;
-use crate::fixes::order::{Comparison, LostOrder, holds_resources};
+use crate::fixes::comparison::{Comparison, LostOrder, holds_resources};
 use crate::fixes::{Draft, Refusal};
 use crate::graph::{Graph, NodeId, ScopeId};
-use crate::model::{Item, Kind, Role};
+use crate::model::{Attribute, Item, Kind, Role};
 
 const AFTER: &str = "after";
 const DESCRIPTION: &str = "Anything that this module's resources must follow. Unlike depends_on, it defers no data reads.";
@@ -144,8 +144,12 @@ fn first_blocks(site: Site, lost: &LostOrder) -> Vec<NodeId> {
         blocks.push(block);
         repaired.union_with(&graph.with_descendants([block]));
     };
-    let inside: Vec<NodeId> =
-        graph.dependency_order().into_iter().filter(|&node| graph.is_below(node, holder)).collect();
+    let inside: Vec<NodeId> = graph
+        .dependency_order()
+        .iter()
+        .copied()
+        .filter(|&node| graph.is_below(node, holder))
+        .collect();
     for &node in inside.iter().filter(|node| lost.later.contains(node.index())) {
         // The lookups that an unseen module may hold must go on waiting, which order alone does not do.
         if !repaired.contains(node.index()) || graph.kind(node) == Kind::Unseen {

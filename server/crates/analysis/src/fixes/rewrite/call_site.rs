@@ -1,17 +1,16 @@
 //! Holds a lookup in a module that may not be edited, through an input that the call already sets.
 
-use hcl_deps_syntax::Attribute;
 use rustc_hash::FxHashSet;
 
 use super::Rewrite;
 use super::hold::{Feed, can_wrap};
 use super::plan::check_feeds_no_instances;
 use crate::Access;
+use crate::evidence::{Lookup, Term, Terms};
 use crate::fixes::edit::obstacle;
-use crate::fixes::evidence::{Lookup, Term, Terms};
 use crate::fixes::{Refusal, refuse};
 use crate::graph::{Graph, NodeId};
-use crate::model::{Kind, Role};
+use crate::model::{Attribute, Kind, Role};
 use crate::wording::listed;
 
 /// Whether a call's module is on disk and may be edited.
@@ -38,7 +37,7 @@ impl<'a> Rewrite<'a> {
     ) -> Result<Input<'a>, Refusal> {
         let (graph, project) = (self.site.graph(), self.draft.project);
         let callee = graph.callee(call).unwrap_or(graph.scope_of(lookup));
-        let conditions = Lookup::new(&Terms::new(project, graph, callee), lookup);
+        let conditions = Lookup::new(&Terms::new(graph, callee), lookup);
         let (mut inputs, mut obstacles) = (Vec::new(), Vec::new());
         for part in conditions.parts() {
             let &Term::Input(variable) = part else { continue };

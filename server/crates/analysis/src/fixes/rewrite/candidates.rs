@@ -2,7 +2,7 @@
 
 use super::Site;
 use super::upstream::Upstream;
-use crate::fixes::evidence::{
+use crate::evidence::{
     Lookup, Match, Source, Term, Terms, has_provisioner, held_value, path_from, types,
 };
 use crate::graph::{Graph, NodeId, ScopeId};
@@ -166,7 +166,7 @@ impl Evidence {
 
 /// The resources whose values a lookup's wrapper already waits for.
 fn gate_sources(site: Site, lookup: NodeId) -> Vec<NodeId> {
-    let terms = Terms::new(&site.analysis.project, site.graph(), ScopeId::ROOT);
+    let terms = Terms::new(site.graph(), ScopeId::ROOT);
     let mut sources = Vec::new();
     for (gate, _) in site
         .graph()

@@ -1,12 +1,12 @@
 //! Keeps order at the call alone, for a module that cannot take an `after` input.
 
-use hcl_deps_syntax::{Attribute, Span};
+use hcl_deps_syntax::Span;
 
 use super::Site;
 use super::hold::{can_wrap, following};
-use crate::fixes::order::LostOrder;
+use crate::fixes::comparison::LostOrder;
 use crate::fixes::{Draft, Refusal, refuse};
-use crate::model::{Key, Kind, Role, dotted_names};
+use crate::model::{Attribute, Key, Kind, Role, dotted_names};
 
 const COMMENT: &str = "Keeps the order that depends_on gave, without deferring data reads.";
 
@@ -78,15 +78,16 @@ fn add_count(site: Site, draft: &mut Draft, values: &[String]) -> Result<(), Ref
     for reference in
         module.items.iter().flat_map(|user| &user.references).filter(|each| each.target == item.key)
     {
-        let text = draft.project.text(reference.span);
+        let text = draft.project.text(reference.at);
         match (reference.role, text.find(&call)) {
             (Role::DependsOn, _) if reference.attribute.is_none() => {}
             (Role::DependsOn, _) | (_, None) => {
                 refuse!("{call} needs a count to keep its order, which {text} would not survive")
             }
             (_, Some(at)) => {
-                let end = reference.span.start + (at + call.len()) as u32;
-                draft.replace(Span { start: end, end, ..reference.span }, "[0]");
+                let span = draft.span(reference.at);
+                let end = span.start + (at + call.len()) as u32;
+                draft.replace(Span { start: end, end, ..span }, "[0]");
             }
         }
     }
@@ -97,7 +98,7 @@ fn add_count(site: Site, draft: &mut Draft, values: &[String]) -> Result<(), Ref
         &format!("# {COMMENT}\ncount = {}", following("1", values)),
     );
     draft.add_block_after(
-        &item.block,
+        item.block.at,
         &format!("moved {{\n  from = {call}\n  to   = {call}[0]\n}}"),
     );
     Ok(())

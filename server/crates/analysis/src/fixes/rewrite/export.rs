@@ -1,16 +1,16 @@
 //! Spells an attribute of an upstream resource in the holder's module, adding outputs on the way.
 
 use hcl_deps_providers::Kind as Type;
-use hcl_deps_syntax::{Expr, ExprKind};
+use hcl_deps_syntax::ExprKind;
 
 use super::Rewrite;
 use super::declare::{Declaration, subject, value_name};
 use crate::Project;
+use crate::evidence::{Pick, Source, types};
 use crate::fixes::edit::obstacle;
-use crate::fixes::evidence::{Pick, Source, compact, types};
 use crate::fixes::{Refusal, refuse};
 use crate::graph::{Graph, NodeId};
-use crate::model::{Item, Kind};
+use crate::model::{Expr, Item, Kind};
 
 /// An upstream value: `gathered`, then each of `keys` as an index.
 pub(super) struct Value {
@@ -118,7 +118,7 @@ fn exposure(
     pick: &Pick,
     member: &str,
 ) -> Option<String> {
-    let text = |expr: &Expr| compact(project.text(expr.at));
+    let text = |expr: &Expr| without_blanks(project.text(expr.at));
     let (block, written) = (item.key.to_string(), text(expr));
     let is_same = match (&expr.kind, pick) {
         (ExprKind::Object(items), _) => {
@@ -157,7 +157,11 @@ fn exposure(
         (_, Pick::All) => written == format!("values({block})[*]{member}"),
         _ => false,
     };
-    (is_same || written == compact(&gathered(item, pick, member))).then(String::new)
+    (is_same || written == without_blanks(&gathered(item, pick, member))).then(String::new)
+}
+
+fn without_blanks(text: &str) -> String {
+    text.split_whitespace().collect::<String>().replace(".*", "[*]")
 }
 
 impl Rewrite<'_> {
@@ -270,7 +274,7 @@ impl Rewrite<'_> {
 
     fn check_editable(&self, block: NodeId, source: &Source) -> Result<(), Refusal> {
         let graph = self.site.graph();
-        let access = self.draft.project.directory_of(graph.item(block).span().file).setup.access;
+        let access = self.draft.project.directory_of(graph.item(block).at().file).setup.access;
         match obstacle(access).zip(graph.enclosing_calls(block).next()) {
             Some((obstacle, call)) => refuse!(
                 "{} {obstacle} and has no output with a computed value of {}",

@@ -43,7 +43,7 @@ impl Rewrite<'_> {
                         ),
                     };
                     self.draft.add_argument(item, &format!("{name} = {passed}"));
-                    self.inputs.push((item.span(), name.clone(), passed.clone()));
+                    self.inputs.push((item.at(), name.clone(), passed.clone()));
                     passed
                 }
             };
@@ -67,7 +67,7 @@ impl Rewrite<'_> {
         let written =
             item.body().value(name).map(|value| self.draft.project.text(value.at).to_owned());
         let drafted =
-            self.inputs.iter().find(|(span, input, _)| *span == item.span() && input == name);
+            self.inputs.iter().find(|(span, input, _)| *span == item.at() && input == name);
         written.or(drafted.map(|(.., value)| value.clone()))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::upstream::Target;
 use super::{Site, substitute};
-use crate::fixes::evidence::{Source, Substitution};
+use crate::evidence::{Source, Substitution};
 use crate::fixes::{Refusal, refuse};
 use crate::flow::Harm;
 use crate::graph::NodeId;
@@ -41,7 +41,11 @@ impl Plan {
         substitute::check_defers_no_other(site, &substitution, |_| false)?;
         let lookup = substitution.lookup;
         let treatments = vec![(lookup, Treatment::Substitute(substitution))];
-        Ok(Self { treatments, removes_depends_on: false, targets: carriers(site, Vec::new()) })
+        Ok(Self {
+            treatments,
+            removes_depends_on: false,
+            targets: candidate_sources(site, Vec::new()),
+        })
     }
 
     pub fn substitutes(&self) -> bool {
@@ -54,7 +58,7 @@ impl Plan {
 }
 
 /// The entries, then whatever else the holder refers to.
-pub(super) fn carriers(site: Site, mut entries: Vec<Target>) -> Vec<Target> {
+pub(super) fn candidate_sources(site: Site, mut entries: Vec<Target>) -> Vec<Target> {
     let mut others = Target::all(site.graph(), site.holder, |_| true);
     others.retain(|other| !entries.contains(other));
     entries.append(&mut others);

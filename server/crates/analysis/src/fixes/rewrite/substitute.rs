@@ -1,20 +1,18 @@
 //! Deletes a lookup, and gives its users the same values from the resource that it found.
 
-use std::sync::Arc;
-
 use hcl_deps_providers::Kind as Type;
 use hcl_deps_syntax::Span;
 
 use super::call_site::is_open;
 use super::declare::{Declaration, subject, value_name};
 use super::{Rewrite, Site};
-use crate::Analysis;
-use crate::fixes::evidence::{Substitution, types};
+use crate::evidence::{Substitution, Use, types};
 use crate::fixes::{Draft, Refusal, refuse};
 use crate::flow::Harm;
 use crate::graph::{Graph, NodeId};
 use crate::model::Kind;
 use crate::wording::listed;
+use crate::{Analysis, Project};
 
 /// A module loses its lookup only if nothing else calls it, since any other caller needs that.
 pub(super) fn check_deletable(site: Site, substitution: &Substitution) -> Result<(), Refusal> {
@@ -24,7 +22,7 @@ pub(super) fn check_deletable(site: Site, substitution: &Substitution) -> Result
         refuse!("{} has a depends_on of its own", graph.address(lookup));
     }
     for call in calls {
-        let (module, own) = (graph.address(call), graph.item(call).span());
+        let (module, own) = (graph.address(call), graph.item(call).at());
         let directory =
             graph.callee(call).and_then(|scope| graph.scope(scope).directory.as_ref().ok());
         let Some(directory) = directory.filter(|_| is_open(graph, call)) else {
@@ -36,14 +34,14 @@ pub(super) fn check_deletable(site: Site, substitution: &Substitution) -> Result
                 "{module} is called from its own examples or tests, so it has callers elsewhere"
             );
         }
-        for root in &site.analysis.roots {
+        for root in site.analysis.roots.iter() {
             let mut same = root
                 .graph
                 .scopes()
-                .filter(|(_, s)| s.directory.as_ref().is_ok_and(|d| Arc::ptr_eq(d, directory)));
-            if same.any(|(_, scope)| {
-                scope.call.is_none_or(|other| root.graph.item(other).span() != own)
-            }) {
+                .filter(|(_, s)| s.directory.as_ref().is_ok_and(|d| d.path == directory.path));
+            if same
+                .any(|(_, scope)| scope.call.is_none_or(|other| root.graph.item(other).at() != own))
+            {
                 refuse!("the source of {module} has other callers, which need the lookup");
             }
         }
@@ -89,8 +87,9 @@ impl Rewrite<'_> {
             let uses = substitution.uses.iter().filter(|each| each.attribute == *attribute);
             if item.repeats() {
                 for each in uses {
-                    self.draft.replace(each.block, &graph.item(value.top.0).key.to_string());
-                    self.draft.replace(each.member, &value.member);
+                    let (block, member) = spans_of(self.draft.project, each);
+                    self.draft.replace(block, &graph.item(value.top.0).key.to_string());
+                    self.draft.replace(member, &value.member);
                 }
                 continue;
             }
@@ -114,8 +113,9 @@ impl Rewrite<'_> {
                 text = format!("var.{}", self.supply(lookup, &variable, &text)?);
             }
             for each in uses {
+                let (block, member) = spans_of(self.draft.project, each);
                 self.draft.replace(
-                    Span { end: each.member.end, ..each.block },
+                    Span { end: member.end, ..block },
                     &format!("{text}{}", spelled.indexes),
                 );
             }
@@ -138,6 +138,15 @@ impl Rewrite<'_> {
         }
         Ok(())
     }
+}
+
+/// In `data.aws_vpc.main[each.key].id`, the spans of `data.aws_vpc.main` and of `.id`.
+fn spans_of(project: &Project, used: &Use) -> (Span, Span) {
+    let (whole, end) = (project.span(used.reference), |at| project.span(at).end);
+    // The span of a reference includes any parentheses around it.
+    let start = whole.start + project.text(whole).find("data").unwrap_or(0) as u32;
+    let block = Span { start, end: end(used.block_end), ..whole };
+    (block, Span { start: end(used.member[0]), end: end(used.member[1]), ..whole })
 }
 
 /// The tables do not give the type of a collection's elements.

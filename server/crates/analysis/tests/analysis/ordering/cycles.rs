@@ -73,7 +73,7 @@ fn the_path_starts_at_a_depends_on_and_has_every_location() {
     let analysis =
         analyse("res a { input = local.b }\nlocals { b = @b.id }\nres b { depends_on = [@a] }");
     let finding = &findings(&analysis, Code::DependencyCycle)[0];
-    let spans = std::iter::once(finding.span).chain(finding.related.iter().map(|note| note.span));
+    let spans = std::iter::once(finding.at).chain(finding.related.iter().map(|note| note.at));
     let texts: Vec<_> = spans.map(|span| short(analysis.project.text(span))).collect();
     assert_eq!(texts, ["@a", "local.b", "@b.id"]);
 }

@@ -101,7 +101,7 @@ fn paired_replaced_and_unaffected_consumers_are_not() {
 
 #[test]
 fn every_known_pair_warns_and_links_to_its_source() {
-    for pair in hcl_deps_analysis::ordering::KNOWN_PAIRS {
+    for pair in hcl_deps_analysis::KNOWN_PAIRS {
         let (listed, consumer) = (pair.listed, pair.consumer);
         let analysis = analyse(&format!(
             "resource {listed} a {{ for_each = var.keys }}

@@ -8,9 +8,9 @@ mod redundant;
 mod state;
 mod versions;
 
+use hcl_deps_analysis::Section;
 use hcl_deps_analysis::fixes::{self, Fix, Selection};
 use hcl_deps_analysis::state::{LazyState, State, StateInput};
-use hcl_deps_analysis::story::Section;
 use hcl_deps_analysis::{Analysis, Code, Setup, hover};
 
 use crate::fixture::{analyse_with, file, findings, summary};

@@ -67,7 +67,8 @@ fn it_is_a_warning_once_the_key_has_left() {
         ("var.v", "variable v { type = set(string); default = [\"blue\"] }", "warning"),
         ("toset([\"blue\", \"green\"])", "", "hint"),
         ("toset([\"blue\", var.on])", "", "hint"),
-        ("toset(split(\",\", \"blue\"))", "", "hint"),
+        ("toset(split(\",\", \"blue\"))", "", "warning"),
+        ("toset(provider::acme::split(\"blue\"))", "", "hint"),
         ("{ for k in [\"blue\", \"green\"] : k => k if k != var.on }", "", "hint"),
         // A default that explains nothing in state is not the value in use.
         ("var.v", "variable v { default = {} }", "hint"),

@@ -1,0 +1,94 @@
+//! The codes of the rules, and the severities of their findings.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! codes {
+    ($($variant:ident = $name:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+        pub enum Code {
+            $(#[serde(rename = $name)] $variant,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            /// The rule's page in Markdown.
+            pub fn page(self) -> &'static str {
+                match self {
+                    $(Self::$variant => include_str!(concat!("../../../../docs/rules/", $name, ".md")),)*
+                }
+            }
+
+            /// One sentence of Markdown: the line below the page's title.
+            pub fn summary(self) -> &'static str {
+                self.page().lines().skip(1).find(|line| !line.is_empty()).unwrap_or_default()
+            }
+        }
+    };
+}
+
+codes! {
+    DeferredRead = "deferred-read",
+    LookupOfManagedResource = "lookup-of-managed-resource",
+    InstancesUnknownAtPlan = "instances-unknown-at-plan",
+    ProviderConfigDeferred = "provider-config-deferred",
+    IneffectiveDependsOn = "ineffective-depends-on",
+    OrderLostThroughEmptyBlock = "order-lost-through-empty-block",
+    DestroyBeforeUpdate = "destroy-before-update",
+    CreateBeforeDestroyInherited = "create-before-destroy-inherited",
+    CreateBeforeDestroyNotInState = "create-before-destroy-not-in-state",
+    RedundantDependsOn = "redundant-depends-on",
+    DependencyCycle = "dependency-cycle",
+    ModuleNotAnalysed = "module-not-analysed",
+    SyntaxError = "syntax-error",
+    LimitExceeded = "limit-exceeded",
+    UnreadableInput = "unreadable-input",
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}` is not a rule; `hcl-deps rule` lists them")]
+pub struct UnknownRule(String);
+
+impl FromStr for Code {
+    type Err = UnknownRule;
+
+    fn from_str(text: &str) -> Result<Self, UnknownRule> {
+        let known = Self::ALL.iter().find(|code| code.as_str() == text);
+        known.copied().ok_or_else(|| UnknownRule(text.to_owned()))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Hint,
+    Info,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Hint => "hint",
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}

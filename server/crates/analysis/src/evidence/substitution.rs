@@ -1,0 +1,204 @@
+//! Decides whether a lookup's users could take the same values from the resource itself.
+
+use hcl_deps_providers as providers;
+use hcl_deps_syntax::{Anchor, ExprKind, Name};
+use rustc_hash::FxHashSet;
+
+use super::pairing::follows;
+use super::{Lookup, Pick, Source, Terms, has_provisioner, types};
+use crate::Unit;
+use crate::graph::{Edge, Graph, Hop, NodeId, Via};
+use crate::model::{Expr, Kind, Role, Step};
+
+/// Attributes that a data source reports otherwise than the resource: merged with the provider's
+/// defaults, or in a normal form.
+const REPORTED_OTHERWISE: &[&str] = &["assume_role_policy", "labels", "policy", "tags"];
+
+/// A lookup, and the resource that has everything that is read from it.
+#[derive(Clone, Debug)]
+pub(crate) struct Substitution {
+    pub lookup: NodeId,
+    pub source: Source,
+    pub uses: Vec<Use>,
+}
+
+/// A reference such as `data.aws_vpc.main[each.key].id`.
+#[derive(Clone, Debug)]
+pub(crate) struct Use {
+    pub attribute: Name,
+    pub reference: Anchor,
+    /// Where `data.aws_vpc.main` ends, and where `.id` starts and ends.
+    pub block_end: Anchor,
+    pub member: [Anchor; 2],
+}
+
+impl Substitution {
+    pub fn new(unit: &Unit, terms: &Terms, lookup: &Lookup, source: Source) -> Option<Self> {
+        let (graph, resource) = (terms.graph, source.found.resource);
+        let (item, made) = (graph.item(lookup.node), graph.item(resource));
+        let is_sound = source.found.is_exact
+            && source.is_sure()
+            && item.key.type_name == made.key.type_name
+            && item.condition().is_none()
+            && item.lifecycle("enabled").is_none()
+            && !item.is_in_check
+            && (item.repetition().is_none() || has_same_instances(terms, lookup.node, &source));
+        if !is_sound {
+            return None;
+        }
+        let edges = graph.dependents(lookup.node).iter().filter(|edge| edge.via != Via::Member);
+        let hops =
+            edges.map(|edge| Hop { from: edge.node, edge: Edge { node: lookup.node, ..*edge } });
+        let uses = hops.map(|hop| read(graph, lookup.node, resource, hop));
+        let uses: Vec<Use> = uses.collect::<Option<_>>()?;
+        let substitution = Self { lookup: lookup.node, source, uses };
+        (!substitution.uses.is_empty() && !substitution.may_be_altered(unit, terms, lookup))
+            .then_some(substitution)
+    }
+
+    /// Each once, in the order of first use.
+    pub fn attributes(&self) -> Vec<&Name> {
+        let mut seen = FxHashSet::default();
+        self.uses.iter().map(|each| &each.attribute).filter(|name| seen.insert(*name)).collect()
+    }
+
+    /// Whether an attribute that is used is one that the configuration sets.
+    pub fn has_configured_value(&self, graph: &Graph) -> bool {
+        self.uses
+            .iter()
+            .any(|each| graph.item(self.source.found.resource).meta(&each.attribute).is_some())
+    }
+
+    /// Whether the lookup may exist to see what happens to the thing after its creation.
+    fn may_be_altered(&self, unit: &Unit, terms: &Terms, lookup: &Lookup) -> bool {
+        let (graph, resource) = (terms.graph, self.source.found.resource);
+        let item = graph.item(resource);
+        let is_ignored = |name: &&Name| item.ignores_changes_to(name);
+        let is_fixed = |name: &&Name| {
+            matches!(name.as_str(), "id" | "arn" | "name")
+                && !types::uses_files(&item.key.type_name)
+        };
+        let changing: Vec<&Name> =
+            self.attributes().into_iter().filter(|name| !is_fixed(name)).collect();
+        if changing.is_empty() {
+            return false;
+        }
+        let descendants = graph.with_descendants([resource]);
+        let alters = |other: NodeId| {
+            let is_later = descendants.contains(other.index());
+            match has_provisioner(graph, other) {
+                true => is_later || lookup.shared_words(terms, other) > 0,
+                false => {
+                    is_later
+                        && types::is_part_of(&graph.item(other).key.type_name, &item.key.type_name)
+                }
+            }
+        };
+        changing.iter().any(is_ignored)
+            || descendants.contains(self.lookup.index()) && has_provisioner(graph, resource)
+            || unit.waits.waits_for(graph, self.lookup).into_iter().any(alters)
+    }
+}
+
+/// A repeated lookup gives way only to a block of its own module with the very same keys.
+fn has_same_instances(terms: &Terms, lookup: NodeId, source: &Source) -> bool {
+    let [(top, Pick::At { key, in_lookup: false, .. }), rest @ ..] = &source.steps[..] else {
+        return false;
+    };
+    terms.graph.scope_of(lookup) == terms.base
+        && matches!(key.as_str(), "each.key" | "count.index")
+        && rest.iter().all(|(_, pick)| *pick == Pick::Only)
+        && follows(terms, *top, lookup)
+}
+
+/// `None` unless the reference reads an attribute that the resource has too, with the same value.
+fn read(graph: &Graph, lookup: NodeId, resource: NodeId, hop: Hop) -> Option<Use> {
+    let reference = graph.reference(hop.from, hop.edge.via)?;
+    let attribute = reference.attribute.clone().filter(|_| reference.role != Role::DependsOn)?;
+    let written = graph.item(graph.writer(hop)).expression_at(reference.at)?;
+    let ExprKind::Traversal(_, steps) = &written.kind else { return None };
+    let at = 2 + usize::from(graph.item(lookup).repeats());
+    let path: Vec<&str> =
+        steps.get(at..)?.iter().filter_map(Step::attribute).map(Name::as_str).collect();
+    let (block_end, member) = (steps[1].end, [steps[at - 1].end, steps.get(at)?.end]);
+    has_same_value(graph, resource, &path).then_some(Use {
+        attribute,
+        reference: reference.at,
+        block_end,
+        member,
+    })
+}
+
+fn has_same_value(graph: &Graph, resource: NodeId, path: &[&str]) -> bool {
+    let item = graph.item(resource);
+    let schemas =
+        providers::data_source(&item.key.type_name).zip(providers::resource(&item.key.type_name));
+    let (Some((data, managed)), Some(&name)) = (schemas, path.first()) else { return false };
+    let Some((theirs, ours)) = data.attribute(name).zip(managed.attribute(name)) else {
+        return false;
+    };
+    let is_set = item.meta(name).is_some() || item.body().blocks_of(name).next().is_some();
+    let is_nested = |kind| matches!(kind, providers::Kind::List | providers::Kind::Block);
+    let deep = path.join(".");
+    (theirs.kind == ours.kind || (is_nested(theirs.kind) && is_nested(ours.kind) && path.len() > 1))
+        && (data.attribute(&deep).is_none() || managed.attribute(&deep).is_some())
+        && theirs.sensitive == ours.sensitive
+        && (is_set || ours.computed)
+        && !REPORTED_OTHERWISE.contains(&name)
+        && (ours.sensitive || !may_be_sensitive(graph, resource, name))
+}
+
+/// A lookup's result is never marked sensitive for what went into the resource; an argument is.
+fn may_be_sensitive(graph: &Graph, resource: NodeId, argument: &str) -> bool {
+    let mut pending = vec![(resource, Some(Name::from(argument)))];
+    let mut seen = FxHashSet::default();
+    while let Some((node, member)) = pending.pop() {
+        let item = graph.item(node);
+        let is_secret = match (item.key.kind, &member) {
+            (Kind::Resource | Kind::Data, Some(name)) => {
+                let schema = if item.key.kind == Kind::Data {
+                    providers::data_source
+                } else {
+                    providers::resource
+                };
+                let known = schema(&item.key.type_name).and_then(|schema| schema.attribute(name));
+                known.map_or(name != "id", |attribute| attribute.sensitive)
+            }
+            (Kind::Variable | Kind::Output, _) => item.meta("sensitive").is_some(),
+            (Kind::Local, _) => false,
+            // A whole resource, or a module that was not analysed.
+            _ => graph.kind(node) != Kind::CallEnd,
+        };
+        let values =
+            item.definition().into_iter().chain(item.meta(member.as_deref().unwrap_or("value")));
+        if is_secret || values.into_iter().any(|attribute| calls_sensitive(&attribute.value)) {
+            return true;
+        }
+        for edge in graph.dependencies(node) {
+            let next = match graph.reference(node, edge.via) {
+                Some(reference)
+                    if member.as_ref().is_some_and(|name| *name != reference.member) =>
+                {
+                    continue;
+                }
+                Some(reference) if reference.role == Role::Argument => {
+                    reference.attribute.clone().filter(|_| graph.kind(edge.node).has_type())
+                }
+                None if edge.via == Via::Member
+                    && matches!(graph.kind(edge.node), Kind::Output | Kind::Unseen) =>
+                {
+                    None
+                }
+                _ => continue,
+            };
+            pending.extend(Some((edge.node, next)).filter(|step| seen.insert(step.clone())));
+        }
+    }
+    false
+}
+
+fn calls_sensitive(expr: &Expr) -> bool {
+    let mut found = matches!(&expr.kind, ExprKind::Call(call) if call.name == "sensitive");
+    expr.for_each_child(&mut |child| found |= calls_sensitive(child));
+    found
+}

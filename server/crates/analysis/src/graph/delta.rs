@@ -1,0 +1,95 @@
+//! How one version of a root's graph differs from another. Nodes are paired by their keys, and
+//! items are compared by content, so it makes no difference how either version was come by.
+
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+
+use super::{Edge, Graph, NodeId, ScopeId};
+use crate::model::{Kind, block_type};
+
+pub(crate) struct Delta<'a> {
+    pub old: &'a Graph,
+    pub new: &'a Graph,
+    changed: FixedBitSet,
+}
+
+impl<'a> Delta<'a> {
+    pub fn new(old: &'a Graph, new: &'a Graph) -> Self {
+        let mut delta = Self { old, new, changed: FixedBitSet::with_capacity(new.node_count()) };
+        // A call comes before the nodes below it.
+        for (scope, _) in new.scopes() {
+            delta.compare(scope);
+        }
+        delta
+    }
+
+    /// Whether both have the same nodes and edges, and differ only in the values of arguments.
+    pub fn keeps_structure(&self) -> bool {
+        Arc::ptr_eq(&self.old.edges, &self.new.edges)
+    }
+
+    /// The old node of the same address.
+    pub fn earlier(&self, node: NodeId) -> Option<NodeId> {
+        if self.keeps_structure() { Some(node) } else { self.old.node_with(self.new.key(node)) }
+    }
+
+    pub fn later(&self, old: NodeId) -> Option<NodeId> {
+        if self.keeps_structure() { Some(old) } else { self.new.node_with(self.old.key(old)) }
+    }
+
+    /// Whether a node is new, or differs in what it says, in what that names or in what is read of it.
+    pub fn is_changed(&self, node: NodeId) -> bool {
+        self.changed[node.index()]
+    }
+
+    fn compare(&mut self, scope: ScopeId) {
+        let (old, new) = (self.old, self.new);
+        let is = new.scope(scope);
+        let before = match is.call {
+            Some(call) => self.earlier(call).and_then(|call| old.callee(call)),
+            None => Some(ScopeId::ROOT),
+        };
+        let was = before.map(|scope| old.scope(scope)).filter(|was| was.path() == is.path());
+        let is_same_module = was.is_some_and(|was| Arc::ptr_eq(&was.module, &is.module));
+        let has_other_inputs = is.call.is_some_and(|call| self.is_changed(call));
+        if is_same_module && !has_other_inputs && self.keeps_structure() {
+            return;
+        }
+        for node in new.own_nodes(scope) {
+            let differs = self.earlier(node).filter(|_| was.is_some()).is_none_or(|earlier| {
+                (has_other_inputs && matches!(new.kind(node), Kind::Variable | Kind::CallEnd))
+                    || (!is_same_module && self.item_differs(earlier, node))
+                    || (!self.keeps_structure() && self.edges_differ(earlier, node))
+            });
+            self.changed.set(node.index(), differs);
+        }
+    }
+
+    fn edges_differ(&self, was: NodeId, is: NodeId) -> bool {
+        let targets = |graph: &'a Graph, node| {
+            let edges = graph.dependencies(node).iter();
+            let of_values = edges.filter(|edge| !graph.only_completes(edge.node, edge.via));
+            of_values.map(|&Edge { node, via }| (graph.key(node), via))
+        };
+        !targets(self.old, was).eq(targets(self.new, is))
+    }
+
+    fn item_differs(&self, was: NodeId, is: NodeId) -> bool {
+        let (old, new) = (self.old, self.new);
+        let named = |graph: &'a Graph, node| graph.references(node).map(|(_, to)| to.is_some());
+        let is_same = std::ptr::eq(old.item(was), new.item(is)) || old.item(was) == new.item(is);
+        !is_same
+            || !(self.keeps_structure()
+                || (named(old, was).eq(named(new, is))
+                    && (new.kind(is) != Kind::Resource || reads(old, was).eq(reads(new, is)))))
+    }
+}
+
+/// For each top-level member of a resource, whether anything reads it.
+fn reads(graph: &Graph, resource: NodeId) -> impl Iterator<Item = bool> {
+    let body = graph.item(resource).body();
+    let attributes = body.attributes.iter().map(|attribute| &attribute.name);
+    let members = attributes.chain(body.blocks.iter().map(block_type));
+    members.map(move |member| graph.reads_argument(resource, member))
+}

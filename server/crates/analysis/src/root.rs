@@ -1,0 +1,82 @@
+//! The result for one root module: its units, and the findings of all of them.
+
+use std::ops::Deref;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::evaluation::Inputs;
+use crate::finding::Finding;
+use crate::graph::{Delta, Graph};
+use crate::project::{Directory, Environment, Project};
+use crate::rules::{self, Checked};
+use crate::unit::Unit;
+
+/// Dereferences to the unit whose variables are free, which holds for every way to run the root.
+#[derive(Debug)]
+pub struct Root {
+    free: Checked,
+    environments: Vec<Checked>,
+    /// Before the user's severities and ignore comments; see `Analysis::findings`.
+    pub findings: Arc<[Finding]>,
+    /// The part of them that comes from `rules::check_values`.
+    of_values: Vec<Finding>,
+}
+
+impl Deref for Root {
+    type Target = Unit;
+
+    fn deref(&self) -> &Unit {
+        &self.free.unit
+    }
+}
+
+impl Root {
+    /// Gives the same whatever `earlier` is, but takes over from it all that still holds.
+    pub(crate) fn new(project: &Project, directory: &Directory, earlier: Option<&Self>) -> Self {
+        let graph = Graph::new(project, directory, earlier.map(|old| &old.graph));
+        let earlier = earlier.filter(|old| {
+            old.graph.engine == graph.engine && old.graph.root.setup.rules == graph.root.setup.rules
+        });
+        let delta = earlier.map(|old| Delta::new(&old.graph, &graph));
+        let inputs = |environment: Option<&Environment>| Inputs {
+            environment: environment.cloned(),
+            data_files: project.data_files().clone(),
+        };
+        let revised = |old: Option<&Checked>, environment| {
+            let earlier = old.map(|old| &old.unit).zip(delta.as_ref());
+            Checked::new(Unit::new(graph.clone(), inputs(environment), earlier), old)
+        };
+        let free = revised(earlier.map(|old| &old.free), None);
+        let in_environment =
+            |(index, environment)| match earlier.and_then(|old| old.environments.get(index)) {
+                Some(old) => revised(Some(old), Some(environment)),
+                None => Checked::new(free.unit.with_inputs(inputs(Some(environment))), Some(&free)),
+            };
+        let environments: Vec<Checked> =
+            graph.root.setup.environments.iter().enumerate().map(in_environment).collect();
+
+        let of_values = rules::check_values(&free.unit);
+        let is_same = |old: &&Self| {
+            environments.is_empty()
+                && old.environments.is_empty()
+                && Arc::ptr_eq(&old.free.findings, &free.findings)
+                && old.of_values == of_values
+        };
+        let findings =
+            earlier.filter(is_same).map(|old| old.findings.clone()).unwrap_or_else(|| {
+                let weighed = rules::weighed(&free, &environments);
+                weighed.into_iter().chain(of_values.iter().cloned()).collect()
+            });
+        Self { free, environments, findings, of_values }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.graph.root.path
+    }
+
+    /// Whether every file that its expressions read is still the same.
+    pub(crate) fn has_files_of(&self, project: &Project) -> bool {
+        let mut all = self.environments.iter().chain([&self.free]);
+        all.all(|checked| checked.unit.evaluation.has_files(project.data_files()))
+    }
+}
