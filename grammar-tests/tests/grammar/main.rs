@@ -6,7 +6,6 @@ mod json;
 mod limits;
 mod recovery;
 mod show;
-mod span_map;
 mod structure;
 mod support;
 mod templates;

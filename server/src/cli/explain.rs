@@ -38,8 +38,7 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
             let plan =
                 read_plan(file).with_context(|| format!("cannot use `{}`", file.display()))?;
             let loaded = load(dir.map(Path::new))?;
-            let explanation =
-                explain_plan(&loaded.analysis.project, &loaded.root().graph.root, &plan);
+            let explanation = explain_plan(&loaded.analysis.project, loaded.root(), &plan);
             match as_json {
                 true => out.json(&plan_json(&loaded, &explanation))?,
                 false => plan_text(&mut out, &loaded, &explanation)?,
@@ -88,7 +87,7 @@ fn write_section(
     let (bold, dim) = (out.style(BOLD), out.style(DIM));
     writeln!(out, "{bold}{}{bold:#}", clean(title))?;
     let places: Vec<String> =
-        steps.iter().map(|step| loaded.paths.line(&loaded.analysis.project, step.span)).collect();
+        steps.iter().map(|step| loaded.paths.line(&loaded.analysis.project, step.at)).collect();
     let width = places.iter().map(|place| place.chars().count()).max().unwrap_or(0);
     for (place, step) in places.iter().zip(steps) {
         writeln!(out, "  {dim}{:width$}{dim:#}  {}", clean(place), clean(&step.message))?;
@@ -104,7 +103,7 @@ fn plan_text(out: &mut Output, loaded: &Analysed, explanation: &PlanExplanation)
         if index > 0 {
             writeln!(out)?;
         }
-        let line = loaded.paths.line(&loaded.analysis.project, cause.span);
+        let line = loaded.paths.line(&loaded.analysis.project, cause.at);
         write_section(out, loaded, &format!("{line}: {}", cause.message), &cause.steps)?;
         writeln!(out, "  help: {}", clean(&cause.help))?;
     }
@@ -125,7 +124,7 @@ fn plan_text(out: &mut Output, loaded: &Analysed, explanation: &PlanExplanation)
 
 fn plan_json(loaded: &Analysed, explanation: &PlanExplanation) -> Value {
     let cause = |cause: &PlanCause| {
-        let Location { file, range } = loaded.paths.location(&loaded.analysis.project, cause.span);
+        let Location { file, range } = loaded.paths.location(&loaded.analysis.project, cause.at);
         json!({
             "address": cause.address, "file": file, "range": range, "message": cause.message,
             "reads": cause.reads, "replaces": cause.replaces,
@@ -141,7 +140,7 @@ fn plan_json(loaded: &Analysed, explanation: &PlanExplanation) -> Value {
 
 fn steps_json(loaded: &Analysed, steps: &[Note]) -> Vec<Value> {
     let step = |step: &Note| {
-        let Location { file, range } = loaded.paths.location(&loaded.analysis.project, step.span);
+        let Location { file, range } = loaded.paths.location(&loaded.analysis.project, step.at);
         json!({"file": file, "range": range, "message": step.message})
     };
     steps.iter().map(step).collect()

@@ -125,7 +125,7 @@ impl Report<'_> {
             }
         }
         for (Refused { finding, reason }, others) in self.grouped_refusals() {
-            let place = self.loaded.paths.line(&self.outcome.analysis.project, finding.span);
+            let place = self.loaded.paths.line(&self.outcome.analysis.project, finding.at);
             let also = if others == 0 {
                 String::new()
             } else {
@@ -185,7 +185,7 @@ impl Report<'_> {
             })
         });
         let left = |finding: &Finding| {
-            let place = paths.location(&outcome.analysis.project, finding.span);
+            let place = paths.location(&outcome.analysis.project, finding.at);
             json!({"code": finding.code, "address": finding.address, "file": place.file, "line": place.range.start.line})
         };
         let refused = outcome.refused.iter().map(|each| {

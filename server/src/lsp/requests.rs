@@ -5,21 +5,22 @@ use std::path::PathBuf;
 use hcl_deps_analysis::graph::{Graph, NodeId};
 use hcl_deps_analysis::lenses::{Lens, lenses};
 use hcl_deps_analysis::{Root, hints, hover};
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use tower_lsp::lsp_types::*;
 
 use super::hierarchy::{self, Neighbour};
 use super::snapshot::Snapshot;
-use super::{from_proto, to_proto};
+use super::{positions, to_proto};
 
 pub fn inlay_hints(snapshot: &Snapshot, params: &InlayHintParams) -> Vec<InlayHint> {
     let mut shown: Vec<InlayHint> = Vec::new();
     let files = snapshot.files_at(&params.text_document.uri);
     for file in files.iter().filter(|_| snapshot.features.inlay_hints) {
         let [start, end] =
-            [params.range.start, params.range.end].map(|at| from_proto::offset(snapshot, file, at));
+            [params.range.start, params.range.end].map(|at| positions::offset(snapshot, file, at));
         let mut hints = hints::hints(&snapshot.analysis, file.id);
-        hints.retain(|hint| (start..=end).contains(&hint.anchor.end));
+        hints.retain(|hint| (start..=end).contains(&file.span(hint.anchor).end));
         let mut hints: Vec<_> = hints.iter().map(|h| to_proto::inlay_hint(snapshot, h)).collect();
         // A module that links to this file adds only what the earlier ones left unsaid.
         hints.retain(|hint| shown.iter().all(|earlier| earlier.position != hint.position));
@@ -30,7 +31,7 @@ pub fn inlay_hints(snapshot: &Snapshot, params: &InlayHintParams) -> Vec<InlayHi
 
 pub fn hover(snapshot: &Snapshot, at: &TextDocumentPositionParams) -> Option<Hover> {
     snapshot.files_at(&at.text_document.uri).into_iter().find_map(|file| {
-        let offset = from_proto::offset(snapshot, file, at.position);
+        let offset = positions::offset(snapshot, file, at.position);
         Some(to_proto::hover(snapshot, &hover::hover(&snapshot.analysis, file.id, offset)?))
     })
 }
@@ -44,7 +45,9 @@ pub fn lenses_in(snapshot: &Snapshot, uri: &Url) -> Vec<Lens> {
     let mut shown: Vec<Lens> = Vec::new();
     for file in snapshot.files_at(uri) {
         let mut lenses = lenses(&snapshot.analysis, file.id);
-        lenses.retain(|lens| shown.iter().all(|earlier| earlier.span.start != lens.span.start));
+        let start = |lens: &Lens| snapshot.analysis.project.span(lens.at).start;
+        let taken: FxHashSet<u32> = shown.iter().map(start).collect();
+        lenses.retain(|lens| !taken.contains(&start(lens)));
         shown.extend(lenses);
     }
     shown
@@ -55,7 +58,7 @@ pub fn hierarchy_items(
     at: &TextDocumentPositionParams,
 ) -> Option<Vec<CallHierarchyItem>> {
     let subjects = snapshot.files_at(&at.text_document.uri).into_iter().flat_map(|file| {
-        let offset = from_proto::offset(snapshot, file, at.position);
+        let offset = positions::offset(snapshot, file, at.position);
         hierarchy::subjects(&snapshot.analysis, file.id, offset)
     });
     let item = |(root, node)| to_proto::hierarchy_item(snapshot, root, node, None);
@@ -84,8 +87,8 @@ fn neighbours(
     find: fn(&Graph, NodeId) -> Vec<Neighbour>,
 ) -> Option<impl Iterator<Item = (CallHierarchyItem, Vec<Range>)>> {
     let (root, node) = subject_of(snapshot, item)?;
-    Some(find(&root.graph, node).into_iter().map(move |Neighbour { node, through, spans }| {
-        let ranges = spans.into_iter().map(|span| to_proto::range(snapshot, span)).collect();
+    Some(find(&root.graph, node).into_iter().map(move |Neighbour { node, through, anchors }| {
+        let ranges = anchors.into_iter().map(|at| to_proto::range(snapshot, at)).collect();
         (to_proto::hierarchy_item(snapshot, root, node, through), ranges)
     }))
 }

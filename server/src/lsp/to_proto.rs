@@ -1,73 +1,60 @@
 //! From our types to the protocol's.
 
-use std::path::Path;
-
 use hcl_deps_analysis::graph::NodeId;
 use hcl_deps_analysis::hints::Hint;
 use hcl_deps_analysis::lenses::Lens;
 use hcl_deps_analysis::model::Kind;
 use hcl_deps_analysis::{Code, Finding, Root, Severity, SourceFile, fixes, hover};
-use hcl_deps_syntax::Span;
+use hcl_deps_syntax::Anchor;
 use serde_json::json;
 use tower_lsp::lsp_types::*;
 
+use super::markdown;
+use super::names::{SHOW_EXPLANATION, SHOW_GRAPH};
+use super::positions::position;
 use super::snapshot::Snapshot;
-use super::{commands, diagnostics, markdown};
-use crate::workspace::Problem;
+use crate::workspace::{Problem, reach};
 
 type DocumentEdit = (OptionalVersionedTextDocumentIdentifier, Vec<TextEdit>);
 
 const SOURCE: &str = "hcl-deps";
-pub const BYTE_ORDER_MARK: char = '\u{feff}';
 
-pub fn uri(snapshot: &Snapshot, file: &SourceFile) -> Url {
-    let open = snapshot.places.document_of(file);
-    open.map_or_else(|| path_uri(snapshot, &file.path), |open| open.uri.clone())
-}
-
-pub fn path_uri(snapshot: &Snapshot, path: &Path) -> Url {
-    Url::from_file_path(snapshot.places.spell(path)).expect("the workspace's paths are absolute")
-}
-
-/// The columns that the client counts before our text begins.
-pub fn margin(snapshot: &Snapshot, file: &SourceFile, line: u32) -> u32 {
-    let is_marked = || snapshot.places.document_of(file).is_some_and(|o| o.has_byte_order_mark);
-    if line == 0 && is_marked() { snapshot.abilities.encoding.width(BYTE_ORDER_MARK) } else { 0 }
-}
-
-pub fn position(snapshot: &Snapshot, file: &SourceFile, offset: u32) -> Position {
-    let line = file.line_of(offset) as u32;
-    let widths = file.before_on_line(offset).chars().map(|c| snapshot.abilities.encoding.width(c));
-    Position::new(line, margin(snapshot, file, line) + widths.sum::<u32>())
-}
-
-pub fn range(snapshot: &Snapshot, span: Span) -> Range {
+pub fn range(snapshot: &Snapshot, at: Anchor) -> Range {
+    let span = snapshot.analysis.project.span(at);
     let file = snapshot.analysis.project.file(span.file);
     Range::new(position(snapshot, file, span.start), position(snapshot, file, span.end))
 }
 
-pub fn location(snapshot: &Snapshot, span: Span) -> Location {
-    Location::new(uri(snapshot, snapshot.analysis.project.file(span.file)), range(snapshot, span))
+pub fn location(snapshot: &Snapshot, at: Anchor) -> Location {
+    Location::new(snapshot.places.uri(snapshot.analysis.project.file(at.file)), range(snapshot, at))
 }
 
 /// One diagnostic for a group of findings, told by the worst of them.
 pub fn diagnostic(snapshot: &Snapshot, group: &[&Finding]) -> Diagnostic {
     let finding = group[0];
     let related = finding.related.iter().map(|note| DiagnosticRelatedInformation {
-        location: location(snapshot, note.span),
+        location: location(snapshot, note.at),
         message: note.message.clone(),
     });
     let is_unnecessary = finding.code == Code::RedundantDependsOn;
     Diagnostic {
-        range: range(snapshot, finding.span),
+        range: range(snapshot, finding.at),
         severity: Some(severity(finding)),
         code: Some(NumberOrString::String(finding.code.to_string())),
         source: Some(SOURCE.into()),
-        message: diagnostics::message(snapshot, group),
+        message: message(snapshot, group),
         related_information: (!finding.related.is_empty()).then(|| related.collect()),
         tags: is_unnecessary.then(|| vec![DiagnosticTag::UNNECESSARY]),
         ..Default::default()
     }
+}
+
+/// Says all that is essential, since Helix shows no related information.
+fn message(snapshot: &Snapshot, group: &[&Finding]) -> String {
+    let reach = reach(&snapshot.analysis.project, group, |root| snapshot.places.label(root));
+    let reach = reach.map(|reach| format!("\nnote: {reach}")).unwrap_or_default();
+    let help = group[0].help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
+    format!("{}{reach}{help}", group[0].message)
 }
 
 fn severity(finding: &Finding) -> DiagnosticSeverity {
@@ -101,7 +88,8 @@ pub fn document_edit(
     edits: &[fixes::TextEdit],
 ) -> DocumentEdit {
     let open = snapshot.places.showing(&file.real_path).next();
-    let uri = open.map_or_else(|| path_uri(snapshot, &file.real_path), |open| open.uri.clone());
+    let uri =
+        open.map_or_else(|| snapshot.places.path_uri(&file.real_path), |open| open.uri.clone());
     let edit = |fixes::TextEdit { range, text }: &fixes::TextEdit| {
         let [start, end] = [range.start, range.end].map(|at| position(snapshot, file, at as u32));
         TextEdit::new(Range::new(start, end), text.clone())
@@ -139,13 +127,12 @@ pub fn inlay_hint(snapshot: &Snapshot, hint: &Hint) -> InlayHint {
 
 pub fn hover(snapshot: &Snapshot, hover: &hover::Hover) -> Hover {
     let contents = HoverContents::Markup(markdown::render(snapshot, &hover.sections));
-    Hover { contents, range: Some(range(snapshot, hover.span)) }
+    Hover { contents, range: Some(range(snapshot, hover.at)) }
 }
 
 pub fn code_lens(snapshot: &Snapshot, uri: &Url, lens: &Lens) -> CodeLens {
-    let range = range(snapshot, lens.span);
-    let name =
-        if snapshot.abilities.graph_view { commands::SHOW_GRAPH } else { commands::TELL_STORY };
+    let range = range(snapshot, lens.at);
+    let name = if snapshot.abilities.graph_view { SHOW_GRAPH } else { SHOW_EXPLANATION };
     let arguments = vec![json!(uri), json!(range.start)];
     let command = Command::new(lens.title.clone(), name.into(), Some(arguments));
     CodeLens { range, command: Some(command), data: None }
@@ -158,7 +145,7 @@ pub fn hierarchy_item(
     through: Option<NodeId>,
 ) -> CallHierarchyItem {
     let (graph, item) = (&root.graph, root.graph.item(node));
-    let Location { uri, range: whole } = location(snapshot, item.span());
+    let Location { uri, range: whole } = location(snapshot, item.at());
     let detail = match through {
         Some(node) => format!("through {}", graph.address(node)),
         None if snapshot.analysis.roots.len() > 1 => {

@@ -8,7 +8,8 @@ use hcl_deps_analysis::{Finding, Project, Severity};
 use serde::{Deserialize, Serialize};
 
 use super::Problem;
-use super::disk::{portable, read_text, real_path, relative_path};
+use super::disk::{Disk, portable, real_path, relative_path};
+use super::files::Files;
 
 const FORMAT_VERSION: u64 = 1;
 
@@ -28,14 +29,14 @@ pub struct Fingerprint {
 
 impl Fingerprint {
     pub fn of(project: &Project, finding: &Finding, folder: &Path) -> Self {
-        let file = project.file(finding.span.file);
-        let item = file.item_around(finding.span);
+        let file = project.file(finding.at.file);
+        let item = file.item_around(file.span(finding.at));
         let file_name = || file.real_path.file_name().unwrap_or_default().to_string_lossy().into();
         Self {
             module: portable(&relative_path(file.real_path.parent().unwrap_or(folder), folder)),
             block: item.map_or_else(file_name, |item| item.key.to_string()),
             code: finding.code.to_string(),
-            hash: format!("{:016x}", hash_of_words(file.slice(finding.span))),
+            hash: format!("{:016x}", hash_of_words(project.text(finding.at))),
         }
     }
 }
@@ -71,8 +72,8 @@ impl Baseline {
         Self { folder: path.parent().unwrap_or(path).to_owned(), accepted: BTreeMap::new() }
     }
 
-    pub(super) fn read(path: &Path) -> Result<Self, Problem> {
-        let text = read_text(path).map_err(|error| match error.is_absence() {
+    pub(super) fn read(files: &dyn Files, path: &Path) -> Result<Self, Problem> {
+        let text = files.text(path).map_err(|error| match error.is_absence() {
             true => Problem::error(path, "no such baseline; `check --write-baseline` makes one"),
             false => Problem::error(path, format!("the baseline {error}")),
         })?;
@@ -124,7 +125,7 @@ impl Baseline {
     ) -> Result<(), Problem> {
         let path = real_path(path);
         let is_new = path.metadata().map_or(true, |old| old.is_file() && old.len() == 0);
-        let mut baseline = if is_new { Self::empty(&path) } else { Self::read(&path)? };
+        let mut baseline = if is_new { Self::empty(&path) } else { Self::read(&Disk, &path)? };
         let folder = baseline.folder.clone();
         baseline.accepted.retain(|old, _| {
             dunce::canonicalize(folder.join(&old.module)).is_ok_and(|module| !checked(&module))

@@ -3,10 +3,12 @@
 mod baseline;
 mod changes;
 mod config;
+mod data_files;
 mod disk;
 mod documents;
 mod downloads;
 mod engine;
+mod files;
 mod folder;
 mod index;
 mod problem;
@@ -15,23 +17,31 @@ mod settings;
 mod setup;
 mod state;
 mod survey;
+mod tracked;
+mod unsaved;
+mod variables;
 mod walk;
 mod write;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use hcl_deps_analysis::Project;
 use rustc_hash::FxHashMap;
 
 pub use baseline::Fingerprint;
-pub use disk::{ReadError, portable, project_path, read_text, real_path, relative_path};
+use data_files::DataFileCache;
+pub use disk::{portable, project_path, read_text, real_path, relative_path};
 use documents::Document;
+pub use files::ReadError;
 pub use problem::Problem;
 pub use report::{Report, reach};
-pub use settings::{CONFIG_FILE, Level, Settings};
+pub use settings::{CONFIG_FILE, EnvironmentSetting, Level, Settings, VariableFlag};
 use state::States;
 use survey::Survey;
+use unsaved::Unsaved;
+use variables::VariableFiles;
 pub use write::{Change, WriteError, WriteFault, write_all};
 
 /// Told how many files are read and how many are known so far, from several threads.
@@ -45,16 +55,22 @@ pub struct Workspace {
     survey: Survey,
     project: Project,
     states: States,
+    variables: VariableFiles,
+    data_files: Arc<DataFileCache>,
     /// By the path that the editor uses.
     open: FxHashMap<PathBuf, Document>,
     edits: u64,
+    /// The saved files with the texts of `open` laid over them.
+    unsaved: Arc<Unsaved>,
 }
 
 impl Workspace {
     /// Every root below the folders in `paths`, and the module of each file in it.
     /// Reads nothing until `load`.
     pub fn new(paths: Vec<PathBuf>, overrides: Settings) -> Self {
-        Self { paths, overrides, ..Self::default() }
+        let unsaved = Arc::<Unsaved>::default();
+        let data_files = Arc::new(DataFileCache::new(unsaved.clone()));
+        Self { paths, overrides, unsaved, data_files, ..Self::default() }
     }
 
     /// One directory, taken as a root, and what it calls.
@@ -84,8 +100,10 @@ impl Workspace {
     }
 
     fn survey_again(&mut self) {
-        self.survey = Survey::new(&self.paths, self.paths_are_roots, &self.overrides);
+        let saved = self.unsaved.saved.clone();
+        self.survey = Survey::new(saved, &self.paths, self.paths_are_roots, &self.overrides);
         self.open.iter_mut().for_each(|(opened_as, document)| document.locate(opened_as));
+        self.show_unsaved();
     }
 
     pub fn project(&self) -> &Project {
@@ -97,13 +115,15 @@ impl Workspace {
         self.survey.excluded
     }
 
-    /// Trouble with paths, settings, baselines and module manifests, sorted by path.
+    /// Trouble with paths, settings, baselines, variable files and module manifests, sorted by path.
     pub fn problems(&self) -> Vec<Problem> {
-        let is_own = |path| !self.survey.environment.data_dir.is_in_cache(path);
+        let is_own = |path| !self.survey.globals.is_in_cache(path);
         let of_folders = (self.survey.folders.iter())
             .filter(|(path, _)| self.survey.starts.contains_key(*path) || is_own(path))
             .flat_map(|(_, folder)| folder.problems.iter().chain(&folder.context.config.problems));
-        let problems: BTreeSet<&Problem> = self.survey.problems.iter().chain(of_folders).collect();
+        let of_variables = self.variable_problems();
+        let problems: BTreeSet<&Problem> =
+            self.survey.problems.iter().chain(of_folders).chain(&of_variables).collect();
         problems.into_iter().cloned().collect()
     }
 }

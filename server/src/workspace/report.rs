@@ -5,7 +5,7 @@ use std::path::Path;
 
 use hcl_deps_analysis::wording::{counted, listed};
 use hcl_deps_analysis::{Analysis, Finding, Project};
-use hcl_deps_syntax::Span;
+use hcl_deps_syntax::Anchor;
 
 use super::baseline::Baseline;
 use super::config::Config;
@@ -34,7 +34,7 @@ impl Workspace {
 
     /// Whether a finding lies within what was asked for, and outside what is excluded.
     pub fn is_wanted(&self, project: &Project, finding: &Finding) -> bool {
-        let path = &project.file(finding.span.file).path;
+        let path = &project.file(finding.at.file).path;
         !self.configs_for(project, finding).any(|config| config.excludes(path, false))
             && self.was_asked_for(project, finding)
     }
@@ -44,18 +44,18 @@ impl Workspace {
         let named =
             |directory: &Path| self.survey.entries_at(directory).any(|entry| entry.file.is_some());
         let walked = self.survey.folders.get(&finding.root).is_some_and(|folder| folder.walked);
-        let touches = |span: Span| named(&project.directory_of(span.file).path);
+        let touches = |at: Anchor| named(&project.directory_of(at.file).path);
         walked
             || !named(&finding.root)
-            || touches(finding.span)
-            || finding.related.iter().any(|note| touches(note.span))
+            || touches(finding.at)
+            || finding.related.iter().any(|note| touches(note.at))
     }
 
     /// The configuration of a finding's root, and of its file if that is another.
     fn configs_for(&self, project: &Project, finding: &Finding) -> impl Iterator<Item = &Config> {
         let config = |path: &Path| Some(&*self.survey.folders.get(path)?.context.config);
         let of_root = config(&finding.root);
-        let of_file = project.file(finding.span.file).path.parent().and_then(config);
+        let of_file = project.file(finding.at.file).path.parent().and_then(config);
         let other = of_file.filter(|&own| !of_root.is_some_and(|root| std::ptr::eq(root, own)));
         of_root.into_iter().chain(other)
     }
@@ -94,7 +94,7 @@ pub fn reach(
         let names = listed(roots.iter().map(|root| show(root)), "and");
         also.push(format!("{} ({names})", counted(roots.len(), "other root")));
     }
-    let is_at_home = project.directory_of(first.span.file).path == first.root;
+    let is_at_home = project.directory_of(first.at.file).path == first.root;
     let root = (!is_at_home).then(|| format!("in the root `{}`", show(&first.root)));
     let also = (!also.is_empty()).then(|| format!("also in {}", also.join(" and ")));
     root.into_iter().chain(also).reduce(|root, also| format!("{root}; {also}"))

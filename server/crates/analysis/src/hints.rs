@@ -1,15 +1,15 @@
 //! Inlay hints. A block has one answer for each call path, and one hint for all of them.
 
-use hcl_deps_syntax::{FileId, Span};
+use hcl_deps_syntax::{Anchor, FileId};
 
 use crate::deferral::Deferral;
 use crate::explain;
+use crate::explanation::{Section, abridged};
 use crate::flow::Origin;
 use crate::graph::NodeId;
 use crate::model::Kind;
+use crate::order_explanation::create_first;
 use crate::ordering::CreateFirst;
-use crate::ordering::story::create_first;
-use crate::story::{Section, abridged};
 use crate::waits::Reason;
 use crate::wording::{counted, listed};
 use crate::{Analysis, Root};
@@ -17,7 +17,7 @@ use crate::{Analysis, Root};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hint {
     /// The hint is shown at its end.
-    pub anchor: Span,
+    pub anchor: Anchor,
     pub label: String,
     pub tooltip: Vec<Section>,
 }
@@ -80,7 +80,7 @@ fn depends_on(block: &Block) -> Option<Hint> {
         (if is_even { "" } else { "up to " }, counted(widest.reads.len(), "data read"));
     let nodes: Vec<_> = causes.iter().map(|&(root, deferral)| (root, deferral.holder)).collect();
     Some(Hint {
-        anchor: widest.span(&root.graph),
+        anchor: widest.at(&root.graph),
         label: format!("defers {bound}{reads}{}", which_calls(&nodes, block)),
         tooltip: abridged(
             causes.iter().flat_map(|(root, deferral)| explain::deferred_by(root, deferral)),

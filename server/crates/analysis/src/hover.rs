@@ -1,18 +1,18 @@
 //! Hovers on a block's header and on `depends_on`: why it waits and what it sets off.
 
-use hcl_deps_syntax::{FileId, Span};
+use hcl_deps_syntax::{Anchor, FileId};
 
 use crate::deferral::Deferral;
+use crate::explanation::{Section, abridged};
 use crate::graph::NodeId;
 use crate::model::{Kind, Reference};
-use crate::ordering::story::{create_first, through_empty_block};
-use crate::story::{Section, abridged};
+use crate::order_explanation::{create_first, through_empty_block};
 use crate::waits::Reason;
 use crate::{Analysis, Project, Root, explain};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hover {
-    pub span: Span,
+    pub at: Anchor,
     pub sections: Vec<Section>,
 }
 
@@ -25,7 +25,7 @@ pub fn hover(analysis: &Analysis, file: FileId, offset: u32) -> Option<Hover> {
         sections.unwrap_or_default()
     });
     let sections = abridged(sections);
-    Some(Hover { span: span.filter(|_| !sections.is_empty())?, sections })
+    Some(Hover { at: span.filter(|_| !sections.is_empty())?, sections })
 }
 
 fn at(
@@ -34,17 +34,17 @@ fn at(
     node: NodeId,
     file: FileId,
     offset: u32,
-) -> Option<(Span, Vec<Section>)> {
+) -> Option<(Anchor, Vec<Section>)> {
     let item = root.graph.item(node);
-    let is_here = |span: Span| span.file == file && span.touches(offset);
+    let is_here = |at: Anchor| at.file == file && project.span(at).touches(offset);
     if is_here(item.header()) {
         let is_block = item.key.kind.has_type() || item.key.kind == Kind::Call;
         let sections = || [explain::consequences(root, node), create_first(root, node)].concat();
         return is_block.then(|| (item.header(), sections()));
     }
-    if let Some(entry) = item.entries().find(|entry| is_here(entry.span)) {
-        let order = through_empty_block(project, root, node, entry.span);
-        return Some((entry.span, order.into_iter().chain(on_entry(root, node, entry)).collect()));
+    if let Some(entry) = item.entries().find(|entry| is_here(entry.at)) {
+        let order = through_empty_block(root, node, entry.at);
+        return Some((entry.at, order.into_iter().chain(on_entry(root, node, entry)).collect()));
     }
     if let Some(flag) = item.lifecycle("create_before_destroy").filter(|flag| is_here(flag.at)) {
         return Some((flag.at, create_first(root, node)));
@@ -59,7 +59,7 @@ fn on_entry(root: &Root, holder: NodeId, entry: &Reference) -> Vec<Section> {
     let narrowed = root.deferral(holder).and_then(|deferral| {
         let mut waits = deferral.waits.clone();
         waits.retain(|(wait, _)| {
-            wait.reason == Reason::DependsOn && graph.edge_span(holder, wait.edge) == entry.span
+            wait.reason == Reason::DependsOn && graph.edge_anchor(holder, wait.edge) == entry.at
         });
         (!waits.is_empty()).then(|| Deferral { waits, ..deferral.clone() })
     });

@@ -1,11 +1,11 @@
 //! Code lenses: the size of what each cause sets off.
 
-use hcl_deps_syntax::{FileId, Span};
+use hcl_deps_syntax::{Anchor, FileId};
 
 use crate::deferral::Deferral;
+use crate::explanation::effect_note;
 use crate::flow::Harm;
 use crate::graph::{Graph, NodeId};
-use crate::story::effect_note;
 use crate::waits::Reason;
 use crate::wording::counted;
 use crate::{Analysis, Note, Root, explain};
@@ -13,7 +13,7 @@ use crate::{Analysis, Note, Root, explain};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lens {
     /// The header of the call or data source.
-    pub span: Span,
+    pub at: Anchor,
     pub title: String,
     /// The reads, then the harm.
     pub targets: Vec<Note>,
@@ -43,5 +43,5 @@ fn lens(graph: &Graph, deferral: &Deferral) -> Lens {
     }
     let reads = deferral.reads.iter().map(|&read| explain::read_note(graph, read));
     let targets = reads.chain(impact.harmful().map(|effect| effect_note(graph, effect))).collect();
-    Lens { span: graph.item(deferral.holder).header(), title, targets }
+    Lens { at: graph.item(deferral.holder).header(), title, targets }
 }

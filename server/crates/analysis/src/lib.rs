@@ -1,34 +1,46 @@
 //! The model, graph, rules and rewrites of hcl-deps. This crate does no I/O and knows no protocol.
+//!
+//! The modules form layers, which `docs/architecture.md` lists.
 
-pub mod deferral;
+mod analysis;
+mod code;
+mod deferral;
 mod engine;
+mod evaluation;
+mod evidence;
 pub mod explain;
+mod explanation;
 mod finding;
 pub mod fixes;
-pub mod flow;
+mod flow;
 pub mod graph;
 pub mod hints;
 pub mod hover;
 mod ignores;
 pub mod lenses;
-mod memo;
 pub mod model;
 pub mod neighbourhood;
-pub mod ordering;
+mod order_explanation;
+mod ordering;
 mod project;
+mod root;
 mod rules;
-mod shift;
-mod snapshot;
 pub mod state;
-pub mod story;
-pub mod waits;
+mod unit;
+mod waits;
 pub mod wording;
 
+pub use analysis::{Analysis, grouped};
+pub use code::{Code, Severity};
 pub use engine::{Engine, Version};
-pub use finding::{Code, Finding, Note, Replacement, Severity};
+pub use explanation::Section;
+pub use finding::{Finding, Note, Replacement};
 pub use ignores::ignore_comment;
+pub use model::FileKind;
+pub use ordering::{CreateFirst, KNOWN_PAIRS, Releases};
 pub use project::{
-    Access, Directory, FileKind, FileName, Install, Project, RuleSettings, Setup, SourceFile,
-    Standing,
+    Access, DataFiles, Directory, Environment, FileName, Install, MemoryFiles, Place, Project,
+    RuleSettings, Setup, SourceFile, Standing, VariableFileError, VariableSource, joined,
 };
-pub use snapshot::{Analysis, Root, grouped};
+pub use root::Root;
+pub use unit::Unit;

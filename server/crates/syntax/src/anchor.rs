@@ -6,8 +6,6 @@
 //! equal, and so is every result that was computed from them. Only output needs bytes, and gets
 //! them from the file's [`SourceMap`].
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -83,9 +81,9 @@ impl SourceMap {
 }
 
 /// The blocks of a file with anchors in place of spans.
-pub fn anchored(facts: &FileFacts) -> Vec<Arc<Block<Anchor>>> {
+pub fn anchored(facts: &FileFacts) -> Vec<Block<Anchor>> {
     let mut walk = Walk::new(|span: Span, route| Anchor { file: span.file, route });
-    facts.blocks.iter().map(|block| Arc::new(walk.block(block, Route::TOP))).collect()
+    facts.blocks.iter().map(|block| walk.block(block, Route::TOP)).collect()
 }
 
 impl Expr {

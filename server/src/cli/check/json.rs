@@ -42,14 +42,13 @@ pub(super) fn write<'a>(
     findings: &'a [Finding],
 ) -> io::Result<()> {
     let location = |span| loaded.paths.location(&loaded.analysis.project, span);
-    let related =
-        |note: &'a Note| Related { location: location(note.span), message: &note.message };
+    let related = |note: &'a Note| Related { location: location(note.at), message: &note.message };
     let entry = |finding: &'a Finding| Entry {
         code: finding.code,
         severity: finding.severity,
         address: &finding.address,
         root: loaded.paths.show(&finding.root),
-        location: location(finding.span),
+        location: location(finding.at),
         message: &finding.message,
         label: Some(&*finding.label).filter(|label| !label.is_empty()),
         help: finding.help.as_deref(),

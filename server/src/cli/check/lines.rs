@@ -17,7 +17,7 @@ pub(super) fn concise<'a>(
     let (project, paths) = (&loaded.analysis.project, &loaded.paths);
     for group in groups {
         let finding = group.first();
-        let Location { file, range } = paths.location(project, finding.span);
+        let Location { file, range } = paths.location(project, finding.at);
         let Position { line, column } = range.start;
         let (bold, style) = (out.style(BOLD), out.style(style_of(finding.severity)));
         let reach =
@@ -46,7 +46,7 @@ pub(super) fn github<'a>(
             Severity::Info | Severity::Hint => "notice",
         };
         let Location { file, range: Range { start, end } } =
-            paths.stored_location(project, finding.span);
+            paths.stored_location(project, finding.at);
         let file = escaped(&file).replace(':', "%3A").replace(',', "%2C");
         write!(out, "::{command} file={file},line={},endLine={}", start.line, end.line)?;
         // GitHub takes columns only within one line.
@@ -55,7 +55,7 @@ pub(super) fn github<'a>(
         }
 
         let related = (finding.related.iter())
-            .map(|note| format!("{}: {}", paths.line(project, note.span), note.message));
+            .map(|note| format!("{}: {}", paths.line(project, note.at), note.message));
         let details = related
             .chain(group.reach(project, paths).map(|reach| format!("note: {reach}")))
             .chain(finding.help.iter().map(|help| format!("help: {help}")));

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use hcl_deps_analysis::{Code, Severity};
-use hcl_deps_syntax::Span;
+use hcl_deps_syntax::Anchor;
 use serde_json::{Value, json};
 
 use super::groups::Group;
@@ -53,7 +53,7 @@ fn result(loaded: &Analysed, group: &Group) -> Value {
         .chain(finding.help.iter().map(|help| format!("help: {help}")))
         .collect();
     let related = finding.related.iter().enumerate().map(|(index, note)| {
-        json!({"id": index + 1, "physicalLocation": place(loaded, note.span), "message": message(&note.message)})
+        json!({"id": index + 1, "physicalLocation": place(loaded, note.at), "message": message(&note.message)})
     });
     let Fingerprint { module, block, hash, .. } =
         Fingerprint::of(project, finding, loaded.paths.current());
@@ -62,7 +62,7 @@ fn result(loaded: &Analysed, group: &Group) -> Value {
         "ruleIndex": finding.code as usize,
         "level": level,
         "message": message(&text.join("\n")),
-        "locations": [{"physicalLocation": place(loaded, finding.span)}],
+        "locations": [{"physicalLocation": place(loaded, finding.at)}],
         "relatedLocations": related.collect::<Value>(),
         "partialFingerprints": {"block/v1": format!("{module}:{block}:{hash}")},
     })
@@ -73,9 +73,9 @@ fn message(text: &str) -> Value {
     json!({"text": text.replace("](", "\\](")})
 }
 
-fn place(loaded: &Analysed, span: Span) -> Value {
+fn place(loaded: &Analysed, at: Anchor) -> Value {
     let Location { file, range: Range { start, end } } =
-        loaded.paths.stored_location(&loaded.analysis.project, span);
+        loaded.paths.stored_location(&loaded.analysis.project, at);
     json!({
         "artifactLocation": {"uri": uri(&file)},
         "region": {"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column},

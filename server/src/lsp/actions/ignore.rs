@@ -6,7 +6,7 @@ use hcl_deps_syntax::Format;
 
 /// `None` where no comment can go, or where the user should not hide the finding.
 pub fn edit(project: &Project, finding: &Finding) -> Option<FileEdit> {
-    let file = project.file(finding.span.file);
+    let file = project.file(finding.at.file);
     let access = project.directory_of(file.id).setup.access;
     if file.kind.format == Format::Json
         || matches!(access, Access::ReadOnly | Access::Downloaded)
@@ -15,7 +15,7 @@ pub fn edit(project: &Project, finding: &Finding) -> Option<FileEdit> {
     {
         return None;
     }
-    let line = file.line_of(anchor(file, finding.span.start));
+    let line = file.line_of(anchor(file, file.span(finding.at).start));
     let (start, code) = (file.line_starts()[line] as usize, file.line(line));
     let indentation = &code[..code.len() - code.trim_start().len()];
     let line_end = if file.text.contains("\r\n") { "\r\n" } else { "\n" };

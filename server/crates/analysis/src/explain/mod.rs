@@ -6,13 +6,13 @@ mod plan_file;
 use fixedbitset::FixedBitSet;
 
 use crate::deferral::Deferral;
+use crate::explanation::{Section, chain, effect_note};
 use crate::flow::{Harm, Impact, Origin};
 use crate::graph::{Graph, Hop, NodeId};
 use crate::model::Kind;
-use crate::story::{Section, chain, effect_note};
 use crate::waits::{Wait, Waits};
 use crate::wording::counted;
-use crate::{Note, Root, ordering};
+use crate::{Code, Note, Root, order_explanation};
 pub use plan::{PlanCause, PlanExplanation, explain_plan};
 pub use plan_file::{Plan, PlanError};
 
@@ -32,7 +32,10 @@ pub fn explain(root: &Root, node: NodeId) -> Vec<Section> {
         let title = format!("{address} waits for nothing: it is read during the plan");
         sections.push(Section::new(title, Vec::new()));
     }
-    sections.extend(ordering::story::order(root, node));
+    sections.extend(order_explanation::order(root, node));
+    if matches!(graph.kind(node), Kind::Resource | Kind::Call) && root.flow.is_live(node) {
+        sections.extend(exceptions(root, node));
+    }
     sections.extend(consequences(root, node));
     if matches!(graph.kind(node), Kind::Resource | Kind::Call) && set_off_by(root, node).is_empty()
     {
@@ -68,7 +71,7 @@ pub(crate) fn why_deferred(root: &Root, data: NodeId) -> Vec<Section> {
             count => format!(" (it waits for {count} resources)"),
         };
         let title = format!("{address} is read during apply {}{size}", deferral.condition(graph));
-        let mut steps = crate::story::borrowing_notes(graph, data, deferral.holder);
+        let mut steps = crate::explanation::borrowing_notes(graph, data, deferral.holder);
         steps.extend(chains(graph, deferral));
         Section::new(title, steps)
     });
@@ -85,8 +88,7 @@ pub(crate) fn why_deferred(root: &Root, data: NodeId) -> Vec<Section> {
             }
             (None, None) => return None,
         };
-        let argument =
-            Note { span: input.span, message: "this argument is then unknown".to_owned() };
+        let argument = Note { at: input.at, message: "this argument is then unknown".to_owned() };
         let steps = std::iter::once(argument).chain(source).collect();
         Some(Section::new(format!("{address} is read during apply {condition}"), steps))
     });
@@ -117,10 +119,7 @@ pub(crate) fn deferred_by(root: &Root, deferral: &Deferral) -> Vec<Section> {
 }
 
 pub(crate) fn read_note(graph: &Graph, read: NodeId) -> Note {
-    Note {
-        span: graph.item(read).header(),
-        message: format!("{} is deferred", graph.address(read)),
-    }
+    Note { at: graph.item(read).header(), message: format!("{} is deferred", graph.address(read)) }
 }
 
 fn harm_sections(graph: &Graph, subject: &str, impact: &Impact) -> Vec<Section> {
@@ -176,7 +175,7 @@ fn set_off_by(root: &Root, node: NodeId) -> Vec<Section> {
         false => is_changed(wait.edge.node),
     };
     let (mut steps, mut reads) = (Vec::new(), Vec::new());
-    for deferral in &root.deferrals {
+    for deferral in root.deferrals.iter() {
         let Some(wait) = deferral.waits.iter().map(|(wait, _)| wait).find(fires) else { continue };
         steps.extend(chain(graph, &[wait.hop()]));
         let inner = deferral.reads.iter().filter(|&&read| read != deferral.holder);
@@ -212,4 +211,19 @@ fn nearest_dependencies(graph: &Graph, node: NodeId) -> Vec<Section> {
         Section::new(format!("{} waits for {target}", graph.address(node)), chain(graph, path))
     };
     paths.iter().map(section).collect()
+}
+
+/// The findings that qualify the order of a block.
+fn exceptions(root: &Root, node: NodeId) -> impl Iterator<Item = Section> {
+    let codes = [
+        Code::OrderLostThroughEmptyBlock,
+        Code::DestroyBeforeUpdate,
+        Code::CreateBeforeDestroyNotInState,
+        Code::DependencyCycle,
+    ];
+    let findings =
+        root.findings.iter().filter(move |f| f.node == Some(node) && codes.contains(&f.code));
+    findings.map(|finding| {
+        Section::new(format!("Note that {}", finding.message), finding.related.clone())
+    })
 }

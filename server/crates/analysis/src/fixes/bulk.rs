@@ -52,7 +52,7 @@ impl Selection {
             [] => finding.code != Code::DestroyBeforeUpdate,
             rules => rules.contains(&finding.code),
         };
-        by_rule && self.file.is_none_or(|file| file == finding.span.file)
+        by_rule && self.file.is_none_or(|file| file == finding.at.file)
     }
 }
 
@@ -103,10 +103,10 @@ impl Outcome {
 
     /// The same for one piece of source in every root and call, wherever edits move it.
     fn identity(&self, finding: &Finding) -> (Code, Arc<Path>, String, String) {
-        let file = self.analysis.project.file(finding.span.file);
+        let file = self.analysis.project.file(finding.at.file);
         let node = self.analysis.root(&finding.root).zip(finding.node);
         let block = node.map(|(root, node)| root.graph.item(node).key.to_string());
-        let text = file.slice(finding.span).to_owned();
+        let text = file.slice(file.span(finding.at)).to_owned();
         (finding.code, file.real_path.clone(), block.unwrap_or_default(), text)
     }
 
@@ -122,8 +122,9 @@ impl Outcome {
         }
         match first_sound(&self.analysis, &finding, proposals.into_iter()) {
             Ok((fix, after)) => {
-                let file = self.analysis.project.file(finding.span.file);
-                let (path, line) = (file.path.clone(), file.line_of(finding.span.start) + 1);
+                let file = self.analysis.project.file(finding.at.file);
+                let (path, line) =
+                    (file.path.clone(), file.line_of(file.span(finding.at).start) + 1);
                 self.applied.push(Applied { finding, path, line, fix });
                 self.analysis = after;
                 true

@@ -1,10 +1,9 @@
 //! Fixes. A rule's fixer proposes edits; `verify` analyses their result before anyone sees them.
 
 mod bulk;
+mod comparison;
 mod edit;
-pub(crate) mod evidence;
-mod order;
-mod ordering;
+mod of_order_rules;
 mod rewrite;
 mod verify;
 mod whole_module;
@@ -17,6 +16,7 @@ pub use bulk::{Applied, Outcome, Refused, Selection, fix_all, fix_all_where};
 pub(crate) use edit::Draft;
 pub use edit::{changed_files, changes};
 
+use crate::evidence::Unpaired;
 use crate::{Analysis, Code, Finding};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +66,12 @@ pub struct TextEdit {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct Refusal(pub String);
+
+impl From<Unpaired> for Refusal {
+    fn from(Unpaired(reason): Unpaired) -> Self {
+        Self(reason)
+    }
+}
 
 /// Returns early with a formatted `Refusal`.
 macro_rules! refuse {
@@ -155,12 +161,14 @@ fn proposals<'a>(analysis: &'a Analysis, finding: &Finding) -> Vec<Proposal<'a>>
         Code::DeferredRead => rewrite::of_depends_on(analysis, root, node),
         Code::LookupOfManagedResource => rewrite::of_lookup(analysis, root, node),
         Code::RedundantDependsOn => {
-            Vec::from_iter(ordering::remove_redundant_entry(project, root, node, finding))
+            Vec::from_iter(of_order_rules::remove_redundant_entry(project, root, node, finding))
         }
         Code::OrderLostThroughEmptyBlock => {
-            Vec::from_iter(ordering::add_lost_entries(project, root, node))
+            Vec::from_iter(of_order_rules::add_lost_entries(project, root, node))
         }
-        Code::DestroyBeforeUpdate => vec![ordering::add_create_before_destroy(project, root, node)],
+        Code::DestroyBeforeUpdate => {
+            vec![of_order_rules::add_create_before_destroy(project, root, node)]
+        }
         _ => Vec::new(),
     }
 }

@@ -1,12 +1,12 @@
 //! A new output changes the value of its module, and so any resource that stores that whole.
 
-use hcl_deps_syntax::{Expr, ExprKind, Span};
+use hcl_deps_syntax::{Anchor, ExprKind};
 use rustc_hash::FxHashSet;
 
-use super::order::Comparison;
+use super::comparison::Comparison;
 use super::{Refusal, refuse};
 use crate::graph::{Graph, NodeId, Via};
-use crate::model::{Index, Kind, Role};
+use crate::model::{Expr, Index, Kind, Role};
 
 /// Functions whose result changes with any attribute of their argument.
 const KEEP_ALL: &[&str] =
@@ -42,7 +42,7 @@ fn storing_resource(graph: &Graph, end: NodeId) -> Option<NodeId> {
             let is_whole = reference.role == Role::Argument
                 && reference.attribute.is_none()
                 && (node == end || reference.index == Index::None)
-                && value.is_some_and(|each| keeps_whole(&each.value, reference.span));
+                && value.is_some_and(|each| keeps_whole(&each.value, reference.at));
             match graph.kind(edge.node) {
                 Kind::Resource if is_whole => return Some(edge.node),
                 Kind::Local | Kind::Variable if is_whole && seen.insert(edge.node) => {
@@ -55,14 +55,14 @@ fn storing_resource(graph: &Graph, end: NodeId) -> Option<NodeId> {
     None
 }
 
-/// Whether all of the value at `span` ends up in that of `expr`.
-fn keeps_whole(expr: &Expr, span: Span) -> bool {
+/// Whether all of the value at `at` ends up in that of `expr`.
+fn keeps_whole(expr: &Expr, at: Anchor) -> bool {
     let passes = match &expr.kind {
         ExprKind::Tuple(_) | ExprKind::Object(_) | ExprKind::Template(_) => true,
         ExprKind::Call(call) => KEEP_ALL.contains(&call.name.as_str()),
         _ => false,
     };
-    let mut found = expr.at == span;
-    expr.for_each_child(&mut |child| found |= passes && keeps_whole(child, span));
+    let mut found = expr.at == at;
+    expr.for_each_child(&mut |child| found |= passes && keeps_whole(child, at));
     found
 }

@@ -1,7 +1,7 @@
 //! The dependency graph of one root: a node per item and call path, and edges that know their source.
 
 mod address;
-mod diff;
+mod delta;
 mod edges;
 mod expand;
 mod providers;
@@ -11,13 +11,16 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use hcl_deps_syntax::{Expr, ExprKind, Name, Span, Step};
+use hcl_deps_eval::NodeKey;
+use hcl_deps_syntax::{Anchor, ExprKind, FileId, Name};
+use rustc_hash::FxHashMap;
 
-use crate::model::{Item, ItemId, Key, Kind, Module, Reference, Spans};
-use crate::{Directory, Engine, Project};
+use crate::engine::Engine;
+use crate::model::{Expr, Item, ItemId, Key, Kind, Module, Reference, Step};
+use crate::project::{Access, Directory, LocatedModule, Project};
 pub use address::without_keys;
-pub(crate) use diff::Diff;
-use edges::Adjacency;
+pub(crate) use delta::Delta;
+use edges::Edges;
 pub use expand::{MAX_CALL_DEPTH, MAX_NODES};
 pub use walk::Hop;
 
@@ -42,11 +45,17 @@ impl ScopeId {
 pub struct Scope {
     /// The call's start node, in the parent scope; `None` for the root.
     pub call: Option<NodeId>,
-    pub directory: Result<Arc<Directory>, NotAnalysed>,
+    pub directory: Result<LocatedModule, NotAnalysed>,
     /// Empty where the module was not analysed.
     pub module: Arc<Module>,
     /// Its own nodes, followed by those of every module below it.
     nodes: Range<u32>,
+}
+
+impl Scope {
+    pub(crate) fn path(&self) -> Option<&std::ffi::OsStr> {
+        self.directory.as_ref().ok().map(|located| located.path.as_os_str())
+    }
 }
 
 /// Why a call's module is left out.
@@ -64,6 +73,7 @@ pub enum NotAnalysed {
 
 #[derive(Clone, Copy, Debug)]
 struct Node {
+    key: NodeKey,
     kind: Kind,
     scope: ScopeId,
     /// For a call, the scope that it opens.
@@ -95,56 +105,79 @@ pub enum Via {
 #[derive(Clone, Debug)]
 pub struct Graph {
     pub engine: Engine,
-    pub root: Arc<Directory>,
-    scopes: Vec<Scope>,
-    nodes: Vec<Node>,
-    dependencies: Arc<Adjacency>,
-    dependents: Arc<Adjacency>,
-    /// Every path that a call named, with what was there.
-    looked_up: Vec<(Arc<Path>, Option<Arc<Directory>>)>,
+    pub root: LocatedModule,
+    scopes: Arc<Vec<Scope>>,
+    nodes: Arc<Vec<Node>>,
+    by_key: Arc<FxHashMap<NodeKey, NodeId>>,
+    edges: Arc<Edges>,
+    /// Every directory that it read or looked for, with what was there.
+    looked_up: Arc<FxHashMap<Arc<Path>, Option<LocatedModule>>>,
 }
 
 impl Graph {
-    pub fn new(project: &Project, root: &Arc<Directory>) -> Self {
-        let mut graph = expand::expand(project, root);
-        let (dependencies, dependents) = edges::connect(&graph);
-        (graph.dependencies, graph.dependents) = (Arc::new(dependencies), Arc::new(dependents));
-        graph
+    /// Shares the nodes and edges of `earlier` if only the values of arguments have changed.
+    pub(crate) fn new(project: &Project, root: &Directory, earlier: Option<&Self>) -> Self {
+        earlier.and_then(|old| old.with_values_of(project)).unwrap_or_else(|| {
+            let mut graph = expand::expand(project, root);
+            graph.by_key = Arc::new(graph.nodes().map(|node| (graph.key(node), node)).collect());
+            graph.edges = Arc::new(Edges::of(&graph));
+            graph
+        })
     }
 
     /// Whether building it again from `project` would give the same graph.
-    pub fn is_current(&self, project: &Project) -> bool {
-        self.outdated(project).next().is_none()
+    pub(crate) fn is_current(&self, project: &Project) -> bool {
+        self.looked_up.keys().all(|path| self.is_current_at(project, path))
     }
 
-    /// The paths that it read and that `project` has another directory at, or none.
-    pub(crate) fn outdated(&self, project: &Project) -> impl Iterator<Item = &Path> {
-        let called = self.looked_up.iter().map(|(path, seen)| (&**path, seen.as_ref()));
-        let read = std::iter::once((&*self.root.path, Some(&self.root))).chain(called);
-        read.filter(|(path, seen)| {
-            project.directory(path).map(Arc::as_ptr) != seen.map(Arc::as_ptr)
-        })
-        .map(|(path, _)| path)
+    pub(crate) fn is_current_at(&self, project: &Project, path: &Path) -> bool {
+        let Some(seen) = self.looked_up.get(path) else { return true };
+        match (seen, project.directory(path)) {
+            (Some(seen), Some(now)) => {
+                seen.is_at(now) && Arc::ptr_eq(&seen.module, now.module(self.engine))
+            }
+            (seen, now) => seen.is_none() && now.is_none(),
+        }
     }
 
-    /// The same nodes and edges over new versions of some directories, which declare the same items.
-    pub(crate) fn rebound(
-        &self,
-        newer: impl Fn(&Arc<Directory>) -> Option<Arc<Directory>>,
-    ) -> Self {
+    fn with_values_of(&self, project: &Project) -> Option<Self> {
         let mut graph = self.clone();
-        let seen = graph.looked_up.iter_mut().filter_map(|(_, seen)| seen.as_mut());
-        for directory in seen.chain([&mut graph.root]) {
-            if let Some(newer) = newer(directory) {
-                *directory = newer;
+        for path in self.looked_up.keys().filter(|path| !self.is_current_at(project, path)) {
+            let (seen, now) = self.looked_up[path].as_ref().zip(project.directory(path))?;
+            let now = seen.is_at(now).then(|| now.located(self.engine))?;
+            now.module.has_outline_of(&seen.module).then_some(())?;
+            let scopes = Arc::make_mut(&mut graph.scopes).iter_mut();
+            for scope in scopes.filter(|scope| Arc::ptr_eq(&scope.module, &seen.module)) {
+                (scope.module, scope.directory) = (now.module.clone(), Ok(now.clone()));
             }
-        }
-        for scope in &mut graph.scopes {
-            if let Some(newer) = scope.directory.as_ref().ok().and_then(&newer) {
-                (scope.module, scope.directory) = (newer.module(graph.engine).clone(), Ok(newer));
+            if Arc::ptr_eq(&graph.root.module, &seen.module) {
+                graph.root = now.clone();
             }
+            Arc::make_mut(&mut graph.looked_up).insert(path.clone(), Some(now));
         }
-        graph
+        Some(graph)
+    }
+
+    pub(crate) fn key(&self, node: NodeId) -> NodeKey {
+        self.nodes[node.index()].key
+    }
+
+    pub(crate) fn node_with(&self, key: NodeKey) -> Option<NodeId> {
+        self.by_key.get(&key).copied()
+    }
+
+    /// The nodes declared in a file of a directory, once for each call path.
+    pub(crate) fn nodes_in(&self, directory: &Path, file: FileId) -> Vec<NodeId> {
+        let Some(Some(located)) = self.looked_up.get(directory) else { return Vec::new() };
+        let scopes = self.scopes().filter(|(_, scope)| Arc::ptr_eq(&scope.module, &located.module));
+        let members = scopes.flat_map(|(scope, _)| self.members(scope));
+        members.filter(|&node| self.item(node).at().file == file).collect()
+    }
+
+    /// Whether a fix may edit the module that declares a node.
+    pub(crate) fn access(&self, node: NodeId) -> Access {
+        let scope = self.scope(self.scope_of(self.declared(node)));
+        scope.directory.as_ref().map_or(Access::Downloaded, |located| located.setup.access)
     }
 
     pub fn node_count(&self) -> usize {
@@ -164,7 +197,7 @@ impl Graph {
     }
 
     pub fn scopes(&self) -> impl Iterator<Item = (ScopeId, &Scope)> {
-        (0..).map(ScopeId).zip(&self.scopes)
+        (0..).map(ScopeId).zip(self.scopes.iter())
     }
 
     pub fn scope(&self, scope: ScopeId) -> &Scope {
@@ -185,6 +218,16 @@ impl Graph {
     pub fn enclosing_calls(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         let above = |&node: &NodeId| self.scope(self.scope_of(node)).call;
         std::iter::successors(above(&node), above)
+    }
+
+    /// A block and the calls above it, innermost first.
+    pub(crate) fn with_calls(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::once(node).chain(self.enclosing_calls(node))
+    }
+
+    /// The same, as far as they have `count` or `for_each`.
+    pub(crate) fn repeating(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.with_calls(node).filter(|&block| self.item(block).repeats())
     }
 
     /// The nodes at any depth below a call.
@@ -211,6 +254,13 @@ impl Graph {
     pub fn members(&self, scope: ScopeId) -> impl Iterator<Item = NodeId> + use<> {
         let Scope { nodes, module, .. } = self.scope(scope);
         (nodes.start..nodes.start + module.items.len() as u32).map(NodeId)
+    }
+
+    /// Its members, and its end and unseen contents if it has those.
+    fn own_nodes(&self, scope: ScopeId) -> impl Iterator<Item = NodeId> + use<> {
+        let Scope { nodes, module, .. } = self.scope(scope);
+        let end = self.end(scope).map_or(nodes.start + module.items.len() as u32, |end| end.0 + 1);
+        (nodes.start..end).map(NodeId)
     }
 
     pub fn find(&self, scope: ScopeId, key: &Key) -> Option<NodeId> {
@@ -253,11 +303,11 @@ impl Graph {
     }
 
     pub fn dependencies(&self, node: NodeId) -> &[Edge] {
-        self.dependencies.of(node)
+        self.edges.dependencies.of(node)
     }
 
     pub fn dependents(&self, node: NodeId) -> &[Edge] {
-        self.dependents.of(node)
+        self.edges.dependents.of(node)
     }
 
     /// The reference that makes an edge out of `dependent`.
@@ -270,14 +320,6 @@ impl Graph {
         Some(&self.item(holder).references[index as usize])
     }
 
-    /// Where an item refers to a wanted node.
-    pub(crate) fn uses(&self, node: NodeId, mut is_wanted: impl FnMut(NodeId) -> bool) -> Spans {
-        let edges = self.dependencies(node).iter();
-        let wanted =
-            edges.filter(|edge| matches!(edge.via, Via::Reference(_)) && is_wanted(edge.node));
-        wanted.filter_map(|edge| Some(self.reference(node, edge.via)?.span)).collect()
-    }
-
     /// Whether any expression may read this argument of a managed resource.
     pub(crate) fn reads_argument(&self, resource: NodeId, argument: &Name) -> bool {
         self.scope(self.scope_of(resource)).module.reads_argument(self.item_id(resource), argument)
@@ -288,11 +330,20 @@ impl Graph {
         via == Via::Member && self.kind(member) != Kind::Output
     }
 
+    /// The node in whose block an edge is written.
+    pub fn writer(&self, Hop { from, edge }: Hop) -> NodeId {
+        match edge.via {
+            Via::Input(_) => self.enclosing_calls(from).next().unwrap_or(from),
+            Via::Reference(_) | Via::Provider => from,
+            _ => edge.node,
+        }
+    }
+
     /// The text that makes an edge out of `dependent`.
-    pub fn edge_span(&self, dependent: NodeId, edge: Edge) -> Span {
+    pub fn edge_anchor(&self, dependent: NodeId, edge: Edge) -> Anchor {
         let item = self.item(dependent);
         match (self.reference(dependent, edge.via), edge.via) {
-            (Some(reference), _) => reference.span,
+            (Some(reference), _) => reference.at,
             (_, Via::Provider) => item.meta("provider").map_or(item.header(), |a| a.value.at),
             _ => self.item(edge.node).header(),
         }

@@ -1,92 +1,17 @@
 //! An item is one thing that a module declares and that the graph orders.
 
-use std::fmt;
-use std::sync::Arc;
+use hcl_deps_syntax::{Anchor, ExprKind, Name};
 
-use hcl_deps_syntax::{Attribute, Block, Body, Expr, ExprKind, FileFacts, Name, Span, Step};
+use super::reference::{Reference, Role, block_type, references_of, split_target};
+use super::{Attribute, Block, Body, Expr, Key, Kind, Step};
 
-use super::reference::{Reference, Role, references_of};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Kind {
-    Resource,
-    Data,
-    Ephemeral,
-    /// A module call. Its node is the call's start: `count`, `for_each` and `depends_on`.
-    Call,
-    Local,
-    Variable,
-    Output,
-    Provider,
-    Check,
-    Import,
-    /// A node only: follows everything in a called module.
-    CallEnd,
-    /// A node only: stands for the contents of a module that was not analysed.
-    Unseen,
-}
-
-impl Kind {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Resource => "resource",
-            Self::Data => "data",
-            Self::Ephemeral => "ephemeral",
-            Self::Call => "module",
-            Self::Local => "local",
-            Self::Variable => "variable",
-            Self::Output => "output",
-            Self::Provider => "provider",
-            Self::Check => "check",
-            Self::Import => "import",
-            Self::CallEnd => "module-end",
-            Self::Unseen => "module-contents",
-        }
-    }
-
-    /// Managed, data and ephemeral resources, which have a type and a provider.
-    pub fn has_type(self) -> bool {
-        matches!(self, Self::Resource | Self::Data | Self::Ephemeral)
-    }
-}
-
-/// Identifies an item within its module, and displays as its address there.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Key {
-    pub kind: Kind,
-    /// A resource's type or a provider's name; empty for the rest.
-    pub type_name: Name,
-    /// For a provider, its alias, which may be empty.
-    pub name: Name,
-}
-
-impl Key {
-    pub fn named(kind: Kind, name: impl Into<Name>) -> Self {
-        Self { kind, type_name: Name::default(), name: name.into() }
-    }
-}
-
-impl fmt::Display for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let keyword = match self.kind {
-            Kind::Resource => "",
-            Kind::Variable => "var",
-            kind => kind.as_str(),
-        };
-        let mut parts =
-            [keyword, &self.type_name, &self.name].into_iter().filter(|p| !p.is_empty());
-        f.write_str(parts.next().unwrap_or(""))?;
-        parts.try_for_each(|part| write!(f, ".{part}"))
-    }
-}
-
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Item {
     pub key: Key,
-    /// For a local, the whole `locals` block.
-    pub block: Arc<Block>,
-    /// For a local, its place among the block's attributes.
-    local: Option<usize>,
+    /// For a local, its `locals` block with no other attribute.
+    pub block: Block,
+    /// A data source within a `check` block.
+    pub is_in_check: bool,
     /// The places of the meta-arguments that every rule asks for.
     repetition: Option<usize>,
     depends_on: Option<usize>,
@@ -94,14 +19,14 @@ pub struct Item {
 }
 
 impl Item {
-    pub(super) fn new(key: Key, block: Arc<Block>, local: Option<usize>) -> Self {
-        let references = references_of(key.kind, &block, local);
+    pub(super) fn new(key: Key, block: Block) -> Self {
+        let references = references_of(key.kind, &block.body);
         let place = |names: &[&str]| {
-            let attributes = if local.is_none() { &*block.body.attributes } else { &[] };
+            let attributes = if key.kind == Kind::Local { &[] } else { &*block.body.attributes };
             attributes.iter().position(|attribute| names.contains(&attribute.name.as_str()))
         };
         let (repetition, depends_on) = (place(&["count", "for_each"]), place(&["depends_on"]));
-        Self { key, block, local, repetition, depends_on, references }
+        Self { key, block, is_in_check: false, repetition, depends_on, references }
     }
 
     pub fn body(&self) -> &Body {
@@ -110,24 +35,58 @@ impl Item {
 
     /// The attribute that defines a local.
     pub fn definition(&self) -> Option<&Attribute> {
-        self.local.map(|index| &self.body().attributes[index])
+        self.body().attributes.first().filter(|_| self.key.kind == Kind::Local)
     }
 
-    pub fn span(&self) -> Span {
+    /// The whole block, or a local's attribute.
+    pub fn at(&self) -> Anchor {
         self.definition().map_or(self.block.at, |attribute| attribute.at)
     }
 
     /// The block's keyword and labels, or a local's name.
-    pub fn header(&self) -> Span {
-        self.definition().map_or(self.block.header, |attribute| Span {
-            end: (attribute.at.start + attribute.name.len() as u32).min(attribute.at.end),
-            ..attribute.at
-        })
+    pub fn header(&self) -> Anchor {
+        self.definition().map_or(self.block.header, |attribute| attribute.at.name())
     }
 
     /// A meta-argument such as `count`, which a local of that name is not.
     pub fn meta(&self, name: &str) -> Option<&Attribute> {
-        self.body().attribute(name).filter(|_| self.local.is_none())
+        self.body().attribute(name).filter(|_| self.key.kind != Kind::Local)
+    }
+
+    /// Whether the two differ at most in the values of arguments, and in no reference there. Such an
+    /// edit changes no edge, and reaches a rule only through the evaluation.
+    pub(super) fn has_outline_of(&self, other: &Self) -> bool {
+        fn outline(item: &Item) -> (Vec<&Attribute>, Vec<&Block>, Option<[bool; 2]>) {
+            let is_value = |name: &str| match item.key.kind {
+                Kind::Variable => name != "validation",
+                _ => !item.is_meta(name),
+            };
+            let Body { attributes, blocks } = item.body();
+            let as_switch = |local: &Attribute| {
+                [false, true].map(|answer| is_at_most_one(&local.value, &|_| answer))
+            };
+            (
+                attributes.iter().filter(|one| !is_value(&one.name)).collect(),
+                blocks.iter().filter(|one| !is_value(block_type(one))).collect(),
+                item.definition().map(as_switch),
+            )
+        }
+        let frame = |item: &Self| (item.at(), item.block.damaged, item.is_in_check);
+        (&self.key, frame(self), &self.references, outline(self))
+            == (&other.key, frame(other), &other.references, outline(other))
+    }
+
+    /// The expression that has an anchor.
+    pub(crate) fn expression_at(&self, at: Anchor) -> Option<&Expr> {
+        let (mut bodies, mut exprs) = (vec![self.body()], Vec::new());
+        while let Some(body) = bodies.pop() {
+            bodies.extend(body.blocks.iter().map(|block| &block.body));
+            exprs.extend(body.attributes.iter().map(|attribute| &attribute.value));
+        }
+        std::iter::from_fn(|| {
+            exprs.pop().inspect(|expr: &&Expr| expr.for_each_child(&mut |one| exprs.push(one)))
+        })
+        .find(|expr| expr.at == at)
     }
 
     pub fn depends_on(&self) -> Option<&Attribute> {
@@ -142,6 +101,11 @@ impl Item {
     /// The `count` or `for_each` of a resource or call.
     pub fn repetition(&self) -> Option<&Attribute> {
         self.repetition.map(|index| &self.body().attributes[index])
+    }
+
+    /// The argument that decides whether a block has instances.
+    pub fn switch(&self) -> Option<&Attribute> {
+        self.repetition().or_else(|| self.lifecycle("enabled"))
     }
 
     pub fn repeats(&self) -> bool {
@@ -180,24 +144,23 @@ impl Item {
     }
 }
 
-pub(crate) fn items_of(facts: &FileFacts) -> Vec<Arc<Item>> {
-    let mut items = Vec::with_capacity(facts.blocks.len());
-    let mut add = |key, block, local| items.push(Arc::new(Item::new(key, block, local)));
-    for block in &facts.blocks {
-        if block.kind == "locals" {
-            for (index, attribute) in block.body.attributes.iter().enumerate() {
-                add(Key::named(Kind::Local, attribute.name.clone()), block.clone(), Some(index));
-            }
-        } else if let Some(key) = key_of(block) {
-            if key.kind == Kind::Check {
-                for data in block.body.blocks_of("data") {
-                    key_of(data).into_iter().for_each(|key| add(key, Arc::new(data.clone()), None));
-                }
-            }
-            add(key, block.clone(), None);
-        }
+/// Gives the block back if it declares no item.
+pub(super) fn items_of(mut block: Block) -> Result<Vec<Item>, Box<Block>> {
+    if block.kind == "locals" {
+        let attributes = std::mem::take(&mut block.body).attributes;
+        let local = |attribute: Attribute| {
+            let key = Key::named(Kind::Local, attribute.name.clone());
+            let body = Body { attributes: [attribute].into(), ..Body::default() };
+            Item::new(key, Block { body, ..block.clone() })
+        };
+        return Ok(attributes.into_iter().map(local).collect());
     }
-    items
+    let Some(key) = key_of(&block) else { return Err(block.into()) };
+    let scoped = block.body.blocks_of("data").filter(|_| key.kind == Kind::Check);
+    let scoped = scoped.filter_map(|data| Some(Item::new(key_of(data)?, data.clone())));
+    let mut items = Vec::from_iter(scoped.map(|data| Item { is_in_check: true, ..data }));
+    items.push(Item::new(key, block));
+    Ok(items)
 }
 
 fn key_of(block: &Block) -> Option<Key> {
@@ -224,7 +187,7 @@ fn key_of(block: &Block) -> Option<Key> {
 }
 
 /// A traversal without its indexes, such as `module.a.aws_vpc.main`. Older code quotes it.
-pub fn dotted_names(expr: &Expr) -> Option<String> {
+pub(crate) fn dotted_names(expr: &Expr) -> Option<String> {
     match &expr.kind {
         ExprKind::Text(text) => Some(text.to_string()),
         ExprKind::Traversal(root, steps) => {
@@ -238,4 +201,32 @@ pub fn dotted_names(expr: &Expr) -> Option<String> {
 /// Whether the argument at the dotted path `outer` is `inner` or a block around it.
 pub(crate) fn covers(outer: &str, inner: &str) -> bool {
     inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// Whether a `count` or `for_each` is written as a switch, such as `var.on ? 1 : 0`. A collection
+/// that merely has one element today is none. `is_switch` answers for a local.
+pub(crate) fn is_at_most_one(instances: &Expr, is_switch: &dyn Fn(&Key) -> bool) -> bool {
+    fn has_one_key_at_most(arm: &Expr) -> bool {
+        match &arm.kind {
+            ExprKind::Tuple(elements) => elements.len() <= 1,
+            ExprKind::Object(items) => items.len() <= 1,
+            ExprKind::Call(call) if call.name == "toset" => {
+                call.arguments.iter().all(has_one_key_at_most)
+            }
+            _ => false,
+        }
+    }
+    let is_one = |part: &Expr| is_at_most_one(part, is_switch);
+    match &instances.kind {
+        ExprKind::Number(count) => *count <= 1.0,
+        ExprKind::Conditional(parts) => {
+            parts[1..].iter().all(|arm| has_one_key_at_most(arm) || is_one(arm))
+        }
+        ExprKind::Template(parts) => parts.iter().all(is_one),
+        ExprKind::Call(call) if call.name == "toset" => call.arguments.iter().all(is_one),
+        ExprKind::Traversal(name, steps) => split_target(name, steps).is_some_and(|(key, rest)| {
+            key.kind == Kind::Local && rest.is_empty() && is_switch(&key)
+        }),
+        _ => false,
+    }
 }

@@ -3,13 +3,13 @@
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use hcl_deps_syntax::{Block, Name, Span};
+use hcl_deps_syntax::{Anchor, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::overrides::overridden;
 use super::provider::provider_sources;
-use super::{Index, Item, Key, Kind, Reference, Role};
-use crate::{Engine, SourceFile};
+use super::{Block, Index, Item, Key, Kind, LoweredFile, Reference, Role};
+use crate::engine::Engine;
 
 /// An index into `Module::items`.
 pub type ItemId = u32;
@@ -17,38 +17,76 @@ pub type ItemId = u32;
 #[derive(Debug, Default)]
 pub struct Module {
     /// The files that the engine loads, with override files last.
-    pub files: Vec<Arc<SourceFile>>,
+    pub files: Vec<Arc<LoweredFile>>,
     pub items: Vec<Arc<Item>>,
     ids: FxHashMap<Key, ItemId>,
+    links: Arc<Links>,
+}
+
+/// What the references of a module name. Its versions share this while only values change.
+#[derive(Debug, Default)]
+struct Links {
     /// For each item, what each of its references names.
     targets: Vec<Box<[Option<ItemId>]>>,
-    /// The same by the reference's span, which spares an evaluation the hashing of names.
-    targets_at: FxHashMap<Span, ItemId>,
+    /// The same by the reference's anchor, which spares an evaluation the hashing of names.
+    targets_at: FxHashMap<Anchor, ItemId>,
     /// The attributes of resources that references read; `None` for a resource as a whole.
     read: FxHashSet<(ItemId, Option<Name>)>,
     provider_sources: Vec<(Name, String)>,
 }
 
 impl Module {
-    pub(crate) fn new(files: &[Arc<SourceFile>], engine: Engine) -> Self {
-        let mut loaded: Vec<_> =
-            files.iter().filter(|file| is_loaded(file, files, engine)).cloned().collect();
+    /// Gives `earlier` itself if the files say the same, so one pointer stands for one meaning.
+    pub(crate) fn new(
+        files: &[&Arc<LoweredFile>],
+        engine: Engine,
+        earlier: Option<&Arc<Self>>,
+    ) -> Arc<Self> {
+        let loaded = files.iter().filter(|file| is_loaded(file, files, engine));
+        let mut loaded: Vec<_> = loaded.map(|&file| file.clone()).collect();
         loaded.sort_by_key(|file| file.kind.overrides);
-
+        if let Some(same) = earlier.filter(|old| are_alike(&old.files, &loaded, LoweredFile::eq)) {
+            return same.clone();
+        }
         let mut module = Self::default();
+        module.ids.reserve(loaded.iter().map(|file| file.items.len()).sum());
         for file in &loaded {
             let items = file.items.iter().filter(|item| !is_passed_over(item, file, engine));
             items.for_each(|item| module.declare(item, file.kind.overrides));
         }
         module.files = loaded;
-        module.targets = (module.items.iter())
-            .map(|item| item.references.iter().map(|r| module.named_by(r)).collect())
-            .collect();
-        module.targets_at = module.resolved().map(|(used, target)| (used.span, target)).collect();
-        module.read = module.reads().collect();
-        module.provider_sources =
-            module.blocks_of("terraform").flat_map(provider_sources).collect();
-        module
+        let alike = earlier.filter(|old| {
+            are_alike(&old.files, &module.files, LoweredFile::has_frame_of)
+                && are_alike(&old.items, &module.items, Item::has_outline_of)
+        });
+        module.links = alike.map_or_else(|| Arc::new(module.link()), |old| old.links.clone());
+        Arc::new(module)
+    }
+
+    /// Whether the two have the same items and references, and differ only in values.
+    pub(crate) fn has_outline_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.links, &other.links)
+    }
+
+    fn link(&self) -> Links {
+        let provider_sources = self.blocks_of("terraform").flat_map(provider_sources).collect();
+        let mut links = Links { provider_sources, ..Links::default() };
+        links.targets_at.reserve(self.items.iter().map(|item| item.references.len()).sum());
+        for item in &self.items {
+            let targets: Box<[_]> = item.references.iter().map(|r| self.named_by(r)).collect();
+            for (reference, target) in item.references.iter().zip(&targets) {
+                let Some(target) = *target else { continue };
+                links.targets_at.insert(reference.at, target);
+                if reference.target.kind == Kind::Resource && reference.role != Role::DependsOn {
+                    // In `resource.key.name` the first attribute is an instance key.
+                    let is_key =
+                        reference.index == Index::None && self.items[target as usize].repeats();
+                    links.read.insert((target, reference.attribute.clone().filter(|_| !is_key)));
+                }
+            }
+            links.targets.push(targets);
+        }
+        links
     }
 
     /// Of two declarations of one name the first counts; the engine's own error covers the second.
@@ -68,28 +106,10 @@ impl Module {
         }
     }
 
-    /// Every reference that names an item.
-    fn resolved(&self) -> impl Iterator<Item = (&Reference, ItemId)> {
-        let items = self.items.iter().zip(&self.targets);
-        let references = items.flat_map(|(item, targets)| item.references.iter().zip(targets));
-        references.filter_map(|(reference, &target)| Some((reference, target?)))
-    }
-
-    fn reads(&self) -> impl Iterator<Item = (ItemId, Option<Name>)> {
-        self.resolved()
-            .filter(|(r, _)| r.target.kind == Kind::Resource && r.role != Role::DependsOn)
-            .map(|(reference, target)| {
-                // In `resource.key.name` the first attribute is an instance key.
-                let is_key =
-                    reference.index == Index::None && self.items[target as usize].repeats();
-                (target, reference.attribute.clone().filter(|_| !is_key))
-            })
-    }
-
     /// Whether any expression may read this argument of a managed resource.
     pub fn reads_argument(&self, resource: ItemId, argument: &Name) -> bool {
-        self.read.contains(&(resource, None))
-            || self.read.contains(&(resource, Some(argument.clone())))
+        self.links.read.contains(&(resource, None))
+            || self.links.read.contains(&(resource, Some(argument.clone())))
     }
 
     /// Which block serves a provider's function depends on the call, and so on the graph.
@@ -107,34 +127,38 @@ impl Module {
 
     /// What each reference of an item names, in the order of `Item::references`.
     pub fn targets(&self, item: ItemId) -> &[Option<ItemId>] {
-        &self.targets[item as usize]
+        &self.links.targets[item as usize]
     }
 
-    pub(crate) fn target_at(&self, reference: Span) -> Option<ItemId> {
-        self.targets_at.get(&reference).copied()
+    pub(crate) fn target_at(&self, reference: Anchor) -> Option<ItemId> {
+        self.links.targets_at.get(&reference).copied()
     }
 
-    /// Top-level blocks as written, for those that are no items, such as `terraform` and `moved`.
+    /// Top-level blocks that are no items, such as `terraform` and `moved`.
     pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {
-        let blocks = self.files.iter().flat_map(|file| &file.facts.blocks);
-        blocks.map(Arc::as_ref).filter(move |block| block.kind == kind)
+        let blocks = self.files.iter().flat_map(|file| &file.other_blocks);
+        blocks.filter(move |block| block.kind == kind)
     }
 
     /// The names under which this module knows a provider: those declared, then the implied one.
     pub(crate) fn provider_names<'a>(&'a self, source: &'a str) -> impl Iterator<Item = Name> {
-        let declared = self.provider_sources.iter().map(|(name, _)| name.clone());
+        let declared = self.links.provider_sources.iter().map(|(name, _)| name.clone());
         let names = declared.chain(source.strip_prefix("hashicorp/").map(Name::from));
         names.filter(move |name| self.provider_source(name) == source)
     }
 
     /// `namespace/type` in lower case.
     pub(crate) fn provider_source(&self, name: &str) -> String {
-        let declared = self.provider_sources.iter().rfind(|(local, _)| local == name);
+        let declared = self.links.provider_sources.iter().rfind(|(local, _)| local == name);
         declared.map_or_else(|| format!("hashicorp/{name}"), |(_, source)| source.clone())
     }
 }
 
-fn is_loaded(file: &SourceFile, siblings: &[Arc<SourceFile>], engine: Engine) -> bool {
+fn are_alike<T>(old: &[Arc<T>], new: &[Arc<T>], test: fn(&T, &T) -> bool) -> bool {
+    old.len() == new.len() && old.iter().zip(new).all(|(a, b)| Arc::ptr_eq(a, b) || test(a, b))
+}
+
+fn is_loaded(file: &LoweredFile, siblings: &[&Arc<LoweredFile>], engine: Engine) -> bool {
     match engine {
         Engine::Terraform => !file.kind.tofu_only,
         Engine::Tofu => file.kind.tofu_only || !siblings.iter().any(|other| hides(other, file)),
@@ -142,13 +166,13 @@ fn is_loaded(file: &SourceFile, siblings: &[Arc<SourceFile>], engine: Engine) ->
 }
 
 /// Terraform accepts an ephemeral resource in an override file and then ignores it.
-fn is_passed_over(item: &Item, file: &SourceFile, engine: Engine) -> bool {
+fn is_passed_over(item: &Item, file: &LoweredFile, engine: Engine) -> bool {
     file.kind.overrides && item.key.kind == Kind::Ephemeral && engine == Engine::Terraform
 }
 
 /// `x.tofu` hides `x.tf`, and `x.tofu.json` hides `x.tf.json`.
-fn hides(tofu: &SourceFile, plain: &SourceFile) -> bool {
-    fn stem(file: &SourceFile) -> Option<&str> {
+fn hides(tofu: &LoweredFile, plain: &LoweredFile) -> bool {
+    fn stem(file: &LoweredFile) -> Option<&str> {
         let name = file.path.file_name()?.to_str()?;
         Some(name.strip_suffix(".json").unwrap_or(name).rsplit_once('.')?.0)
     }

@@ -1,14 +1,14 @@
 //! Collects the references of an item, each with the part of the block that holds it.
 
-use hcl_deps_syntax::{Attribute, Block, Body, Expr, ExprKind, Name, Span, Step, StepKind};
+use hcl_deps_syntax::{Anchor, ExprKind, Name, StepKind, parse_expression};
 
-use super::{Key, Kind};
+use super::{Attribute, Block, Body, Expr, Key, Kind, Step};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Reference {
     pub target: Key,
     /// The whole traversal, or the whole of a quoted `depends_on` entry.
-    pub span: Span,
+    pub at: Anchor,
     pub role: Role,
     /// The top-level attribute or block that holds it.
     pub member: Name,
@@ -100,17 +100,14 @@ pub fn iterator_name(dynamic: &Block) -> Option<&Name> {
     }
 }
 
-pub(super) fn references_of(kind: Kind, block: &Block, local: Option<usize>) -> Box<[Reference]> {
+pub(super) fn references_of(kind: Kind, body: &Body) -> Box<[Reference]> {
     let mut collector = Collector {
         found: Vec::new(),
         bound: Vec::new(),
         role: Role::Argument,
         member: Name::default(),
     };
-    match local {
-        Some(index) => collector.attribute(Role::Argument, &block.body.attributes[index]),
-        None => collector.top_level(kind, &block.body),
-    }
+    collector.top_level(kind, body);
     collector.found.into()
 }
 
@@ -165,9 +162,9 @@ impl<'a> Collector<'a> {
 
     fn entries(&mut self, list: &Expr) {
         list.for_each_child(&mut |entry| {
-            let unquoted = entry.as_text().and_then(|text| {
-                hcl_deps_syntax::parse_expression(entry.at.file, text, entry.at.start)
-            });
+            let unquoted = entry
+                .as_text()
+                .and_then(|text| Some(parse_expression(entry.at.file, text, 0)?.anchored()));
             if let ExprKind::Traversal(root, steps) = &unquoted.as_ref().unwrap_or(entry).kind {
                 self.traversal(root, steps, entry.at);
             }
@@ -220,7 +217,7 @@ impl<'a> Collector<'a> {
     }
 
     /// `provider::aws::f`, or with an alias `provider::aws::west::f`, refers to that provider.
-    fn function(&mut self, name: &str, span: Span) {
+    fn function(&mut self, name: &str, at: Anchor) {
         let provider = name.strip_prefix("provider::").and_then(|rest| rest.rsplit_once("::"));
         let Some((provider, _)) = provider else { return };
         let (name, alias) = provider.split_once("::").unwrap_or((provider, ""));
@@ -228,7 +225,7 @@ impl<'a> Collector<'a> {
         let (role, member) = (self.role, self.member.clone());
         self.found.push(Reference {
             target,
-            span,
+            at,
             role,
             member,
             index: Index::None,
@@ -236,7 +233,7 @@ impl<'a> Collector<'a> {
         });
     }
 
-    fn traversal(&mut self, root: &Name, steps: &[Step], span: Span) {
+    fn traversal(&mut self, root: &Name, steps: &[Step], at: Anchor) {
         let Some((target, rest)) = split_target(root, steps) else { return };
         let index = match rest.first().map(|step| &step.kind) {
             None | Some(StepKind::Attribute(_)) => Index::None,
@@ -248,6 +245,6 @@ impl<'a> Collector<'a> {
         };
         let attribute = rest.get(usize::from(index != Index::None)).and_then(Step::attribute);
         let (role, member, attribute) = (self.role, self.member.clone(), attribute.cloned());
-        self.found.push(Reference { target, span, role, member, index, attribute });
+        self.found.push(Reference { target, at, role, member, index, attribute });
     }
 }

@@ -116,8 +116,8 @@ impl Linker<'_> {
 
     fn link(self, block: NodeId, far: NodeId, side: Side, written: Hop) -> Link {
         let (from, to) = if side == Side::Dependencies { (block, far) } else { (far, block) };
-        let span = self.root.graph.edge_span(written.from, written.edge);
-        Link { from, to, kind: self.kind_of(written), span, label: None, in_chain: false }
+        let at = self.root.graph.edge_anchor(written.from, written.edge);
+        Link { from, to, kind: self.kind_of(written), at, label: None, in_chain: false }
     }
 
     fn kind_of(self, Hop { from, edge }: Hop) -> LinkKind {

@@ -10,7 +10,7 @@ mod pruning;
 
 use std::collections::BTreeMap;
 
-use hcl_deps_syntax::{FileId, Span};
+use hcl_deps_syntax::{Anchor, FileId, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
@@ -62,7 +62,7 @@ pub struct Link {
     pub from: NodeId,
     pub to: NodeId,
     pub kind: LinkKind,
-    pub span: Span,
+    pub at: Anchor,
     pub label: Option<String>,
     pub in_chain: bool,
 }
@@ -133,7 +133,7 @@ impl Neighbourhood {
 /// Of the calls that share it, one in which it takes part in some harm.
 pub fn subject_at(analysis: &Analysis, file: FileId, offset: u32) -> Option<(&Root, NodeId)> {
     let nearness = |&(root, node): &(&Root, NodeId)| {
-        let Span { start, end, .. } = root.graph.item(node).span();
+        let Span { start, end, .. } = analysis.project.span(root.graph.item(node).at());
         (offset.abs_diff(offset.clamp(start, end)), end - start)
     };
     let nearest = analysis.nodes_in(file).map(|place| nearness(&place)).min()?;

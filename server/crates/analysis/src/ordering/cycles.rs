@@ -8,11 +8,10 @@ const MAX_SEARCHES: usize = 64;
 
 pub fn shortest_cycles(graph: &Graph) -> Vec<Vec<Hop>> {
     let order = graph.dependency_order();
-    let mut closers = closers(graph, &order);
-    if closers.is_empty() {
+    if !graph.has_cycle() {
         return Vec::new();
     }
-    let component = components(graph, &order);
+    let (mut closers, component) = (closers(graph, order), components(graph, order));
     closers.sort_by_key(|node| (component[node.index()], *node));
     closers.dedup();
 

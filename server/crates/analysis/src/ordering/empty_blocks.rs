@@ -2,15 +2,15 @@
 
 use std::collections::VecDeque;
 
-use hcl_deps_syntax::Span;
+use hcl_deps_syntax::Anchor;
 use rustc_hash::FxHashSet;
 
-use super::pruning::{Pruning, REPAIRS, Scenario, Walk, switch_of};
-use super::{Releases, Switches, is_plumbing, outward};
+use super::pruning::{Awaited, Pruning, REPAIRS, Scenario};
+use super::{PlanGraph, Releases, Switches, is_plumbing, outward};
 use crate::flow::{Origin, Presence};
 use crate::graph::{Edge, Graph, Hop, NodeId, Via};
 use crate::model::{Kind, Role};
-use crate::{Engine, Project, Root, Version};
+use crate::{Engine, Version};
 
 /// One way from a block, through an empty one, to a resource.
 #[derive(Clone, Copy, Debug)]
@@ -33,9 +33,9 @@ impl Chain {
         named(graph, self.onward)
     }
 
-    pub(crate) fn switch(&self, graph: &Graph) -> Span {
+    pub(crate) fn switch(&self, graph: &Graph) -> Anchor {
         let item = graph.item(self.empty);
-        switch_of(item).map_or(item.header(), |switch| switch.at)
+        item.switch().map_or(item.header(), |switch| switch.at)
     }
 }
 
@@ -49,20 +49,19 @@ enum Question {
 }
 
 pub(crate) struct Chains<'a> {
-    project: &'a Project,
-    root: &'a Root,
+    plan: PlanGraph<'a>,
     switches: Switches<'a>,
     pub releases: Releases,
 }
 
 impl<'a> Chains<'a> {
-    pub(crate) fn new(project: &'a Project, root: &'a Root) -> Self {
-        Self { project, root, switches: Switches::new(root), releases: Releases::of(&root.graph) }
+    pub(crate) fn new(plan: PlanGraph<'a>) -> Self {
+        Self { plan, switches: Switches::new(plan), releases: Releases::of(plan.graph) }
     }
 
     /// What a resource, data source or call fails to wait for on every release that may run it.
     pub(crate) fn lost(&mut self, holder: NodeId) -> Vec<Chain> {
-        let graph = &self.root.graph;
+        let graph = self.plan.graph;
         let pruning = Pruning::of(self.releases);
         let may_lose = |edge: &&Edge| match graph.kind(edge.node) {
             Kind::Resource => pruning.contents || graph.kind(holder) == Kind::Data,
@@ -103,37 +102,36 @@ impl<'a> Chains<'a> {
     }
 
     fn find(&mut self, first: Hop, pruning: Pruning, question: Question) -> Vec<Chain> {
-        let (root, graph) = (self.root, &self.root.graph);
+        let (plan, graph) = (self.plan, self.plan.graph);
         let middle = graph.declared(first.edge.node);
         let is_block = matches!(graph.kind(first.edge.node), Kind::Resource | Kind::CallEnd);
         if !is_block || !matches!(first.edge.via, Via::Reference(_)) {
             return Vec::new();
         }
-        let mut scenario =
-            Scenario::new(self.project, root, &mut self.switches, pruning, first.from);
-        if question != Question::Lost && root.flow.presence(middle) == Presence::Maybe {
+        let mut scenario = Scenario::new(plan, &mut self.switches, pruning, first.from);
+        if question != Question::Lost && plan.flow.presence(middle) == Presence::Maybe {
             scenario.suppose_empty(middle);
         }
         if scenario.empty_block(middle).is_none() && graph.kind(middle) == Kind::Resource {
             return Vec::new();
         }
-        let mut search = Search { root, scenario, first, question, awaited: Walk::default() };
+        let mut search = Search { plan, scenario, first, question, awaited: Awaited::default() };
         search.run(middle)
     }
 }
 
 struct Search<'a, 'b> {
-    root: &'a Root,
+    plan: PlanGraph<'a>,
     scenario: Scenario<'a, 'b>,
     first: Hop,
     question: Question,
     /// What the holder waits for in the scenario.
-    awaited: Walk,
+    awaited: Awaited,
 }
 
 impl Search<'_, '_> {
     fn run(&mut self, middle: NodeId) -> Vec<Chain> {
-        let graph = &self.root.graph;
+        let graph = self.plan.graph;
         let is_read_at_plan = self.is_read_at_plan();
         self.scenario.pruning.resources |= is_read_at_plan;
         let mut pending: VecDeque<_> = self.hops_out_of(middle).into();
@@ -172,8 +170,8 @@ impl Search<'_, '_> {
 
     /// Spares most entries the walk over all that the holder depends on.
     fn drop_kept_by(&mut self, middle: NodeId, hops: &mut VecDeque<(Hop, NodeId)>) {
-        let graph = &self.root.graph;
-        let mut kept = Walk::default();
+        let graph = self.plan.graph;
+        let mut kept = Awaited::default();
         kept.start_at(self.first.edge.node);
         let is_inside = |node| node == middle || graph.is_below(node, middle);
         let drops_resources = self.scenario.pruning.resources;
@@ -186,7 +184,7 @@ impl Search<'_, '_> {
 
     /// On a first apply, when every resource with instances has a change.
     fn is_read_at_plan(&mut self) -> bool {
-        let Root { graph, waits, flow, .. } = self.root;
+        let PlanGraph { graph, waits, flow, .. } = self.plan;
         let data = self.first.from;
         if graph.kind(data) != Kind::Data || graph.kind(self.first.edge.node) != Kind::Resource {
             return false;
@@ -206,7 +204,7 @@ impl Search<'_, '_> {
     /// The references of a resource or call that may lead to a resource, each with the empty block
     /// that it runs through.
     fn hops_out_of(&mut self, block: NodeId) -> Vec<(Hop, NodeId)> {
-        let graph = &self.root.graph;
+        let graph = self.plan.graph;
         let members = graph.callee(block).into_iter().flat_map(|scope| graph.members(scope));
         let inputs =
             members.filter(|&member| graph.kind(member) == Kind::Variable).flat_map(|from| {
@@ -218,7 +216,7 @@ impl Search<'_, '_> {
             });
         let mut hops: Vec<_> = references_out_of(graph, block).chain(inputs).collect();
         hops.retain(|&hop| {
-            self.root.flow.reaches_managed(hop.edge.node) && !is_handover(graph, hop)
+            self.plan.flow.reaches_managed(hop.edge.node) && !is_handover(graph, hop)
         });
         hops.sort_by_key(|&hop| !is_entry(graph, hop));
         hops.into_iter().filter_map(|hop| Some((hop, self.empty_block_on(block, hop)?))).collect()
@@ -226,7 +224,7 @@ impl Search<'_, '_> {
 
     /// The block itself if it is empty, else the nearest empty resource in it that follows the hop.
     fn empty_block_on(&mut self, block: NodeId, hop: Hop) -> Option<NodeId> {
-        let graph = &self.root.graph;
+        let graph = self.plan.graph;
         if let empty @ Some(_) = self.scenario.empty_block(block) {
             return empty;
         }
@@ -239,7 +237,7 @@ impl Search<'_, '_> {
 
     /// The nearest resource that a hop leads to which is not awaited and can exist beside `empty`.
     fn resource_behind(&mut self, onward: Hop, empty: NodeId) -> Option<NodeId> {
-        let Root { graph, flow, .. } = self.root;
+        let PlanGraph { graph, flow, .. } = self.plan;
         let target = onward.edge.node;
         let enters_modules = is_entry(graph, onward) || graph.kind(target) == Kind::CallEnd;
         let passes = |node| {

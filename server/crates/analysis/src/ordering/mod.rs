@@ -1,14 +1,10 @@
 //! The order in which an apply creates and destroys, which a plan does not show.
 
-mod constants;
 mod create_first;
 mod cycles;
 mod empty_blocks;
-mod keys;
 mod known_pairs;
-mod listing;
 mod pruning;
-pub(crate) mod story;
 mod switches;
 mod versions;
 
@@ -20,19 +16,28 @@ pub(crate) use create_first::written_flag;
 pub use create_first::{CreateFirst, CreateFirstFlags};
 pub(crate) use cycles::shortest_cycles;
 pub(crate) use empty_blocks::{Chain, Chains};
-pub(crate) use keys::departures;
 pub(crate) use known_pairs::known_pair;
 pub use known_pairs::{KNOWN_PAIRS, KnownPair};
-pub(crate) use listing::{KeptListings, Listing};
+pub(crate) use pruning::Pruning;
 pub(crate) use switches::Switches;
 pub use versions::Releases;
 
+use crate::flow::Flow;
 use crate::graph::{Edge, Graph, NodeId};
 use crate::model::Kind;
+use crate::waits::Waits;
+
+/// A graph, with what a plan knows of its blocks.
+#[derive(Clone, Copy)]
+pub(crate) struct PlanGraph<'a> {
+    pub graph: &'a Graph,
+    pub waits: &'a Waits,
+    pub flow: &'a Flow,
+}
 
 /// The nodes that `next` leads to from `starts`, nearest first and without `starts`.
 /// The walk goes on past a node only where `passes` allows.
-fn outward<'a>(
+pub(crate) fn outward<'a>(
     graph: &'a Graph,
     starts: impl IntoIterator<Item = NodeId>,
     next: fn(&Graph, NodeId) -> &[Edge],
@@ -52,16 +57,6 @@ fn outward<'a>(
         }
         Some(node)
     })
-}
-
-/// A block and the calls above it, as far as they have `count` or `for_each`.
-pub(crate) fn repeating(graph: &Graph, node: NodeId) -> impl Iterator<Item = NodeId> {
-    with_calls(graph, node).filter(|&block| graph.item(block).repeats())
-}
-
-/// A block and the calls above it, innermost first.
-fn with_calls(graph: &Graph, node: NodeId) -> impl Iterator<Item = NodeId> {
-    std::iter::once(node).chain(graph.enclosing_calls(node))
 }
 
 /// Whether a node only hands values on.

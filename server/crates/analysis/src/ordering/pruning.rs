@@ -5,14 +5,13 @@
 
 use std::collections::VecDeque;
 
-use hcl_deps_syntax::Attribute;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Releases, Switches};
+use super::{PlanGraph, Releases, Switches};
 use crate::flow::Presence;
 use crate::graph::{Graph, Hop, NodeId, Via};
-use crate::model::{Item, Kind, Role};
-use crate::{Engine, Project, Root, Version};
+use crate::model::{Kind, Role};
+use crate::{Engine, Version};
 
 const KEEPS_EMPTY_RESOURCES: Version = Version(1, 6, 0);
 const KEEPS_MODULE_STARTS: Version = Version(1, 8, 1);
@@ -24,7 +23,7 @@ pub(super) const REPAIRS: [Version; 3] =
 
 /// What every release in a range drops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Pruning {
+pub(crate) struct Pruning {
     /// The dependencies of a resource without instances, apart from those of its `count`.
     pub resources: bool,
     /// The start of a call, unless something inside is kept.
@@ -34,7 +33,7 @@ pub(super) struct Pruning {
 }
 
 impl Pruning {
-    pub(super) fn of(releases: Releases) -> Self {
+    pub(crate) fn of(releases: Releases) -> Self {
         let is_tofu = releases.engine == Engine::Tofu;
         Self {
             resources: !is_tofu && releases.all_before(KEEPS_EMPTY_RESOURCES),
@@ -46,12 +45,12 @@ impl Pruning {
 
 /// A walk over what some nodes still wait for, which goes only as far as it is asked to.
 #[derive(Default)]
-pub(super) struct Walk {
+pub(super) struct Awaited {
     reached: FxHashSet<NodeId>,
     pending: VecDeque<NodeId>,
 }
 
-impl Walk {
+impl Awaited {
     pub(super) fn start_at(&mut self, node: NodeId) {
         self.pending.extend(self.reached.insert(node).then_some(node));
     }
@@ -59,8 +58,7 @@ impl Walk {
 
 /// An apply in which `holder` has instances, and as many other blocks as possible have none.
 pub(super) struct Scenario<'a, 'b> {
-    project: &'a Project,
-    root: &'a Root,
+    plan: PlanGraph<'a>,
     pub switches: &'b mut Switches<'a>,
     pub pruning: Pruning,
     holder: NodeId,
@@ -71,14 +69,13 @@ pub(super) struct Scenario<'a, 'b> {
 
 impl<'a, 'b> Scenario<'a, 'b> {
     pub(super) fn new(
-        project: &'a Project,
-        root: &'a Root,
+        plan: PlanGraph<'a>,
         switches: &'b mut Switches<'a>,
         pruning: Pruning,
         holder: NodeId,
     ) -> Self {
         let (emptiness, switched_off) = Default::default();
-        Self { project, root, switches, pruning, holder, emptiness, switched_off }
+        Self { plan, switches, pruning, holder, emptiness, switched_off }
     }
 
     /// Takes a block as empty even if the holder would then be empty too.
@@ -92,13 +89,13 @@ impl<'a, 'b> Scenario<'a, 'b> {
     /// The outermost of a block and the calls above it that has no instances.
     pub(super) fn empty_block(&mut self, node: NodeId) -> Option<NodeId> {
         let above =
-            self.root.graph.enclosing_calls(node).next().and_then(|call| self.empty_block(call));
+            self.plan.graph.enclosing_calls(node).next().and_then(|call| self.empty_block(call));
         above.or_else(|| self.is_switched_off(node).then_some(node))
     }
 
     fn is_switched_off(&mut self, block: NodeId) -> bool {
-        if self.root.flow.presence(block) != Presence::Maybe {
-            return self.root.flow.presence(block) == Presence::Never;
+        if self.plan.flow.presence(block) != Presence::Maybe {
+            return self.plan.flow.presence(block) == Presence::Never;
         }
         if let Some(&known) = self.emptiness.get(&block) {
             return known;
@@ -114,11 +111,7 @@ impl<'a, 'b> Scenario<'a, 'b> {
 
     /// Different conditions on one input may be opposites, of which one always holds.
     fn fits_those_switched_off(&mut self, block: NodeId) -> bool {
-        let (graph, project) = (&self.root.graph, self.project);
-        let text = |block| {
-            let switch = switch_of(graph.item(block))?;
-            Some(project.text(switch.value.at).split_whitespace().collect::<String>())
-        };
+        let text = |block| self.plan.graph.item(block).switch().map(|one| one.value.to_string());
         let related = self
             .switches
             .sources(block)
@@ -132,11 +125,11 @@ impl<'a, 'b> Scenario<'a, 'b> {
     /// Goes on with a walk until it meets `goal` or ends, passing only through nodes `within`.
     pub(super) fn reaches(
         &mut self,
-        walk: &mut Walk,
+        walk: &mut Awaited,
         goal: NodeId,
         within: impl Fn(NodeId) -> bool,
     ) -> bool {
-        let graph = &self.root.graph;
+        let graph = self.plan.graph;
         while !walk.reached.contains(&goal) {
             let Some(from) = walk.pending.pop_front() else { return false };
             for &edge in graph.dependencies(from) {
@@ -150,7 +143,7 @@ impl<'a, 'b> Scenario<'a, 'b> {
     }
 
     fn keeps(&mut self, Hop { from, edge }: Hop) -> bool {
-        let graph = &self.root.graph;
+        let graph = self.plan.graph;
         match (graph.kind(from), edge.via) {
             (Kind::Resource, Via::Reference(_)) if self.pruning.resources => {
                 graph.reference(from, edge.via).is_some_and(|r| r.role == Role::Instances)
@@ -169,11 +162,6 @@ impl<'a, 'b> Scenario<'a, 'b> {
             _ => true,
         }
     }
-}
-
-/// The argument that decides whether a block has instances.
-pub(super) fn switch_of(item: &Item) -> Option<&Attribute> {
-    item.repetition().or_else(|| item.lifecycle("enabled"))
 }
 
 fn is_named(graph: &Graph, node: NodeId) -> bool {

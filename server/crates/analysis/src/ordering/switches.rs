@@ -8,8 +8,7 @@ use std::rc::Rc;
 use hcl_deps_syntax::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::with_calls;
-use crate::Root;
+use super::PlanGraph;
 use crate::flow::Presence;
 use crate::graph::{NodeId, ScopeId};
 use crate::model::{Kind, Role};
@@ -34,22 +33,22 @@ impl Input {
 }
 
 pub(crate) struct Switches<'a> {
-    root: &'a Root,
+    plan: PlanGraph<'a>,
     inputs: FxHashMap<NodeId, Rc<[Input]>>,
 }
 
 impl<'a> Switches<'a> {
-    pub(crate) fn new(root: &'a Root) -> Self {
-        Self { root, inputs: FxHashMap::default() }
+    pub(crate) fn new(plan: PlanGraph<'a>) -> Self {
+        Self { plan, inputs: FxHashMap::default() }
     }
 
     /// Whether `block` itself can have no instances while all of `present` have some.
     pub(crate) fn can_be_empty_beside(&mut self, block: NodeId, present: &[NodeId]) -> bool {
-        let root = self.root;
-        if root.flow.presence(block) != Presence::Maybe {
-            return root.flow.presence(block) == Presence::Never;
+        let plan = self.plan;
+        if plan.flow.presence(block) != Presence::Maybe {
+            return plan.flow.presence(block) == Presence::Never;
         }
-        let guards = present.iter().flat_map(|&node| with_calls(&root.graph, node));
+        let guards = present.iter().flat_map(|&node| plan.graph.with_calls(node));
         let taken: Vec<_> = guards.map(|guard| self.inputs(guard)).collect();
         let is_taken = |input: &Input| taken.iter().flat_map(|t| &**t).any(|t| t.overlaps(input));
         !self.inputs(block).iter().all(is_taken)
@@ -68,14 +67,14 @@ impl<'a> Switches<'a> {
     }
 
     fn inputs(&mut self, block: NodeId) -> Rc<[Input]> {
-        let root = self.root;
-        self.inputs.entry(block).or_insert_with(|| inputs_of(root, block).into()).clone()
+        let plan = self.plan;
+        self.inputs.entry(block).or_insert_with(|| inputs_of(plan, block).into()).clone()
     }
 }
 
-fn inputs_of(root: &Root, block: NodeId) -> Vec<Input> {
-    let graph = &root.graph;
-    if root.flow.presence(block) != Presence::Maybe {
+fn inputs_of(plan: PlanGraph, block: NodeId) -> Vec<Input> {
+    let graph = plan.graph;
+    if plan.flow.presence(block) != Presence::Maybe {
         return Vec::new();
     }
     let mut inputs = FxHashSet::default();

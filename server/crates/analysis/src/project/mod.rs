@@ -1,20 +1,29 @@
 //! The input of an analysis: every directory that was loaded, held in memory.
 
+mod data_files;
 mod directory;
+mod lines;
 mod roots;
 mod setup;
 mod source;
+mod variables;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hcl_deps_syntax::{FileId, Span};
+use hcl_deps_syntax::{Anchor, FileId, Span};
 use rustc_hash::FxHashMap;
 
-pub use directory::Directory;
+use data_files::SharedDataFiles;
+pub use data_files::{DataFiles, MemoryFiles};
 pub(crate) use directory::local_source;
+pub use directory::{Directory, LocatedModule, joined};
 pub use setup::{Access, Install, RuleSettings, Setup, Standing};
-pub use source::{FileKind, FileName, SourceFile};
+pub use source::{FileName, SourceFile};
+
+use crate::model::FileKind;
+pub(crate) use variables::Given;
+pub use variables::{Environment, VariableFileError, VariableSource};
 
 /// Cloning shares every file, so a snapshot or a trial edit is cheap.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +33,26 @@ pub struct Project {
     detours: Arc<FxHashMap<PathBuf, Option<Arc<Path>>>>,
     ids: Arc<FxHashMap<Arc<Path>, FileId>>,
     files: Vec<Option<Arc<SourceFile>>>,
+    data_files: SharedDataFiles,
+    /// Another pointer after any change but one to the text of a file that leaves its calls alone.
+    layout: Arc<()>,
+}
+
+/// A place in a file, in either of its two forms.
+pub trait Place: Copy {
+    fn span_in(self, project: &Project) -> Span;
+}
+
+impl Place for Span {
+    fn span_in(self, _: &Project) -> Span {
+        self
+    }
+}
+
+impl Place for Anchor {
+    fn span_in(self, project: &Project) -> Span {
+        project.file(self.file).span(self)
+    }
 }
 
 impl Project {
@@ -42,8 +71,17 @@ impl Project {
         Some(FileName { id, path, real_path, kind })
     }
 
-    pub fn set_directory(&mut self, directory: Directory) {
-        self.remove_directory(&directory.path);
+    pub fn set_directory(&mut self, mut directory: Directory) {
+        let old = self.directories.get(&directory.path);
+        old.into_iter().for_each(|old| directory.succeed(old));
+        let ids = |one: &Directory| Vec::from_iter(one.files.iter().map(|file| file.id));
+        let is_edit = old.is_some_and(|old| {
+            (&old.setup, &old.local_calls, ids(old))
+                == (&directory.setup, &directory.local_calls, ids(&directory))
+        });
+        if !is_edit {
+            self.remove_directory(&directory.path);
+        }
         for file in &directory.files {
             self.files[file.id.0 as usize] = Some(file.clone());
         }
@@ -51,6 +89,7 @@ impl Project {
     }
 
     pub fn remove_directory(&mut self, path: &Path) {
+        self.layout = Arc::default();
         for file in self.directories.remove(path).iter().flat_map(|old| &old.files) {
             self.files[file.id.0 as usize] = None;
         }
@@ -71,12 +110,21 @@ impl Project {
 
     /// Records that a wanted path is a symlink to `target`, or with `None` that it holds no module.
     pub fn set_detour(&mut self, wanted: PathBuf, target: Option<Arc<Path>>) {
+        self.layout = Arc::default();
         Arc::make_mut(&mut self.detours).insert(wanted, target);
     }
 
     /// Makes every such path wanted again, after the disk has changed.
     pub fn clear_detours(&mut self) {
-        self.detours = Arc::default();
+        (self.detours, self.layout) = Default::default();
+    }
+
+    pub fn set_data_files(&mut self, files: Arc<dyn DataFiles>) {
+        self.data_files = SharedDataFiles(files);
+    }
+
+    pub fn data_files(&self) -> &Arc<dyn DataFiles> {
+        &self.data_files.0
     }
 
     /// Paths that calls name and that are neither loaded nor detours. Loading them may add more.
@@ -122,7 +170,20 @@ impl Project {
         self.files[id.0 as usize].as_ref().expect("spans come from the project's own files")
     }
 
-    pub fn text(&self, span: Span) -> &str {
+    pub fn span(&self, place: impl Place) -> Span {
+        place.span_in(self)
+    }
+
+    /// The files whose text is not that in `earlier`; `None` if more than texts has changed.
+    pub fn edited_since(&self, earlier: &Self) -> Option<Vec<&Arc<SourceFile>>> {
+        let pairs = self.files.iter().zip(&earlier.files);
+        let pairs = pairs.filter_map(|(new, old)| new.as_ref().zip(old.as_ref()));
+        let edited = pairs.filter(|(new, old)| !Arc::ptr_eq(new, old)).map(|(new, _)| new);
+        Arc::ptr_eq(&self.layout, &earlier.layout).then(|| edited.collect())
+    }
+
+    pub fn text(&self, place: impl Place) -> &str {
+        let span = self.span(place);
         self.file(span.file).slice(span)
     }
 

@@ -1,34 +1,12 @@
-//! One configuration file: its text, its facts and the items that it declares.
+//! One configuration file: its text, what it declares, and the map between the two.
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use hcl_deps_syntax::{Block, FileFacts, FileId, Format, Problem, ProblemKind, Span};
+use hcl_deps_syntax::{Anchor, Block, FileFacts, FileId, Problem, ProblemKind, SourceMap, Span};
 
-use crate::model::{Item, items_of};
-
-/// What a file's name says about it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FileKind {
-    pub format: Format,
-    pub tofu_only: bool,
-    pub overrides: bool,
-}
-
-impl FileKind {
-    /// `None` for a file that no engine loads, which includes editors' lock and backup files.
-    pub fn of(path: &Path) -> Option<Self> {
-        let name = path.file_name()?.to_str().filter(|name| !name.starts_with('.'))?;
-        let (name, format) =
-            name.strip_suffix(".json").map_or((name, Format::Native), |name| (name, Format::Json));
-        let (stem, extension) = name.rsplit_once('.')?;
-        matches!(extension, "tf" | "tofu").then(|| Self {
-            format,
-            tofu_only: extension == "tofu",
-            overrides: stem == "override" || stem.ends_with("_override"),
-        })
-    }
-}
+use super::lines::{LineIndex, Width};
+use crate::model::{FileKind, Item, LoweredFile};
 
 #[derive(Debug)]
 pub struct SourceFile {
@@ -41,8 +19,9 @@ pub struct SourceFile {
     /// Without a byte order mark.
     pub text: String,
     pub facts: FileFacts,
-    pub items: Vec<Arc<Item>>,
-    line_starts: OnceLock<Vec<u32>>,
+    pub lowered: Arc<LoweredFile>,
+    map: OnceLock<SourceMap>,
+    lines: OnceLock<LineIndex>,
 }
 
 /// Which file a text belongs to.
@@ -63,8 +42,18 @@ impl SourceFile {
     /// For facts that come from an incremental reparse.
     pub fn with_facts(name: FileName, text: String, facts: FileFacts) -> Self {
         let FileName { id, path, real_path, kind } = name;
-        let items = items_of(&facts);
-        Self { id, path, real_path, kind, text, facts, items, line_starts: OnceLock::new() }
+        let lowered = Arc::new(LoweredFile::new(id, path.clone(), kind, &facts));
+        Self {
+            id,
+            path,
+            real_path,
+            kind,
+            text,
+            facts,
+            lowered,
+            map: OnceLock::new(),
+            lines: OnceLock::new(),
+        }
     }
 
     /// A file whose text could not be had; `message` says why.
@@ -79,6 +68,12 @@ impl SourceFile {
         FileName { id: self.id, path, real_path, kind: self.kind }
     }
 
+    /// The start of the file for an anchor that this version does not have.
+    pub fn span(&self, anchor: Anchor) -> Span {
+        let map = self.map.get_or_init(|| SourceMap::new(&self.facts));
+        map.span(anchor).unwrap_or(Span { file: self.id, start: 0, end: 0 })
+    }
+
     pub fn slice(&self, span: Span) -> &str {
         &self.text[span.range()]
     }
@@ -86,8 +81,9 @@ impl SourceFile {
     /// The innermost item around `span`.
     pub fn item_around(&self, span: Span) -> Option<&Arc<Item>> {
         // Items are in the order of their ends: a check's data sources come before it.
-        let ended = self.items.partition_point(|item| item.span().end < span.end);
-        self.items[ended..].iter().find(|item| item.span().contains(span))
+        let items = &self.lowered.items;
+        let ended = items.partition_point(|item| self.span(item.at()).end < span.end);
+        items[ended..].iter().find(|item| self.span(item.at()).contains(span))
     }
 
     /// The top-level block at `offset`.
@@ -98,19 +94,12 @@ impl SourceFile {
 
     /// The offset of each line. A line ends at `\n`, `\r\n` or a lone `\r`, as in editors.
     pub fn line_starts(&self) -> &[u32] {
-        self.line_starts.get_or_init(|| {
-            let bytes = self.text.as_bytes();
-            let ends_line = |&at: &usize| {
-                bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
-            };
-            let later = (0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1);
-            std::iter::once(0).chain(later).collect()
-        })
+        &self.lines().starts
     }
 
     /// The line that holds `offset`, counted from 0.
     pub fn line_of(&self, offset: u32) -> usize {
-        self.line_starts().partition_point(|&start| start <= offset) - 1
+        self.lines().line_of(offset)
     }
 
     /// The text of a line counted from 0, without its line end.
@@ -120,8 +109,12 @@ impl SourceFile {
         self.text[starts[line] as usize..end].trim_end_matches(['\r', '\n'])
     }
 
-    /// The text between the start of its line and `offset`, from which a column is counted.
-    pub fn before_on_line(&self, offset: u32) -> &str {
-        &self.text[self.line_starts()[self.line_of(offset)] as usize..offset as usize]
+    /// The width of the text between the start of its line and `offset`.
+    pub fn column_of(&self, offset: u32) -> Width {
+        self.lines().column_of(&self.text, offset)
+    }
+
+    fn lines(&self) -> &LineIndex {
+        self.lines.get_or_init(|| LineIndex::new(&self.text))
     }
 }

@@ -1,23 +1,23 @@
 //! `create-before-destroy-inherited`: the flag is forced on a resource from downstream.
 
 use crate::graph::NodeId;
-use crate::ordering::story::inheritance;
+use crate::order_explanation::inheritance;
 use crate::ordering::{CreateFirst, written_flag};
-use crate::{Code, Finding, Project, Root, Severity};
+use crate::{Code, Finding, Severity, Unit};
 
-pub(super) fn check(_: &Project, root: &Root) -> Vec<Finding> {
-    let heirs = root.create_first.resources().filter_map(|(node, flag)| match flag {
-        CreateFirst::Inherited(declarer) if root.flow.is_live(node) => Some((node, declarer)),
+pub(super) fn check(unit: &Unit) -> Vec<Finding> {
+    let heirs = unit.create_first.resources().filter_map(|(node, flag)| match flag {
+        CreateFirst::Inherited(declarer) if unit.flow.is_live(node) => Some((node, declarer)),
         _ => None,
     });
-    heirs.map(|(node, declarer)| finding(root, node, declarer)).collect()
+    heirs.map(|(node, declarer)| finding(unit, node, declarer)).collect()
 }
 
-fn finding(root: &Root, node: NodeId, declarer: NodeId) -> Finding {
-    let graph = &root.graph;
+fn finding(unit: &Unit, node: NodeId, declarer: NodeId) -> Finding {
+    let graph = &unit.graph;
     let (address, source) = (graph.address(node), graph.address(declarer));
     let new = |severity, message| Finding {
-        related: inheritance(root, node),
+        related: inheritance(unit, node),
         ..Finding::new(graph, node, Code::CreateBeforeDestroyInherited, severity, message)
     };
     let effect = "when it is replaced, the old and the new one exist together";
@@ -26,7 +26,7 @@ fn finding(root: &Root, node: NodeId, declarer: NodeId) -> Finding {
             Severity::Warning,
             format!("{address} says create_before_destroy = false but inherits true from {source}: {effect}"),
         )
-        .at(refusal.at, "ignored")
+        .pointing_at(refusal.at, "ignored")
         .with_help(format!("if two cannot exist at once, remove the flag from {source}; otherwise remove this line")),
         None => new(
             Severity::Hint,

@@ -1,29 +1,30 @@
 //! `destroy-before-update`: a removed instance is destroyed while another resource still lists it.
 
-use hcl_deps_syntax::{Expr, ExprKind};
 use rustc_hash::FxHashSet;
 
+use crate::flow::Listing;
 use crate::graph::{Graph, NodeId};
-use crate::model::{Index, Kind, Reference, Role, split_target};
-use crate::ordering::{KnownPair, Listing, Switches, known_pair};
+use crate::model::{Expr, Index, Item, Reference, Role, is_at_most_one};
+use crate::ordering::{KnownPair, Switches, known_pair};
 use crate::wording::listed;
-use crate::{Code, Finding, Root, Severity};
+use crate::{Code, Finding, Severity, Unit};
 
 const MAX_NOTES: usize = 5;
 /// How many locals are followed to see that a `count` is a mere switch.
 const MAX_ALIASES: usize = 4;
 
-pub(super) fn check(root: &Root, listings: &[Listing]) -> Vec<Finding> {
-    let graph = &root.graph;
-    let mut all = Vec::from_iter(listings);
+pub(super) fn check(unit: &Unit) -> Vec<Finding> {
+    let graph = &unit.graph;
+    let mut all = Vec::from_iter(&unit.flow.listings);
     all.retain(|Listing { resource, consumer, argument, .. }| {
-        root.flow.is_live(*resource)
-            && root.flow.is_live(*consumer)
+        unit.flow.is_live(*resource)
+            && unit.create_first.of(*resource).is_none()
+            && unit.flow.is_live(*consumer)
             && !graph.item(*consumer).ignores_changes_to(argument)
     });
     all.sort_by_key(|listing| (listing.resource, listing.consumer));
 
-    let mut switches = Switches::new(root);
+    let mut switches = Switches::new(unit.plan_graph());
     let mut findings = Vec::new();
     for of_resource in all.chunk_by(|a, b| a.resource == b.resource) {
         let consumers: FxHashSet<_> = of_resource.iter().map(|listing| listing.consumer).collect();
@@ -79,37 +80,15 @@ fn is_replaced(graph: &Graph, listing: &Listing, consumers: &FxHashSet<NodeId>) 
 fn outlives_a_key(graph: &Graph, switches: &mut Switches, listing: &Listing) -> bool {
     let Listing { repeated, consumer, .. } = *listing;
     let instances = graph.item(repeated).repetition();
-    !instances
-        .is_some_and(|instances| is_at_most_one(graph, repeated, &instances.value, MAX_ALIASES))
+    !instances.is_some_and(|instances| is_switch(graph, repeated, &instances.value, MAX_ALIASES))
         || switches.can_be_empty_beside(repeated, &[consumer])
 }
 
-fn is_at_most_one(graph: &Graph, block: NodeId, instances: &Expr, aliases: usize) -> bool {
-    let all = |parts: &[Expr]| parts.iter().all(|part| is_at_most_one(graph, block, part, aliases));
-    match &instances.kind {
-        ExprKind::Number(count) => *count <= 1.0,
-        ExprKind::Conditional(parts) => {
-            parts[1..].iter().all(|arm| has_one_key_at_most(arm) || all(std::slice::from_ref(arm)))
-        }
-        ExprKind::Template(parts) => all(parts),
-        ExprKind::Call(call) if call.name == "toset" => all(&call.arguments),
-        ExprKind::Traversal(name, steps) if aliases > 0 => split_target(name, steps)
-            .filter(|(key, rest)| key.kind == Kind::Local && rest.is_empty())
-            .and_then(|(key, _)| graph.scope(graph.scope_of(block)).module.get(&key)?.definition())
-            .is_some_and(|local| is_at_most_one(graph, block, &local.value, aliases - 1)),
-        _ => false,
-    }
-}
-
-fn has_one_key_at_most(arm: &Expr) -> bool {
-    match &arm.kind {
-        ExprKind::Tuple(elements) => elements.len() <= 1,
-        ExprKind::Object(items) => items.len() <= 1,
-        ExprKind::Call(call) if call.name == "toset" => {
-            call.arguments.iter().all(has_one_key_at_most)
-        }
-        _ => false,
-    }
+fn is_switch(graph: &Graph, block: NodeId, instances: &Expr, aliases: usize) -> bool {
+    is_at_most_one(instances, &|key| {
+        let local = graph.scope(graph.scope_of(block)).module.get(key).and_then(Item::definition);
+        aliases > 0 && local.is_some_and(|local| is_switch(graph, block, &local.value, aliases - 1))
+    })
 }
 
 fn finding(graph: &Graph, worst: &Listing, updated: &[&Listing]) -> Finding {
@@ -152,9 +131,9 @@ fn finding(graph: &Graph, worst: &Listing, updated: &[&Listing]) -> Finding {
     }
     updated.iter().take(MAX_NOTES).fold(
         finding,
-        |finding, Listing { consumer, argument, span, .. }| {
+        |finding, Listing { consumer, argument, at, .. }| {
             finding.with_note(
-                *span,
+                *at,
                 format!("{argument} of {} is updated afterwards", graph.address(*consumer)),
             )
         },

@@ -1,22 +1,19 @@
 //! `lookup-of-managed-resource`: a data source that finds what this configuration manages.
 
-use crate::fixes::evidence::{held_value, twins};
+use crate::evidence::{held_value, matching_resources};
 use crate::graph::NodeId;
 use crate::model::Kind;
 use crate::wording::listed;
-use crate::{Access, Code, Finding, Project, Root, Severity};
+use crate::{Access, Code, Finding, Severity, Unit};
 
-pub(super) fn check(project: &Project, root: &Root) -> Vec<Finding> {
-    let graph = &root.graph;
+pub(super) fn check(unit: &Unit) -> Vec<Finding> {
+    let graph = &unit.graph;
     // A lookup that is held until the resource exists was kept on purpose.
     let is_held =
         |node| graph.item(node).body().attributes.iter().any(|a| held_value(&a.value).is_some());
-    let is_own = |node| {
-        let access = project.directory_of(graph.item(node).span().file).setup.access;
-        !matches!(access, Access::ReadOnly | Access::Downloaded)
-    };
-    let is_plain = |&node: &NodeId| root.flow.is_live(node) && !is_held(node) && is_own(node);
-    let found = twins(project, root, graph.nodes_of(Kind::Data).filter(is_plain));
+    let is_own = |node| !matches!(graph.access(node), Access::ReadOnly | Access::Downloaded);
+    let is_plain = |&node: &NodeId| unit.flow.is_live(node) && !is_held(node) && is_own(node);
+    let found = matching_resources(unit, graph.nodes_of(Kind::Data).filter(is_plain));
     let findings = found.iter().map(|(_, substitution)| {
         let (lookup, resource) = (substitution.lookup, substitution.source.found.resource);
         let (read, managed) = (graph.address(lookup), graph.address(resource));
@@ -25,7 +22,7 @@ pub(super) fn check(project: &Project, root: &Root) -> Vec<Finding> {
             "{read} looks up {managed}, which this configuration manages, so the read can come too early or be deferred"
         );
         Finding::new(graph, lookup, Code::LookupOfManagedResource, Severity::Info, message)
-            .at(graph.item(lookup).header(), "finds a managed resource")
+            .pointing_at(graph.item(lookup).header(), "finds a managed resource")
             .with_note(graph.item(resource).header(), format!("has the same {attributes}"))
             .with_help(format!("take {attributes} from {managed} and delete the lookup"))
     });

@@ -3,7 +3,9 @@
 mod create_first_inherited;
 mod cycle;
 mod deferred_read;
+mod departures;
 mod destroy_before_update;
+mod environments;
 mod file_problems;
 mod ineffective;
 mod instances_unknown;
@@ -14,58 +16,86 @@ mod order_lost;
 mod provider_deferred;
 mod redundant;
 
+use std::sync::Arc;
+
+use hcl_deps_syntax::FileId;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
+use crate::code::Severity;
+use crate::finding::{Finding, Note};
 use crate::graph::{Graph, NodeId};
-use crate::ordering::Listing;
-use crate::{Access, Code, Finding, Project, Root, Severity};
+use crate::project::Access;
+use crate::unit::Unit;
+pub(crate) use environments::weighed;
 
-type Rule = fn(&Project, &Root) -> Vec<Finding>;
+type Rule = fn(&Unit) -> Vec<Finding>;
 
+/// These may read the structure and the flow of a unit, but no argument and no value. So their
+/// findings outlive any edit that leaves those two alone.
 const RULES: &[Rule] = &[
     deferred_read::check,
-    lookup_of_managed::check,
     instances_unknown::check,
     provider_deferred::check,
     ineffective::check,
     order_lost::check,
     create_first_inherited::check,
-    not_in_state::check,
+    destroy_before_update::check,
     redundant::check,
     cycle::check,
     not_analysed::check,
     file_problems::check,
 ];
 
-pub(crate) fn check(project: &Project, root: &Root, listings: &[Listing]) -> Vec<Finding> {
-    let of_listings =
-        rayon::iter::once(listings).map(|all| destroy_before_update::check(root, all));
-    let findings =
-        RULES.par_iter().map(|rule| rule(project, root)).chain(of_listings).flatten_iter();
-    findings.filter_map(|finding| within_reach(project, &root.graph, finding)).collect()
+/// These also read arguments or instance keys.
+const RULES_OF_VALUES: &[Rule] = &[lookup_of_managed::check, not_in_state::check];
+
+/// A unit with the findings of `RULES`.
+#[derive(Debug)]
+pub(crate) struct Checked {
+    pub unit: Unit,
+    pub findings: Arc<[Finding]>,
 }
 
-/// After an edit to a resource's argument that nothing refers to.
-pub(crate) fn check_lookups_again(project: &Project, root: &mut Root) {
-    let found = lookup_of_managed::check(project, root);
-    root.findings.retain(|finding| finding.code != Code::LookupOfManagedResource);
-    root.findings.extend(found);
+impl Checked {
+    pub fn new(unit: Unit, earlier: Option<&Self>) -> Self {
+        let kept = earlier.filter(|old| old.unit.has_flow_of(&unit));
+        Self {
+            findings: kept.map_or_else(|| run(RULES, &unit).into(), |old| old.findings.clone()),
+            unit,
+        }
+    }
+}
+
+pub(crate) fn check_values(unit: &Unit) -> Vec<Finding> {
+    run(RULES_OF_VALUES, unit)
+}
+
+fn run(rules: &[Rule], unit: &Unit) -> Vec<Finding> {
+    let graph = &unit.graph;
+    let modules = graph.scopes().filter_map(|(_, scope)| scope.directory.as_ref().ok());
+    let downloads = modules.filter(|located| located.setup.access == Access::Downloaded);
+    let downloaded = downloads.flat_map(|one| &one.module.files).map(|file| file.id).collect();
+    let findings = rules.par_iter().flat_map_iter(|rule| rule(unit));
+    findings.filter_map(|finding| within_reach(graph, &downloaded, finding)).collect()
 }
 
 /// Moves a finding in a downloaded module to the call, where the user can act on it. One that
 /// names no harm is the module author's business.
-fn within_reach(project: &Project, graph: &Graph, finding: Finding) -> Option<Finding> {
-    let is_downloaded = |file| project.directory_of(file).setup.access == Access::Downloaded;
-    let Some(node) = finding.node.filter(|_| is_downloaded(finding.span.file)) else {
+fn within_reach(
+    graph: &Graph,
+    downloaded: &FxHashSet<FileId>,
+    finding: Finding,
+) -> Option<Finding> {
+    let Some(node) = finding.node.filter(|_| downloaded.contains(&finding.at.file)) else {
         return Some(finding);
     };
-    let header = |call: NodeId| graph.item(call).header();
-    let Some(call) = graph.enclosing_calls(node).map(header).find(|call| !is_downloaded(call.file))
-    else {
+    let mut calls = graph.enclosing_calls(node).map(|call: NodeId| graph.item(call).header());
+    let Some(call) = calls.find(|call| !downloaded.contains(&call.file)) else {
         return Some(finding);
     };
-    let mut moved = finding.clone().at(call, "in this downloaded module");
+    let mut moved = finding.clone().pointing_at(call, "in this downloaded module");
     let message = if finding.label.is_empty() { finding.address } else { finding.label };
-    moved.related.insert(0, crate::Note { span: finding.span, message });
+    moved.related.insert(0, Note { at: finding.at, message });
     (moved.severity >= Severity::Warning).then_some(moved)
 }

@@ -2,16 +2,16 @@
 
 use crate::graph::{MAX_CALL_DEPTH, MAX_NODES, NodeId, NotAnalysed};
 use crate::waits::holders_of;
-use crate::{Code, Finding, Project, Root, Severity};
+use crate::{Code, Finding, Severity, Unit};
 
-pub(super) fn check(_: &Project, root: &Root) -> Vec<Finding> {
-    let left_out = root
+pub(super) fn check(unit: &Unit) -> Vec<Finding> {
+    let left_out = unit
         .graph
         .scopes()
         .filter_map(|(_, scope)| Some((scope.call?, *scope.directory.as_ref().err()?)));
     let mut findings = Vec::new();
     for (call, reason) in left_out {
-        findings.push(finding(root, call, reason));
+        findings.push(finding(unit, call, reason));
         if reason == NotAnalysed::TooLarge {
             break;
         }
@@ -19,8 +19,8 @@ pub(super) fn check(_: &Project, root: &Root) -> Vec<Finding> {
     findings
 }
 
-fn finding(root: &Root, call: NodeId, reason: NotAnalysed) -> Finding {
-    let graph = &root.graph;
+fn finding(unit: &Unit, call: NodeId, reason: NotAnalysed) -> Finding {
+    let graph = &unit.graph;
     let (address, item) = (graph.address(call), graph.item(call));
     let init = &*format!("run `{} get`", graph.engine.command());
     let limit = |message| Finding::new(graph, call, Code::LimitExceeded, Severity::Error, message);
@@ -54,15 +54,16 @@ fn finding(root: &Root, call: NodeId, reason: NotAnalysed) -> Finding {
         Finding::new(graph, call, Code::ModuleNotAnalysed, Severity::Hint, message).with_help(help);
     let waiting = holders_of(graph, call)
         .find_map(|holder| graph.item(holder).depends_on().map(|a| (holder, a.at)));
-    let Some((holder, depends_on)) = waiting.filter(|_| root.flow.is_live(call)) else {
-        return finding.at(item.meta("source").map_or(item.header(), |source| source.at), "");
+    let Some((holder, depends_on)) = waiting.filter(|_| unit.flow.is_live(call)) else {
+        return finding
+            .pointing_at(item.meta("source").map_or(item.header(), |source| source.at), "");
     };
     let message =
         format!("{}; any data source inside would be deferred by depends_on", finding.message);
     let finding = Finding { severity: Severity::Info, message, ..finding };
     let label = "would defer every data read inside";
     if holder == call {
-        finding.at(depends_on, label)
+        finding.pointing_at(depends_on, label)
     } else {
         finding.with_note(depends_on, label)
     }

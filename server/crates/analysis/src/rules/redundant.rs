@@ -7,13 +7,13 @@ use rustc_hash::FxHashMap;
 use crate::graph::{Edge, Graph, Hop, NodeId, Via};
 use crate::model::{Index, Kind, Reference, Role};
 use crate::ordering::is_plumbing;
-use crate::{Code, Finding, Project, Root, Severity};
+use crate::{Code, Finding, Severity, Unit};
 
 /// How many locals, variables and outputs are searched for one block, which keeps the rule linear.
 const MAX_SEARCHED: usize = 500;
 
-pub(super) fn check(_: &Project, root: &Root) -> Vec<Finding> {
-    let graph = &root.graph;
+pub(super) fn check(unit: &Unit) -> Vec<Finding> {
+    let graph = &unit.graph;
     let mut findings = Vec::new();
     for holder in
         graph.nodes().filter(|&node| matches!(graph.kind(node), Kind::Resource | Kind::Data))
@@ -95,9 +95,9 @@ fn finding(graph: &Graph, holder: NodeId, entry: &Reference, reference: Hop) -> 
         graph.address(holder)
     );
     Finding::new(graph, holder, Code::RedundantDependsOn, Severity::Hint, message)
-        .at(entry.span, "redundant")
+        .pointing_at(entry.at, "redundant")
         .with_note(
-            graph.edge_span(holder, reference.edge),
+            graph.edge_anchor(holder, reference.edge),
             format!("this already waits for {target}"),
         )
         .with_help("remove the entry (hcl-deps fix)")

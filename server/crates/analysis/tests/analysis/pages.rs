@@ -1,7 +1,7 @@
 //! The rule pages, whose examples must produce their findings.
 
 use hcl_deps_analysis::Code;
-use hcl_deps_analysis::ordering::KNOWN_PAIRS;
+use hcl_deps_analysis::KNOWN_PAIRS;
 
 use crate::fixture::{analyse_with, findings};
 use crate::ordering::state_input;

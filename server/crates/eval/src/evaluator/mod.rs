@@ -72,6 +72,12 @@ impl<N: Names> Evaluator<N> {
         Self { names, bound, loops, risks, repeats: 1, work: 0, templates, is_in_template }
     }
 
+    /// Puts the `each` or `count` of an instance in sight, in place of any earlier one.
+    pub fn bind(&mut self, binding: Option<(Name, Value)>) {
+        self.bound.clear();
+        self.bound.extend(binding);
+    }
+
     /// Runs `work` with one more name in sight.
     pub fn with<T>(&mut self, name: Name, value: Value, work: impl FnOnce(&mut Self) -> T) -> T {
         self.bound.push((name, value));

@@ -48,6 +48,11 @@ impl Value {
         self
     }
 
+    /// Whether a deferred read reaches it, or it holds an instance of a repeated resource.
+    pub fn is_notable(&self) -> bool {
+        self.holds_instances() || !self.cause_within().events().is_empty()
+    }
+
     fn holds_instances(&self) -> bool {
         self.provenance.instances().next().is_some()
             || self.shape.summary().is_some_and(|summary| summary.holds_instances)

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use hcl_deps_syntax::{Block, Format};
+use hcl_deps_syntax::Format;
 
+use crate::evidence::types;
 use crate::fixes::Draft;
 use crate::fixes::edit::links_to;
-use crate::fixes::evidence::types;
 use crate::graph::{Graph, NodeId};
 use crate::model::{Item, Key, Kind};
 use crate::{Project, SourceFile};
@@ -66,7 +66,7 @@ impl Declarations {
 
     /// Lets an existing declaration serve a purpose.
     pub fn adopt(&mut self, project: &Project, existing: &Item, purpose: &str) {
-        let directory = project.directory_of(existing.span().file).path.clone();
+        let directory = project.directory_of(existing.at().file).path.clone();
         self.made.push((directory, purpose.to_owned(), existing.key.clone()));
     }
 
@@ -78,7 +78,7 @@ impl Declarations {
         wanted: &Key,
         purpose: &str,
     ) -> (String, bool) {
-        let file = project.file(user.span().file);
+        let file = project.file(user.at().file);
         let directory = &project.directory_of(file.id).path;
         let ours = || {
             self.made.iter().filter(|(path, _, key)| path == directory && key.kind == wanted.kind)
@@ -90,7 +90,10 @@ impl Declarations {
             links_to(project, file).flat_map(|link| &project.directory_of(link.id).files).collect();
         let is_free = |key: &Key| {
             !ours().any(|(.., taken)| taken == key)
-                && !neighbours.iter().flat_map(|other| &other.items).any(|item| item.key == *key)
+                && !neighbours
+                    .iter()
+                    .flat_map(|other| &other.lowered.items)
+                    .any(|item| item.key == *key)
         };
         let name = |attempt: usize| match attempt {
             0 => wanted.name.to_string(),
@@ -107,7 +110,7 @@ impl Declarations {
 /// A file that several directories link to keeps its declarations, since each of them needs those.
 fn place(draft: &mut Draft, user: &Item, kind: Kind, block: &str) {
     let project = draft.project;
-    let own = project.file(user.span().file);
+    let own = project.file(user.at().file);
     let is_shared =
         |file: &SourceFile| links_to(project, file).nth(1).is_some() || file.path != file.real_path;
     let siblings = &project.directory_of(own.id).files;
@@ -125,8 +128,8 @@ fn place(draft: &mut Draft, user: &Item, kind: Kind, block: &str) {
                 && (own.kind.tofu_only || !file.kind.tofu_only)
         })
     };
-    let last_of_kind = |file: &'_ SourceFile| -> Option<Arc<Block>> {
-        file.facts.blocks.iter().rfind(|each| each.kind == kind.as_str()).cloned()
+    let last_of_kind = |file: &'_ SourceFile| {
+        Some(file.facts.blocks.iter().rfind(|each| each.kind == kind.as_str())?.at)
     };
     let usual = format!("{}s", kind.as_str());
     if let Some(file) =
@@ -135,11 +138,11 @@ fn place(draft: &mut Draft, user: &Item, kind: Kind, block: &str) {
         return draft.append_block(file.id, block);
     }
     match std::iter::once(own).chain(usable()).find_map(|file| last_of_kind(file)) {
-        Some(last) => draft.add_block_after(&last, block),
+        Some(last) => draft.add_block_after(last, block),
         None if kind == Kind::Output => draft.append_block(own.id, block),
         None => {
             let first = own.facts.blocks.iter().find(|each| each.kind != "terraform");
-            draft.add_block_before(first.unwrap_or(&user.block), block);
+            draft.add_block_before(first.map_or(project.span(user.block.at), |one| one.at), block);
         }
     }
 }

@@ -1,16 +1,16 @@
 //! Holds a lookup until what it finds exists, by feeding it a value that creation assigns.
 
-use hcl_deps_syntax::{Attribute, Span};
+use hcl_deps_syntax::{Anchor, ExprKind, Span};
 
 use super::Rewrite;
 use super::declare::{Declaration, subject, value_name};
 use super::export::{Spelled, Value};
 use super::plan::{Need, Plan};
 use super::upstream::Target;
-use crate::fixes::evidence::{Lookup, Pick, Source, held_value, types};
+use crate::evidence::{Lookup, Pick, Source, held_value, types};
 use crate::fixes::{Refusal, refuse};
 use crate::graph::NodeId;
-use crate::model::{Key, Kind, Role, split_target};
+use crate::model::{Attribute, Expr, Key, Kind, Role, split_target};
 use crate::wording::listed;
 
 const WRAPPER_COMMENT: &str =
@@ -18,8 +18,8 @@ const WRAPPER_COMMENT: &str =
 
 /// An attribute whose value stays unknown until each of `gates` is known.
 pub(super) struct Hold {
-    pub attribute: Span,
-    pub value: Span,
+    pub attribute: Anchor,
+    pub value: Anchor,
     pub gates: Vec<String>,
 }
 
@@ -173,14 +173,13 @@ impl<'a> Rewrite<'a> {
                 continue;
             };
             let (address, text) =
-                (reference.target.to_string(), self.draft.project.text(reference.span));
+                (reference.target.to_string(), self.draft.project.text(reference.at));
             if let Some(at) = text.find(&address).filter(|&at| !text[..at].ends_with('.')) {
-                let start = reference.span.start + at as u32;
+                let span = self.draft.span(reference.at);
+                let start = span.start + at as u32;
                 let local = self.local(holder, &subject(graph, resource), &address);
-                self.draft.replace(
-                    Span { start, end: start + address.len() as u32, ..reference.span },
-                    &local,
-                );
+                self.draft
+                    .replace(Span { start, end: start + address.len() as u32, ..span }, &local);
             }
         }
     }
@@ -281,12 +280,12 @@ impl<'a> Rewrite<'a> {
         })?;
         let gates =
             if gate.elements().is_empty() { std::slice::from_ref(gate) } else { gate.elements() };
-        let name = |(gate, feed): (&hcl_deps_syntax::Expr, &Feed)| {
+        let name = |(gate, feed): (&Expr, &Feed)| {
             let mut inner = gate;
-            if let hcl_deps_syntax::ExprKind::Call(call) = &gate.kind {
+            if let ExprKind::Call(call) = &gate.kind {
                 inner = call.arguments.first()?;
             }
-            let hcl_deps_syntax::ExprKind::Traversal(root, steps) = &inner.kind else {
+            let ExprKind::Traversal(root, steps) = &inner.kind else {
                 return None;
             };
             let (key, _) =
@@ -325,7 +324,8 @@ impl<'a> Rewrite<'a> {
             .collect();
         let comment = "Through a local, only an unknown value defers a read; a direct reference does on any change.";
         let holder = self.site.graph().item(self.site.holder);
-        self.draft.add_block_before(&holder.block, &format!("locals {{\n  # {comment}\n{lines}}}"));
+        self.draft
+            .add_block_before(holder.block.at, &format!("locals {{\n  # {comment}\n{lines}}}"));
     }
 }
 

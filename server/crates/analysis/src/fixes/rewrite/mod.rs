@@ -16,10 +16,10 @@ mod planner;
 mod substitute;
 mod upstream;
 
-use hcl_deps_syntax::Span;
+use hcl_deps_syntax::Anchor;
 
-use super::evidence::{Terms, twins};
 use super::{Draft, Proposal, Refusal, Safety, edit, refuse};
+use crate::evidence::{Terms, matching_resources};
 use crate::graph::{Graph, NodeId};
 use crate::model::Kind;
 use crate::waits::Reason;
@@ -51,7 +51,7 @@ impl<'a> Site<'a> {
     }
 
     fn terms(self) -> Terms<'a> {
-        Terms::new(&self.analysis.project, self.graph(), self.graph().scope_of(self.holder))
+        Terms::new(self.graph(), self.graph().scope_of(self.holder))
     }
 
     fn is_call(self) -> bool {
@@ -61,7 +61,7 @@ impl<'a> Site<'a> {
     /// The calls from the holder down to a node, outermost first.
     fn calls_to(self, node: NodeId) -> Vec<NodeId> {
         let base = self.graph().scope_of(self.holder);
-        let mut path = super::evidence::path_from(self.graph(), base, node).unwrap_or_default();
+        let mut path = crate::evidence::path_from(self.graph(), base, node).unwrap_or_default();
         path.pop();
         path
     }
@@ -69,7 +69,7 @@ impl<'a> Site<'a> {
     /// The holder in every root, and at every call of its module.
     fn instances(self) -> impl Iterator<Item = (&'a Root, NodeId)> {
         let (project, item) = (&self.analysis.project, self.graph().item(self.holder));
-        let links = edit::links_to(project, project.file(item.span().file));
+        let links = edit::links_to(project, project.file(item.at().file));
         let nodes = links.flat_map(move |link| self.analysis.nodes_in(link.id));
         nodes.filter(move |(root, node)| root.graph.item(*node).key == item.key)
     }
@@ -85,8 +85,9 @@ impl<'a> Site<'a> {
     /// What a half-read file leaves out could be anything.
     fn check_whole(self) -> Result<(), Refusal> {
         let mut files = self.graph().scopes().flat_map(|(_, scope)| &scope.module.files);
-        match files.find(|file| !file.facts.problems.is_empty()) {
+        match files.find(|file| !file.problems.is_empty()) {
             Some(file) => {
+                let file = self.analysis.project.file(file.id);
                 refuse!("{} has syntax errors or could not be read", edit::file_name(file))
             }
             None => Ok(()),
@@ -113,7 +114,7 @@ struct Rewrite<'a> {
     draft: Draft<'a>,
     declarations: Declarations,
     /// The inputs added so far: the call, the name and the value.
-    inputs: Vec<(Span, String, String)>,
+    inputs: Vec<(Anchor, String, String)>,
     /// The attributes to hold, each with the values that it waits for.
     holds: Vec<hold::Hold>,
     /// The locals to add for a data source: the name and the value.
@@ -237,7 +238,7 @@ pub(super) fn of_lookup<'a>(
     root: &'a Root,
     lookup: NodeId,
 ) -> Vec<Proposal<'a>> {
-    let found = twins(&analysis.project, root, std::iter::once(lookup)).into_iter();
+    let found = matching_resources(root, std::iter::once(lookup)).into_iter();
     let proposals = found.map(|(holder, substitution)| {
         let site = Site { analysis, root, holder };
         let resource = root.graph.address(substitution.source.found.resource);

@@ -1,12 +1,10 @@
 //! Turns the evidence about each lookup into a plan.
 
 use super::candidates::{Evidence, is_indirect};
-use super::plan::{Need, Plan, Treatment, carriers, check_feeds_no_instances};
+use super::plan::{Need, Plan, Treatment, candidate_sources, check_feeds_no_instances};
 use super::upstream::{Target, Upstream};
 use super::{Site, substitute};
-use crate::fixes::evidence::{
-    Match, Source, Substitution, Term, Terms, has_provisioner, is_in_check, types,
-};
+use crate::evidence::{Match, Source, Substitution, Term, Terms, has_provisioner, types};
 use crate::fixes::{Refusal, refuse};
 use crate::flow::Harm;
 use crate::graph::NodeId;
@@ -42,7 +40,7 @@ pub(super) struct Planner<'a> {
 impl<'a> Planner<'a> {
     pub fn new(site: Site<'a>) -> Result<Self, Refusal> {
         let (graph, holder) = (site.graph(), site.holder);
-        if is_in_check(&site.analysis.project, graph, holder) {
+        if graph.item(holder).is_in_check {
             refuse!("a lookup in a check block is meant to see every change");
         }
         let (terms, upstream) = (site.terms(), Upstream::new(site));
@@ -54,7 +52,7 @@ impl<'a> Planner<'a> {
             refuse!("it covers more than {MAX_LOOKUPS} lookups");
         }
         if nodes.len() > 1 {
-            let order = graph.dependency_order().into_iter();
+            let order = graph.dependency_order().iter().copied();
             nodes = order.filter(|node| nodes.binary_search(node).is_ok()).collect();
         }
         let mut lookups: Vec<Evidence> =
@@ -135,7 +133,7 @@ impl<'a> Planner<'a> {
         Ok(Plan {
             treatments,
             removes_depends_on: true,
-            targets: carriers(self.site, self.upstream.targets()),
+            targets: candidate_sources(self.site, self.upstream.targets()),
         })
     }
 

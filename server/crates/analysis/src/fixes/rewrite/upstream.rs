@@ -5,7 +5,7 @@ use hcl_deps_syntax::Name;
 use rustc_hash::FxHashSet;
 
 use super::Site;
-use crate::fixes::evidence::types;
+use crate::evidence::types;
 use crate::fixes::{Refusal, refuse};
 use crate::graph::{Graph, NodeId, ScopeId, Via};
 use crate::model::{Key, Kind, Reference};

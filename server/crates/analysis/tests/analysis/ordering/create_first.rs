@@ -42,8 +42,8 @@ fn an_explicit_false_is_a_warning_at_that_line() {
     let analysis = analyse(&format!("res a {{ {refusal} }}\nres c {{ input = @a.id; {FLAG} }}"));
     assert_eq!(reported(&analysis, CODE), "warning @a");
     let finding = &findings(&analysis, CODE)[0];
-    assert_eq!(analysis.project.text(finding.span), "create_before_destroy = false");
-    assert_eq!(analysis.project.text(finding.related[0].span), "create_before_destroy = true");
+    assert_eq!(analysis.project.text(finding.at), "create_before_destroy = false");
+    assert_eq!(analysis.project.text(finding.related[0].at), "create_before_destroy = true");
 }
 
 #[test]

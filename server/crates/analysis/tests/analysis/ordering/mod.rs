@@ -8,9 +8,9 @@ mod redundant;
 mod state;
 mod versions;
 
+use hcl_deps_analysis::Section;
 use hcl_deps_analysis::fixes::{self, Fix, Selection};
 use hcl_deps_analysis::state::{LazyState, State, StateInput};
-use hcl_deps_analysis::story::Section;
 use hcl_deps_analysis::{Analysis, Code, Setup, hover};
 
 use crate::fixture::{analyse_with, file, findings, summary};
@@ -88,6 +88,6 @@ pub fn state_input(json: &str) -> StateInput {
         name: "terraform.tfstate".to_owned(),
         is_requested: false,
         state: LazyState::new(move || State::read(json.as_bytes())),
-        variable_files: Vec::new(),
+        other_variable_files: Vec::new(),
     }
 }

@@ -1,4 +1,4 @@
-use hcl_deps_analysis::ordering::Releases;
+use hcl_deps_analysis::Releases;
 use hcl_deps_analysis::{Engine, Version};
 
 use super::{analyse, analyse_set_up};

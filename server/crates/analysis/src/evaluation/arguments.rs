@@ -1,0 +1,222 @@
+//! Evaluates the arguments of one instance of a block, and observes what may be unknown in them and
+//! what they list.
+
+use hcl_deps_eval::{Evaluator, Event, Form, Instance, Listed, Origin, Shape, UnknownCause, Value};
+use hcl_deps_syntax::{Anchor, Name};
+
+use super::harm::harm;
+use super::outcome::{About, Harm, Outcome};
+use super::scope::ModuleInstance;
+use crate::graph::{Graph, NodeId, Via};
+use crate::model::{Block, Body, Kind, Role, block_type, iterator_name};
+use crate::waits::Waits;
+
+type Eval<'a> = Evaluator<ModuleInstance<'a>>;
+
+pub(super) struct Arguments<'a, 'o> {
+    graph: &'a Graph,
+    block: NodeId,
+    outcome: &'o mut Outcome,
+    /// The nested blocks that lead to the current argument.
+    path: Vec<&'a str>,
+    /// Why any argument may be unknown.
+    any: UnknownCause,
+    /// A deferred read can make an argument unknown that forces replacement.
+    is_replaced: bool,
+}
+
+impl<'a, 'o> Arguments<'a, 'o> {
+    pub fn new(graph: &'a Graph, block: NodeId, outcome: &'o mut Outcome) -> Self {
+        let (path, any) = Default::default();
+        Self { graph, block, outcome, path, any, is_replaced: false }
+    }
+
+    /// The instance of a resource of any mode. `each` is what its `for_each` gives it.
+    pub fn instance(mut self, eval: &mut Eval<'a>, waits: &Waits, each: Option<&Value>) -> Value {
+        let (graph, block) = (self.graph, self.block);
+        let (item, key) = (graph.item(block), graph.key(block));
+        let notable = self.notable_members(eval, each);
+        let is_wanted = |name: &Name| {
+            !item.is_meta(name)
+                && (notable.as_ref().is_none_or(|members| members.contains(&name))
+                    || graph.reads_argument(block, name))
+        };
+        let mut fields = self.body(eval, item.body(), &is_wanted);
+        // An argument that nothing reads is left out, so that an edit to it changes no value.
+        let is_managed = item.key.kind == Kind::Resource;
+        fields.retain(|(name, _)| !is_managed || graph.reads_argument(block, name));
+
+        let (computed, changed) = if is_managed {
+            self.replace_triggers(eval);
+            let replaced = self.is_replaced.then_some(Event::Replaced(key));
+            let changed = (!self.any.events().is_empty()).then_some(Event::Changed(key));
+            (
+                UnknownCause::new(replaced, Some(Origin::Creation(key))),
+                UnknownCause::new(changed, None),
+            )
+        } else {
+            self.awaited_changes(eval, waits);
+            let is_deferred = self.outcome.is_deferred || !self.any.events().is_empty();
+            let deferred = is_deferred.then_some(Event::Deferred(key));
+            (UnknownCause::new(deferred, self.any.origin()), UnknownCause::default())
+        };
+        let repeated = graph.repeating(block).filter(|_| is_managed).map(|one| graph.key(one));
+        let kind = (item.key.type_name.clone(), item.key.kind == Kind::Data);
+        Instance::value(kind, Value::object(fields), computed, changed)
+            .made_from(repeated.map(|repeated| Listed { resource: key, repeated }))
+    }
+
+    /// For a provider, or a call whose module was not analysed.
+    pub fn observe_all(mut self, eval: &mut Eval<'a>) {
+        let item = self.graph.item(self.block);
+        self.body(eval, item.body(), &|name| !item.is_meta(name));
+    }
+
+    /// The members of a managed resource that refer to a notable value; `None` stands for all. Most
+    /// of a real configuration is other arguments, which are not worth evaluating.
+    fn notable_members(&self, eval: &Eval<'a>, each: Option<&Value>) -> Option<Vec<&'a Name>> {
+        let (graph, block) = (self.graph, self.block);
+        let edges = graph.dependencies(block).iter().filter(|edge| {
+            matches!(edge.via, Via::Reference(_))
+                && eval.names.outcome(edge.node).is_some_and(|outcome| outcome.is_notable)
+        });
+        let members = edges.filter_map(|edge| Some(&graph.reference(block, edge.via)?.member));
+        (graph.kind(block) == Kind::Resource && !each.is_some_and(Value::is_notable))
+            .then(|| members.collect())
+    }
+
+    fn body(
+        &mut self,
+        eval: &mut Eval<'a>,
+        body: &'a Body,
+        is_wanted: &dyn Fn(&Name) -> bool,
+    ) -> Vec<(Name, Value)> {
+        let mut fields = Vec::new();
+        for attribute in body.attributes.iter().filter(|one| is_wanted(&one.name)) {
+            let value = eval.evaluate(&attribute.value).settled();
+            let path = self.path.iter().flat_map(|block| [block, "."]);
+            let path: String = path.chain([attribute.name.as_str()]).collect();
+            if self.graph.kind(self.block) == Kind::Resource {
+                for listed in eval.listed_by(&value) {
+                    let (about, no_cause) = (About::Lists(listed), UnknownCause::default());
+                    self.outcome.facts.observe(about, (&path).into(), attribute.at, &no_cause);
+                }
+            }
+            let counts = self.assign(&path, &value, attribute.at);
+            fields.push((attribute.name.clone(), if counts { value } else { Value::free() }));
+        }
+        let mut lists: Vec<(Name, Vec<Value>)> = Vec::new();
+        for block in body.blocks.iter().filter(|one| is_wanted(block_type(one))) {
+            let name = block_type(block);
+            self.path.push(name);
+            let list = match block.kind.as_str() {
+                "dynamic" => self.dynamic_block(eval, block).unwrap_or_default(),
+                _ => Value::sequence(Form::List, vec![self.nested(eval, block)], None),
+            };
+            self.path.pop();
+            match lists.iter_mut().find(|(other, _)| other == name) {
+                Some((_, same)) => same.push(list),
+                None => lists.push((name.clone(), vec![list])),
+            }
+        }
+        let joined =
+            |(name, all): (Name, Vec<_>)| (name, hcl_deps_eval::call("concat", &all).settled());
+        fields.extend(lists.into_iter().map(joined));
+        fields
+    }
+
+    fn nested(&mut self, eval: &mut Eval<'a>, block: &'a Block) -> Value {
+        Instance::nested(Value::object(self.body(eval, &block.body, &|_| true)))
+    }
+
+    fn dynamic_block(&mut self, eval: &mut Eval<'a>, block: &'a Block) -> Option<Value> {
+        let for_each = block.body.attribute("for_each")?;
+        let collection = eval.evaluate(&for_each.value).settled();
+        self.record(&self.path.join("."), &collection.cause_of_keys(), for_each.at);
+        let (iterator, content) =
+            iterator_name(block).zip(block.body.blocks_of("content").next())?;
+        Some(eval.dynamic_block(iterator, &collection, |eval| self.nested(eval, content)))
+    }
+
+    /// Looks inside an object where the schema does. False when `ignore_changes` covers it.
+    fn assign(&mut self, argument: &str, value: &Value, at: Anchor) -> bool {
+        let within = value.cause_within();
+        let parts =
+            if within.events().is_empty() { Vec::new() } else { self.as_block(argument, value) };
+        for (path, part) in &parts {
+            self.assign(path, part, at);
+        }
+        self.record(argument, if parts.is_empty() { &within } else { &value.cause }, at)
+    }
+
+    /// The fields of an object that stands for a nested block, by path; none for any other value.
+    fn as_block(&self, argument: &str, value: &Value) -> Vec<(String, Value)> {
+        let is_list = value.shape.collection().is_some_and(|all| !all.form.has_keys());
+        let objects = if is_list { value.element() } else { value.clone() };
+        let objects = objects.shape.alternatives().iter().filter_map(Shape::collection);
+        let fields = objects.flat_map(|object| object.fields());
+        let fields =
+            Vec::from_iter(fields.map(|(name, one)| (format!("{argument}.{name}"), one.clone())));
+        let schema = hcl_deps_providers::resource(&self.graph.item(self.block).key.type_name);
+        let is_nested =
+            |(path, _): &(String, _)| schema.is_some_and(|s| s.attribute(path).is_some());
+        if fields.iter().any(is_nested) { fields } else { Vec::new() }
+    }
+
+    /// Notes that an argument may be unknown. False when that is ignored.
+    fn record(&mut self, argument: &str, cause: &UnknownCause, at: Anchor) -> bool {
+        let is_data = self.graph.kind(self.block) == Kind::Data;
+        if cause.events().is_empty() && !(is_data && cause.is_unknown()) {
+            return true;
+        }
+        let Some(harm) = harm(self.graph, self.block, argument) else { return false };
+        self.suffer(harm, argument.into(), at, cause);
+        true
+    }
+
+    fn suffer(&mut self, harm: Harm, argument: Name, at: Anchor, cause: &UnknownCause) {
+        self.is_replaced |= harm == Harm::Replaced;
+        self.any.add(cause);
+        self.outcome.facts.observe(About::Unknown(harm), argument, at, cause);
+    }
+
+    /// A whole resource triggers on any change, and an attribute when it becomes unknown.
+    fn replace_triggers(&mut self, eval: &Eval<'a>) {
+        let references = self.graph.references(self.block);
+        for (reference, target) in references.filter(|(r, _)| r.role == Role::ReplaceTrigger) {
+            let instances = target.map(|target| instances_of(eval, target)).unwrap_or_default();
+            let cause = match &reference.attribute {
+                Some(name) => instances.attribute(name).cause_within(),
+                None => changes(&instances),
+            };
+            if !cause.events().is_empty() {
+                self.suffer(Harm::Replaced, reference.member.clone(), reference.at, &cause);
+            }
+        }
+    }
+
+    /// An unknown argument is a pending change, which defers the reads that name that resource.
+    fn awaited_changes(&mut self, eval: &Eval<'a>, waits: &Waits) {
+        for wait in waits.held_by(self.block).iter().filter(|wait| !wait.transitive) {
+            let cause = changes(&instances_of(eval, wait.edge.node));
+            let reference = self.graph.reference(self.block, wait.edge.via);
+            if let Some(reference) = reference.filter(|_| cause.is_unknown()) {
+                self.suffer(Harm::ReadDeferred, reference.member.clone(), reference.at, &cause);
+            }
+        }
+    }
+}
+
+/// Any instance of a resource of the current module.
+fn instances_of(eval: &Eval, resource: NodeId) -> Value {
+    let all = eval.names.value_of(resource);
+    if all.shape.collection().is_some() { all.element() } else { all }
+}
+
+fn changes(instances: &Value) -> UnknownCause {
+    let changed = |shape: &Shape| match shape {
+        Shape::Instance(instance) => Some(instance.changed.clone()),
+        _ => None,
+    };
+    instances.shape.alternatives().iter().filter_map(changed).collect()
+}

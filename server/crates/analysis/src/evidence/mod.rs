@@ -1,0 +1,44 @@
+//! Works out which managed resource a data source finds.
+//!
+//! ```hcl
+//! resource "aws_s3_bucket" "logs" { bucket = "${var.prefix}-logs" }
+//! data "aws_s3_bucket" "logs" { bucket = local.name } # name = format("%s-logs", var.prefix)
+//! ```
+//!
+//! Evaluation cannot match these two, since `var.prefix` is free. So both arguments are rewritten
+//! as terms over the module's inputs, and equal terms are equal for every caller.
+
+mod identity;
+mod matching;
+mod pairing;
+mod substitution;
+mod term;
+mod terms;
+pub(crate) mod types;
+
+pub(crate) use identity::{Lookup, Match};
+pub(crate) use matching::matching_resources;
+pub(crate) use pairing::{Pick, Source, Unpaired};
+pub(crate) use substitution::{Substitution, Use};
+pub(crate) use term::Term;
+pub(crate) use terms::{Terms, held_value};
+
+use crate::graph::{Graph, NodeId, ScopeId};
+use crate::model::Expr;
+
+/// The calls from `base` down to a node, then the node. `None` if it is not within `base`.
+pub(crate) fn path_from(graph: &Graph, base: ScopeId, node: NodeId) -> Option<Vec<NodeId>> {
+    let mut path: Vec<NodeId> = graph.with_calls(node).collect();
+    path.truncate(path.iter().position(|&step| graph.scope_of(step) == base)? + 1);
+    path.reverse();
+    Some(path)
+}
+
+/// The same text for every way to write an expression.
+pub(crate) fn compact(expr: &Expr) -> String {
+    expr.to_string().replace(".*", "[*]")
+}
+
+pub(crate) fn has_provisioner(graph: &Graph, node: NodeId) -> bool {
+    graph.item(node).body().blocks_of("provisioner").next().is_some()
+}

@@ -1,0 +1,106 @@
+//! Compares a root's graph with the graph of the same root after an edit.
+
+use fixedbitset::FixedBitSet;
+
+use crate::graph::{Delta, Graph, NodeId, ScopeId};
+use crate::model::Kind;
+
+pub(crate) struct Comparison<'a> {
+    pub old: &'a Graph,
+    pub new: &'a Graph,
+    delta: Delta<'a>,
+}
+
+/// Nodes of the new graph: each of `later` has stopped following some of `earlier`.
+#[derive(Default)]
+pub(crate) struct LostOrder {
+    pub later: FixedBitSet,
+    pub earlier: FixedBitSet,
+    /// One such pair.
+    pub example: Option<(NodeId, NodeId)>,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(old: &'a Graph, new: &'a Graph) -> Self {
+        Self { old, new, delta: Delta::new(old, new) }
+    }
+
+    pub fn successor(&self, old: NodeId) -> Option<NodeId> {
+        self.delta.later(old)
+    }
+
+    pub fn scope(&self, old: ScopeId) -> Option<ScopeId> {
+        match self.old.scope(old).call {
+            Some(call) => self.new.callee(self.successor(call)?),
+            None => Some(ScopeId::ROOT),
+        }
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = (NodeId, NodeId)> {
+        self.old.nodes().filter_map(|old| Some((old, self.successor(old)?)))
+    }
+
+    /// The order after managed resources that was lost by the new nodes that `matters` picks.
+    pub fn lost_order(&self, matters: impl Fn(NodeId) -> bool) -> LostOrder {
+        let at_risk = self.at_risk();
+        if at_risk.is_empty() {
+            return LostOrder::default();
+        }
+        let empty = FixedBitSet::with_capacity(self.new.node_count());
+        let mut lost = LostOrder { later: empty.clone(), earlier: empty, example: None };
+        let (old_order, new_order) = (self.old.dependency_order(), self.new.dependency_order());
+        let watched: Vec<_> = self.pairs().filter(|&(_, new)| matters(new)).collect();
+        for batch in at_risk.chunks(u128::BITS as usize) {
+            let before = followed(self.old, old_order, batch.iter().map(|pair| pair.0));
+            let after = followed(self.new, new_order, batch.iter().map(|pair| pair.1));
+            let mut all_missing = 0;
+            for &(old, new) in &watched {
+                let missing = before[old.index()] & !after[new.index()];
+                if missing != 0 {
+                    lost.later.insert(new.index());
+                    lost.example.get_or_insert((new, batch[missing.trailing_zeros() as usize].1));
+                    all_missing |= missing;
+                }
+            }
+            let missed = batch.iter().enumerate().filter(|(bit, _)| all_missing >> bit & 1 == 1);
+            lost.earlier.extend(missed.map(|(_, pair)| pair.1.index()));
+        }
+        lost
+    }
+
+    /// The managed resources behind every edge that is gone, as old and new nodes.
+    fn at_risk(&self) -> Vec<(NodeId, NodeId)> {
+        let mut cut = Vec::new();
+        for node in self.old.nodes() {
+            let kept = self.successor(node).map_or(&[][..], |new| self.new.dependencies(new));
+            let targets = self.old.dependencies(node).iter().map(|edge| edge.node);
+            let stays = |at: usize, target| {
+                let same = |edge: &crate::graph::Edge| Some(edge.node) == self.successor(target);
+                kept.get(at).is_some_and(same) || kept.iter().any(same)
+            };
+            cut.extend(targets.enumerate().filter(|&(at, to)| !stays(at, to)).map(|(_, to)| to));
+        }
+        let behind = self.old.with_ancestors(cut);
+        let managed = |old| matches!(self.old.kind(old), Kind::Resource | Kind::Unseen);
+        self.pairs().filter(|&(old, _)| behind.contains(old.index()) && managed(old)).collect()
+    }
+}
+
+/// The inputs of a module that was not analysed lead to its end, which so stands for resources too.
+pub(crate) fn holds_resources(graph: &Graph, node: NodeId) -> bool {
+    graph.kind(node) == Kind::Resource || graph.scope(graph.scope_of(node)).directory.is_err()
+}
+
+/// For each node, a bit for each of `sources` that it is or follows.
+fn followed(graph: &Graph, order: &[NodeId], sources: impl Iterator<Item = NodeId>) -> Vec<u128> {
+    let mut bits = vec![0; graph.node_count()];
+    for (bit, source) in sources.enumerate() {
+        bits[source.index()] = 1 << bit;
+    }
+    for &node in order {
+        for edge in graph.dependencies(node) {
+            bits[node.index()] |= bits[edge.node.index()];
+        }
+    }
+    bits
+}
