@@ -8,7 +8,7 @@ impl Value {
     pub fn converted(&self, to: &Type) -> Self {
         match to {
             Type::Any => return self.clone(),
-            Type::Unsure => return Self { type_is_unsure: true, ..self.clone() },
+            Type::Unsure | Type::Mixed => return Self { type_is_unsure: true, ..self.clone() },
             _ => {}
         }
         let mut converted = self.mapped(|shape| match (shape, to) {
@@ -23,6 +23,9 @@ impl Value {
             _ => Self::error(),
         });
         converted.type_is_unsure |= self.type_is_unsure && to.is_open();
+        if to.is_doubtful() {
+            converted = converted.in_doubt();
+        }
         // An unknown tuple has a length, which it keeps as a list.
         let was_tuple = self.agreed(|shape| Some(shape.collection()?.form)) == Some(Form::Tuple);
         match self.cause.is_unknown() && was_tuple && converted.has_telling_length() {
@@ -87,7 +90,14 @@ fn to_collection(all: &Collection, to: &Type) -> Value {
             let mut converted = all.rebuilt(*form, |part| part.converted(element));
             if let Some(parts) = converted.shape.collection().filter(|_| element.is_open()) {
                 converted = match common_type(parts.parts()) {
-                    Some(common) => parts.rebuilt(*form, |part| part.converted(&common)),
+                    Some(common) => {
+                        let unified = parts.rebuilt(*form, |part| part.converted(&common));
+                        if common.holds_mixed() || may_clash(parts) {
+                            unified.in_doubt()
+                        } else {
+                            unified
+                        }
+                    }
                     None => Value::error(),
                 };
             }
@@ -104,6 +114,18 @@ fn to_collection(all: &Collection, to: &Type) -> Value {
         _ if all.rest.is_some() => all.rebuilt(Form::Tuple, |part| part.converted(&Type::Unsure)),
         _ => Value::error(),
     }
+}
+
+/// Whether the engines may find no common type for elements that seem to have one: `null` and
+/// `toset([])` leave a type open, which does not combine with that of a collection.
+fn may_clash(all: &Collection) -> bool {
+    let is_bare_null = |one: &Value| matches!(one.shape, Shape::Null) && !one.type_is_unsure;
+    let inner = || all.values.iter().filter_map(|one| one.shape.collection());
+    let is_blank =
+        |one: &Collection| one.len() == Some(0) && !matches!(one.form, Form::Tuple | Form::Object);
+    let is_nested = |one: &Collection| one.parts().any(|part| part.shape.collection().is_some());
+    (inner().next().is_some() && all.values.iter().any(is_bare_null))
+        || (inner().any(is_blank) && inner().any(is_nested))
 }
 
 /// An object with exactly the attributes of its type.

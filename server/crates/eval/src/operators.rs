@@ -156,6 +156,10 @@ pub(crate) fn equal(left: &Value, right: &Value) -> Value {
     let differs = is_outline(left) != is_outline(right) && answer.is_some();
     let cause = if (ignores_parts || differs) && !has_set { &whole } else { &within };
     let mut result = comparison(answer, cause);
+    let primitives = left.agreed(Shape::primitive).zip(right.agreed(Shape::primitive));
+    if answer.is_none() && within.is_unknown() && primitives.is_some_and(|(a, b)| a != b) {
+        return result.without_claim();
+    }
     if answer.is_none() && either_way(&|one, _| one.shape.collection().is_some()) {
         // Collections of different types differ whatever is unknown in them.
         let types = [left, right].map(Type::of);
@@ -191,7 +195,10 @@ fn shapes_are_equal(a: &Shape, b: &Shape, is_unsure: bool) -> Option<bool> {
         (Shape::Instance(_), _) | (_, Shape::Instance(_)) => None,
         (Shape::Collection(_), _) | (_, Shape::Collection(_)) => Some(false),
         (Shape::Text(a), Shape::Text(b)) => Some(a == b),
-        (Shape::Word(start), Shape::Text(text)) | (Shape::Text(text), Shape::Word(start)) => {
+        (Shape::Word(start), other) | (other, Shape::Word(start))
+            if let Some(text) = other.text()
+                && (is_unsure || matches!(other, Shape::Text(_))) =>
+        {
             (text.is_empty() || !text.starts_with(start.as_deref().unwrap_or(""))).then_some(false)
         }
         _ if is_unsure => (a.text()? != b.text()?).then_some(false),

@@ -14,6 +14,9 @@ pub enum Type {
     Any,
     /// One type, but we cannot tell which.
     Unsure,
+    /// Where a bare null meets a collection. Each keeps its type, which a list, set or map of them
+    /// may or may not survive.
+    Mixed,
     Primitive(Primitive),
     /// A list, set or map.
     Of(Form, Box<Type>),
@@ -101,13 +104,27 @@ impl Type {
             Self::Object(all) => Self::object(
                 all.into_iter().map(|one| (one.name, one.type_of.with_unsure_primitives())),
             ),
+            Self::Mixed => Self::Mixed,
             _ => Self::Unsure,
         }
     }
 
     /// Whether it is, or holds, `any` or a type that we cannot tell.
     pub(crate) fn is_open(&self) -> bool {
-        matches!(self, Self::Any | Self::Unsure) || self.parts().into_iter().any(Self::is_open)
+        matches!(self, Self::Any | Self::Unsure | Self::Mixed)
+            || self.parts().into_iter().any(Self::is_open)
+    }
+
+    pub(crate) fn holds_mixed(&self) -> bool {
+        *self == Self::Mixed || self.parts().into_iter().any(Self::holds_mixed)
+    }
+
+    /// Whether we cannot say if converting to it is an error.
+    pub(crate) fn is_doubtful(&self) -> bool {
+        match self {
+            Self::Of(_, element) => element.holds_mixed(),
+            other => other.parts().into_iter().any(Self::is_doubtful),
+        }
     }
 
     /// The type that the arms of a conditional or the elements of a list all get. `None` where the
@@ -123,9 +140,15 @@ impl Type {
         if all.iter().all(|&one| one == first) {
             return Some(first.clone());
         }
-        // How a bare null combines with other types depends on where it stands.
-        if has(&Self::Unsure) || has(&Self::Any) {
+        if has(&Self::Any) && all.iter().any(|one| one.form().is_some()) {
+            return Some(Self::Mixed);
+        }
+        if has(&Self::Unsure) {
             return Some(Self::Unsure);
+        }
+        if has(&Self::Any) {
+            let typed = Vec::from_iter(all.iter().copied().filter(|one| **one != Self::Any));
+            return Some(Self::common(&typed).unwrap_or(Self::Mixed));
         }
         let Some(forms) = all.iter().map(|one| one.form()).collect::<Option<Vec<Form>>>() else {
             let are_primitive = all.iter().all(|one| matches!(one, Self::Primitive(_)));

@@ -39,11 +39,18 @@ impl<N: Names> Evaluator<N> {
         (value, std::mem::replace(&mut self.risks, outer))
     }
 
+    fn caught(&mut self, expr: &Expr) -> (Value, Risks) {
+        let outer = std::mem::replace(&mut self.catches_errors, true);
+        let outcome = self.attempt(expr);
+        self.catches_errors = outer;
+        outcome
+    }
+
     /// `try` gives up on the whole value, and on its type, when any part of an attempt is unknown.
     pub(super) fn first_success(&mut self, attempts: &[Expr]) -> Value {
         let (mut outcomes, mut is_hidden) = (Vec::new(), false);
         for attempt in attempts {
-            let (mut value, risks) = self.attempt(attempt);
+            let (mut value, risks) = self.caught(attempt);
             if value.is_error() {
                 continue;
             }
@@ -61,7 +68,7 @@ impl<N: Names> Evaluator<N> {
     }
 
     pub(super) fn can(&mut self, attempt: &Expr) -> Value {
-        let (value, risks) = self.attempt(attempt);
+        let (value, risks) = self.caught(attempt);
         let (shape, cause) = match &value.shape {
             Shape::Error => (Shape::Bool(false), UnknownCause::default()),
             _ if risks.beyond_us => (Shape::AnyOf(Primitive::Bool), UnknownCause::BEYOND_US),

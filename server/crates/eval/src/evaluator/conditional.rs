@@ -32,8 +32,9 @@ impl<N: Names> Evaluator<N> {
 
     fn one_arm(&mut self, taken: &Expr, other: &Expr, cause: &UnknownCause) -> Value {
         let taken = self.evaluate(taken);
-        // The other arm only lends its type, which changes no string.
-        if matches!(taken.shape, Shape::Text(_) | Shape::Word(_) | Shape::Any | Shape::Error) {
+        // The other arm only lends its type. That changes no string, unless it makes it an error.
+        let is_text = matches!(taken.shape, Shape::Text(_) | Shape::Word(_));
+        if matches!(taken.shape, Shape::Any | Shape::Error) || (is_text && !self.catches_errors) {
             return taken.unknown_for(cause);
         }
         let (lender, risks) = self.attempt(other);

@@ -95,7 +95,8 @@ impl<N: Names> Evaluator<N> {
         if collection.is_null().is_none() {
             self.risks.add(&collection);
         }
-        if collection.is_empty() == Some(true) && self.filter_is_faulty(each) {
+        if self.catches_errors && collection.is_empty() == Some(true) && self.filter_is_faulty(each)
+        {
             return Value::error().unknown_for(&collection.cause);
         }
         let (mut yields, mut fails, mut may_fail) = (Vec::new(), false, false);

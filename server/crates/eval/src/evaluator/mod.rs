@@ -49,6 +49,8 @@ pub struct Evaluator<N> {
     bound: Vec<(Name, Value)>,
     loops: Vec<Loop>,
     risks: Risks,
+    /// Within `try` or `can`. Elsewhere an error ends the plan, so it is not worth looking for.
+    catches_errors: bool,
     /// How many times the enclosing loops evaluate the current expression.
     repeats: usize,
     work: u32,
@@ -68,8 +70,18 @@ struct Loop {
 
 impl<N: Names> Evaluator<N> {
     pub fn new(names: N) -> Self {
-        let (bound, loops, risks, templates, is_in_template) = Default::default();
-        Self { names, bound, loops, risks, repeats: 1, work: 0, templates, is_in_template }
+        let (bound, loops, risks, catches_errors, templates, is_in_template) = Default::default();
+        Self {
+            names,
+            bound,
+            loops,
+            risks,
+            catches_errors,
+            repeats: 1,
+            work: 0,
+            templates,
+            is_in_template,
+        }
     }
 
     /// Puts the `each` or `count` of an instance in sight, in place of any earlier one.

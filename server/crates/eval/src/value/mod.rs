@@ -352,6 +352,11 @@ impl Value {
         self
     }
 
+    /// For a value that the engines may refuse, for all we know.
+    pub(crate) fn in_doubt(self) -> Self {
+        self.unknown_for(&UnknownCause::BEYOND_US).failing_if(true)
+    }
+
     /// Keeps the shape, but says nothing on whether a plan knows it.
     pub(crate) fn without_claim(self) -> Self {
         Self { cause: UnknownCause::BEYOND_US, ..self }

@@ -1,7 +1,7 @@
 //! The functions that give the first of their arguments that is present.
 
 use crate::convert::common_type;
-use crate::{Shape, UnknownCause, Value};
+use crate::{Form, Shape, UnknownCause, Value};
 
 /// The first of `values` that is present. Those after an unknown one do not make it known.
 fn first_present(values: &[Value], is_present: impl Fn(&Shape) -> Option<bool>) -> Value {
@@ -35,6 +35,13 @@ pub fn coalesce(values: &[Value]) -> Value {
 }
 
 pub fn coalescelist(lists: &[Value]) -> Value {
+    let may_be_list = |shape: &Shape| match shape {
+        Shape::Collection(all) => matches!(all.form, Form::Tuple | Form::List),
+        shape => matches!(shape, Shape::Any | Shape::Null),
+    };
+    if !lists.iter().all(|list| list.shape.alternatives().iter().any(may_be_list)) {
+        return Value::error().unknown_for(&lists.iter().map(|list| list.cause.clone()).collect());
+    }
     first_present(lists, |shape| match shape {
         Shape::Null => Some(false),
         shape => Some(!shape.collection()?.is_empty()?),

@@ -103,6 +103,7 @@ pub(super) fn call(name: &str, given: &[Value]) -> Option<Value> {
 fn may_be_known(name: &str, arguments: &[Value]) -> bool {
     match name {
         "startswith" => text::may_decide_start(&arguments[0], &arguments[1]),
+        "regex" | "regexall" => patterns::may_be_faulty(&arguments[0]),
         "matchkeys" => !arguments.iter().any(|one| one.cause.is_unknown()),
         "setintersection" | "setsubtract" => common_type(arguments).is_none(),
         _ => false,

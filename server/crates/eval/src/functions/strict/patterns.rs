@@ -60,6 +60,11 @@ pub(super) fn outline(pattern: &Value) -> Option<Value> {
     }
 }
 
+/// The engines compile a pattern even while the text is unknown.
+pub(super) fn may_be_faulty(pattern: &Value) -> bool {
+    text_of(pattern).is_ok_and(|pattern| compiled(pattern, "").is_err())
+}
+
 pub(super) fn regex(arguments: &[Value]) -> Computed {
     let (pattern, text) = (text_of(&arguments[0])?, text_of(&arguments[1])?);
     let regex = compiled(pattern, text)?;
