@@ -1,5 +1,6 @@
 //! Awkward HCL, recovery, limits, and the known faults of the grammar.
 
+mod anchors;
 mod expressions;
 mod incremental;
 mod json;

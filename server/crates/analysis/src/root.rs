@@ -8,7 +8,7 @@ use crate::evaluation::Inputs;
 use crate::finding::Finding;
 use crate::graph::{Delta, Graph};
 use crate::project::{Directory, Environment, Project};
-use crate::rules::{self, Checked};
+use crate::rules::{self, Checked, CheckedValues};
 use crate::unit::Unit;
 
 /// Dereferences to the unit whose variables are free, which holds for every way to run the root.
@@ -16,10 +16,9 @@ use crate::unit::Unit;
 pub struct Root {
     free: Checked,
     environments: Vec<Checked>,
+    of_values: CheckedValues,
     /// Before the user's severities and ignore comments; see `Analysis::findings`.
     pub findings: Arc<[Finding]>,
-    /// The part of them that comes from `rules::check_values`.
-    of_values: Vec<Finding>,
 }
 
 impl Deref for Root {
@@ -55,17 +54,18 @@ impl Root {
         let environments: Vec<Checked> =
             graph.root.setup.environments.iter().enumerate().map(in_environment).collect();
 
-        let of_values = rules::check_values(&free.unit);
+        let of_values =
+            CheckedValues::new(&free.unit, earlier.map(|old| &old.of_values).zip(delta.as_ref()));
         let is_same = |old: &&Self| {
             environments.is_empty()
                 && old.environments.is_empty()
                 && Arc::ptr_eq(&old.free.findings, &free.findings)
-                && old.of_values == of_values
+                && old.of_values.findings == of_values.findings
         };
         let findings =
             earlier.filter(is_same).map(|old| old.findings.clone()).unwrap_or_else(|| {
                 let weighed = rules::weighed(&free, &environments);
-                weighed.into_iter().chain(of_values.iter().cloned()).collect()
+                weighed.into_iter().chain(of_values.findings.iter().cloned()).collect()
             });
         Self { free, environments, findings, of_values }
     }

@@ -1,44 +1,84 @@
 //! Finds the one managed resource that a lookup is sure to find, without comparing every pair.
 
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
+use hcl_deps_eval::NodeKey;
+use hcl_deps_syntax::Name;
 use rustc_hash::{FxHashMap, FxHasher};
 
 use super::identity::normal_path;
-use super::{Lookup, Match, Source, Substitution, Term, Terms, path_from, types};
+use super::{Lookup, Source, Substitution, Term, Terms, path_from, types};
 use crate::Unit;
-use crate::graph::{NodeId, ScopeId};
+use crate::graph::{Delta, Graph, NodeId, ScopeId};
 use crate::model::Kind;
 
-/// For each of `lookups` that finds one resource of the root and reads only what that has: the
-/// lookup or call that shares a module with the way to that resource, and the substitution.
+/// The lookups that each find one resource, by their type.
+#[derive(Debug, Default)]
+pub(crate) struct MatchingResources(FxHashMap<Name, Arc<OfType>>);
+
+#[derive(Debug)]
+struct OfType {
+    /// The lookups, then the live resources.
+    compared: Vec<NodeKey>,
+    /// Every node whose item went into their terms.
+    read: Vec<NodeKey>,
+    /// A lookup and its resource.
+    pairs: Vec<[NodeKey; 2]>,
+}
+
+impl MatchingResources {
+    /// Takes over from `earlier` each type for which `delta` has changed nothing that was read.
+    pub fn new(
+        unit: &Unit,
+        lookups: impl Iterator<Item = NodeId>,
+        earlier: Option<(&Self, &Delta)>,
+    ) -> Self {
+        let graph = &unit.graph;
+        let type_of = |node| &graph.item(node).key.type_name;
+        let mut by_type = FxHashMap::<&Name, (Vec<NodeId>, Catalogue)>::default();
+        lookups.for_each(|lookup| by_type.entry(type_of(lookup)).or_default().0.push(lookup));
+        for resource in graph.nodes_of(Kind::Resource).filter(|&node| unit.flow.is_live(node)) {
+            if let Some((_, same)) = by_type.get_mut(type_of(resource)) {
+                same.resources.push(resource);
+            }
+        }
+        by_type.retain(|_, (_, same)| !same.resources.is_empty());
+        let of_type = |(name, (lookups, catalogue)): (&Name, (Vec<NodeId>, Catalogue))| {
+            let compared = lookups.iter().chain(&catalogue.resources).map(|&node| graph.key(node));
+            let compared = Vec::from_iter(compared);
+            let kept = earlier.and_then(|(old, delta)| {
+                let is_same = |&key| graph.node_with(key).is_some_and(|n| !delta.is_changed(n));
+                let old = old.0.get(name).filter(|old| old.compared == compared)?;
+                old.read.iter().chain(&compared).all(is_same).then(|| old.clone())
+            });
+            (
+                name.clone(),
+                kept.unwrap_or_else(|| catalogue.matched(graph, &lookups, compared).into()),
+            )
+        };
+        Self(by_type.into_iter().map(of_type).collect())
+    }
+
+    /// For each lookup that reads only what its resource has: the lookup or call that shares a
+    /// module with the way to that resource, and the substitution. In the order of the lookups.
+    pub fn substitutions(&self, unit: &Unit) -> Vec<(NodeId, Substitution)> {
+        let pairs = self.0.values().flat_map(|of_type| &of_type.pairs);
+        let mut pairs = Vec::from_iter(pairs.map(|pair| pair.map(|key| unit.graph.node_with(key))));
+        pairs.sort_unstable();
+        pairs
+            .into_iter()
+            .filter_map(|[lookup, found]| in_common_module(unit, lookup?, found?))
+            .collect()
+    }
+}
+
+/// The substitutions for some lookups.
 pub(crate) fn matching_resources(
     unit: &Unit,
     lookups: impl Iterator<Item = NodeId>,
 ) -> Vec<(NodeId, Substitution)> {
-    let graph = &unit.graph;
-    let lookups: Vec<NodeId> = lookups.collect();
-    let type_of = |node| graph.item(node).key.type_name.as_str();
-    let mut by_type: FxHashMap<&str, Catalogue> =
-        lookups.iter().map(|&lookup| (type_of(lookup), Catalogue::default())).collect();
-    for resource in graph.nodes_of(Kind::Resource).filter(|&node| unit.flow.is_live(node)) {
-        by_type
-            .get_mut(type_of(resource))
-            .into_iter()
-            .for_each(|same| same.resources.push(resource));
-    }
-    let terms = Terms::new(graph, ScopeId::ROOT);
-    let mut twin = |node: NodeId| {
-        let catalogue = by_type.get_mut(type_of(node)).filter(|same| !same.resources.is_empty())?;
-        let lookup = Lookup::new(&terms, node);
-        let mut exact = (catalogue.candidates(&terms, &lookup).into_iter())
-            .filter_map(|resource| lookup.compare(&terms, resource).filter(|found| found.is_exact));
-        match (exact.next()?, exact.next()) {
-            (Match { resource, .. }, None) => in_common_module(unit, node, resource),
-            _ => None,
-        }
-    };
-    lookups.iter().filter_map(|&node| twin(node)).collect()
+    MatchingResources::new(unit, lookups, None).substitutions(unit)
 }
 
 /// The live resources of one type.
@@ -52,6 +92,24 @@ struct Catalogue {
 type Shelf = FxHashMap<Option<u64>, Vec<NodeId>>;
 
 impl Catalogue {
+    fn matched(mut self, graph: &Graph, lookups: &[NodeId], compared: Vec<NodeKey>) -> OfType {
+        let terms = Terms::new(graph, ScopeId::ROOT);
+        let pair = |&node: &NodeId| {
+            let lookup = Lookup::new(&terms, node);
+            let candidates = self.candidates(&terms, &lookup).into_iter();
+            let mut exact = candidates
+                .filter_map(|resource| lookup.compare(&terms, resource).filter(|one| one.is_exact));
+            let only = exact.next().filter(|_| exact.next().is_none())?;
+            Some([graph.key(node), graph.key(only.resource)])
+        };
+        let pairs = lookups.iter().filter_map(pair).collect();
+        OfType {
+            compared,
+            pairs,
+            read: terms.into_nodes_read().map(|node| graph.key(node)).collect(),
+        }
+    }
+
     /// An exact match meets every condition, among them one that names the resource.
     fn candidates(&mut self, terms: &Terms, lookup: &Lookup) -> Vec<NodeId> {
         let type_name = &terms.graph.item(lookup.node).key.type_name;
@@ -124,7 +182,7 @@ fn outline(mut term: &Term) -> Option<u64> {
 /// Proves the match again in the innermost module that holds both, and so for all its callers.
 fn in_common_module(unit: &Unit, node: NodeId, resource: NodeId) -> Option<(NodeId, Substitution)> {
     let graph = &unit.graph;
-    let mut above = std::iter::once(node).chain(graph.enclosing_calls(node));
+    let mut above = graph.with_calls(node);
     let holder = above.find(|&each| path_from(graph, graph.scope_of(each), resource).is_some())?;
     let terms = Terms::new(graph, graph.scope_of(holder));
     let lookup = Lookup::new(&terms, node);

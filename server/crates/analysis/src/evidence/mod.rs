@@ -17,7 +17,7 @@ mod terms;
 pub(crate) mod types;
 
 pub(crate) use identity::{Lookup, Match};
-pub(crate) use matching::matching_resources;
+pub(crate) use matching::{MatchingResources, matching_resources};
 pub(crate) use pairing::{Pick, Source, Unpaired};
 pub(crate) use substitution::{Substitution, Use};
 pub(crate) use term::Term;

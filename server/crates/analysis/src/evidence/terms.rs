@@ -9,6 +9,7 @@ use super::{Term, path_from};
 use crate::evaluation::{Binding, Constraint, binding};
 use crate::graph::{Graph, NodeId, ScopeId};
 use crate::model::{Call, Expr, For, Key, Kind, Step, split_target};
+use rustc_hash::FxHashSet;
 
 /// Expressions followed for one term. It ends cycles too.
 const FUEL: u32 = 120;
@@ -31,11 +32,19 @@ pub(crate) struct Terms<'a> {
     pub base: ScopeId,
     fuel: Cell<u32>,
     visits: RefCell<Vec<Visit>>,
+    /// Every node whose item was looked at, over all terms.
+    read: RefCell<FxHashSet<NodeId>>,
 }
 
 impl<'a> Terms<'a> {
     pub fn new(graph: &'a Graph, base: ScopeId) -> Self {
-        Self { graph, base, fuel: Cell::new(0), visits: RefCell::default() }
+        Self {
+            graph,
+            base,
+            fuel: Cell::new(0),
+            visits: RefCell::default(),
+            read: RefCell::default(),
+        }
     }
 
     /// An expression in the block of `node`.
@@ -54,9 +63,18 @@ impl<'a> Terms<'a> {
         self.visits.take()
     }
 
+    pub fn into_nodes_read(self) -> impl Iterator<Item = NodeId> {
+        self.read.into_inner().into_iter()
+    }
+
+    fn note(&self, node: NodeId) {
+        self.read.borrow_mut().insert(node);
+    }
+
     /// The blocks with `count` or `for_each` from the base down to a node.
     pub fn repeated_blocks(&self, node: NodeId) -> Vec<NodeId> {
         let mut path = path_from(self.graph, self.base, node).unwrap_or_default();
+        path.iter().for_each(|&block| self.note(block));
         path.retain(|&block| self.graph.item(block).repeats());
         path
     }
@@ -211,6 +229,9 @@ impl<'a> Terms<'a> {
 
     fn named(&self, target: NodeId, keys: &Keys, steps: &[Term]) -> Option<Term> {
         let (graph, item) = (self.graph, self.graph.item(target));
+        self.note(target);
+        // The end of a call changes when its module gains or loses an output.
+        graph.callee(target).and_then(|callee| graph.end(callee)).inspect(|&end| self.note(end));
         match item.key.kind {
             Kind::Local => {
                 return Some(self.expression(target, &item.definition()?.value, keys, steps));
@@ -226,6 +247,7 @@ impl<'a> Terms<'a> {
         let output = Key::named(Kind::Output, name);
         Some(match graph.callee(target).and_then(|callee| graph.find(callee, &output)) {
             Some(output) => {
+                self.note(output);
                 self.expression(output, graph.item(output).body().value("value")?, &keys, steps)
             }
             None => self.member(target, name, &keys, steps),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
-use super::{Edge, Graph, NodeId, ScopeId};
+use super::{Edge, Graph, NodeId, Scope, ScopeId};
 use crate::model::{Kind, block_type};
 
 pub(crate) struct Delta<'a> {
@@ -50,7 +50,18 @@ impl<'a> Delta<'a> {
             Some(call) => self.earlier(call).and_then(|call| old.callee(call)),
             None => Some(ScopeId::ROOT),
         };
-        let was = before.map(|scope| old.scope(scope)).filter(|was| was.path() == is.path());
+        // `path.module`, and which calls repeat a resource, go into values at any depth.
+        let repeating = |graph: &'a Graph, scope: &Scope| {
+            scope
+                .call
+                .into_iter()
+                .flat_map(|call| graph.repeating(call))
+                .map(|call| graph.key(call))
+        };
+        let was = before.map(|scope| old.scope(scope)).filter(|was| {
+            was.path() == is.path()
+                && (self.keeps_structure() || repeating(old, was).eq(repeating(new, is)))
+        });
         let is_same_module = was.is_some_and(|was| Arc::ptr_eq(&was.module, &is.module));
         let has_other_inputs = is.call.is_some_and(|call| self.is_changed(call));
         if is_same_module && !has_other_inputs && self.keeps_structure() {

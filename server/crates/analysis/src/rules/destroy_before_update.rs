@@ -22,7 +22,7 @@ pub(super) fn check(unit: &Unit) -> Vec<Finding> {
             && unit.flow.is_live(*consumer)
             && !graph.item(*consumer).ignores_changes_to(argument)
     });
-    all.sort_by_key(|listing| (listing.resource, listing.consumer));
+    all.sort_by_key(|listing| (listing.resource, listing.consumer, listing.repeated));
 
     let mut switches = Switches::new(unit.plan_graph());
     let mut findings = Vec::new();

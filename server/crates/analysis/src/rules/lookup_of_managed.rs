@@ -1,19 +1,26 @@
 //! `lookup-of-managed-resource`: a data source that finds what this configuration manages.
 
-use crate::evidence::{held_value, matching_resources};
-use crate::graph::NodeId;
+use crate::evidence::{MatchingResources, held_value};
+use crate::graph::{Delta, NodeId};
 use crate::model::Kind;
 use crate::wording::listed;
 use crate::{Access, Code, Finding, Severity, Unit};
 
-pub(super) fn check(unit: &Unit) -> Vec<Finding> {
+pub(super) fn matches(
+    unit: &Unit,
+    earlier: Option<(&MatchingResources, &Delta)>,
+) -> MatchingResources {
     let graph = &unit.graph;
     // A lookup that is held until the resource exists was kept on purpose.
     let is_held =
         |node| graph.item(node).body().attributes.iter().any(|a| held_value(&a.value).is_some());
     let is_own = |node| !matches!(graph.access(node), Access::ReadOnly | Access::Downloaded);
     let is_plain = |&node: &NodeId| unit.flow.is_live(node) && !is_held(node) && is_own(node);
-    let found = matching_resources(unit, graph.nodes_of(Kind::Data).filter(is_plain));
+    MatchingResources::new(unit, graph.nodes_of(Kind::Data).filter(is_plain), earlier)
+}
+
+pub(super) fn check(unit: &Unit, matches: &MatchingResources) -> Vec<Finding> {
+    let (graph, found) = (&unit.graph, matches.substitutions(unit));
     let findings = found.iter().map(|(_, substitution)| {
         let (lookup, resource) = (substitution.lookup, substitution.source.found.resource);
         let (read, managed) = (graph.address(lookup), graph.address(resource));

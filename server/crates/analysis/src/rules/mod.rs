@@ -23,8 +23,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::code::Severity;
+use crate::evidence::MatchingResources;
 use crate::finding::{Finding, Note};
-use crate::graph::{Graph, NodeId};
+use crate::graph::{Delta, Graph, NodeId};
 use crate::project::Access;
 use crate::unit::Unit;
 pub(crate) use environments::weighed;
@@ -47,9 +48,6 @@ const RULES: &[Rule] = &[
     file_problems::check,
 ];
 
-/// These also read arguments or instance keys.
-const RULES_OF_VALUES: &[Rule] = &[lookup_of_managed::check, not_in_state::check];
-
 /// A unit with the findings of `RULES`.
 #[derive(Debug)]
 pub(crate) struct Checked {
@@ -59,25 +57,34 @@ pub(crate) struct Checked {
 
 impl Checked {
     pub fn new(unit: Unit, earlier: Option<&Self>) -> Self {
+        let run = || reachable(&unit, RULES.par_iter().flat_map_iter(|rule| rule(&unit)).collect());
         let kept = earlier.filter(|old| old.unit.has_flow_of(&unit));
-        Self {
-            findings: kept.map_or_else(|| run(RULES, &unit).into(), |old| old.findings.clone()),
-            unit,
-        }
+        Self { findings: kept.map_or_else(|| run().into(), |old| old.findings.clone()), unit }
     }
 }
 
-pub(crate) fn check_values(unit: &Unit) -> Vec<Finding> {
-    run(RULES_OF_VALUES, unit)
+/// The findings of the rules that also read arguments or instance keys, and so run on every edit.
+#[derive(Debug)]
+pub(crate) struct CheckedValues {
+    matches: MatchingResources,
+    pub findings: Vec<Finding>,
 }
 
-fn run(rules: &[Rule], unit: &Unit) -> Vec<Finding> {
+impl CheckedValues {
+    pub fn new(unit: &Unit, earlier: Option<(&Self, &Delta)>) -> Self {
+        let earlier = earlier.map(|(old, delta)| (&old.matches, delta));
+        let matches = lookup_of_managed::matches(unit, earlier);
+        let findings = [lookup_of_managed::check(unit, &matches), not_in_state::check(unit)];
+        Self { findings: reachable(unit, findings.concat()), matches }
+    }
+}
+
+fn reachable(unit: &Unit, findings: Vec<Finding>) -> Vec<Finding> {
     let graph = &unit.graph;
     let modules = graph.scopes().filter_map(|(_, scope)| scope.directory.as_ref().ok());
     let downloads = modules.filter(|located| located.setup.access == Access::Downloaded);
     let downloaded = downloads.flat_map(|one| &one.module.files).map(|file| file.id).collect();
-    let findings = rules.par_iter().flat_map_iter(|rule| rule(unit));
-    findings.filter_map(|finding| within_reach(graph, &downloaded, finding)).collect()
+    findings.into_iter().filter_map(|finding| within_reach(graph, &downloaded, finding)).collect()
 }
 
 /// Moves a finding in a downloaded module to the call, where the user can act on it. One that

@@ -16,7 +16,7 @@ fn project_of(folder: &Path) -> Project {
     project
 }
 
-/// An edit renews everything in its file, which would hide what is wrongly kept.
+/// So that the blocks which an edit leaves alone are the very same, as in a large module.
 fn with_a_file_for_each_block(whole: &Project) -> Project {
     let mut project = Project::default();
     for file in whole.files().filter(|file| file.path.extension().unwrap() != "json") {
@@ -44,6 +44,12 @@ fn edited(before: &Analysis, file: &SourceFile, text: String) -> Analysis {
     assert_eq!(live.findings(), fresh.findings(), "{:?} as\n{text}", file.path);
     assert_eq!(hints(&live, file.id), hints(&fresh, file.id), "{:?} as\n{text}", file.path);
     assert_eq!(flows(&live), flows(&fresh), "{:?} as\n{text}", file.path);
+    for (live, fresh) in live.roots.iter().zip(fresh.roots.iter()) {
+        for node in fresh.graph.nodes() {
+            let (kept, new) = (live.evaluation.values(node), fresh.evaluation.values(node));
+            assert!(kept == new, "{} after {:?} as\n{text}", fresh.graph.address(node), file.path);
+        }
+    }
     live
 }
 
@@ -53,9 +59,9 @@ fn flow_of(root: &Root) -> String {
 
 /// Types a letter into each string, a space after each `=` and a comment before each block.
 #[test]
-fn every_cosmetic_edit_of_the_recorded_cases() {
+fn every_edit_without_a_new_edge_of_the_recorded_cases() {
     let mut edits = 0;
-    for case in cases(&["reports", "ordering", "fix"]) {
+    for case in cases(&["reports", "ordering", "fix", "values"]) {
         let before = Analysis::new(project_of(&case));
         for file in before.project.files() {
             for (mark, typed) in [("= \"", "x"), (" =", " "), ("\n\n", "# é\r\n")] {
@@ -75,7 +81,7 @@ fn every_cosmetic_edit_of_the_recorded_cases() {
 #[test]
 fn every_structural_edit_of_the_recorded_cases() {
     let mut edits = 0;
-    for case in cases(&["reports", "ordering", "deferral", "fix"]) {
+    for case in cases(&["reports", "ordering", "deferral", "fix", "values"]) {
         let original = with_a_file_for_each_block(&project_of(&case));
         let mut live = Analysis::new(original.clone());
         for file in original.files() {

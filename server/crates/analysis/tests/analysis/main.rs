@@ -8,3 +8,5 @@ mod modules;
 mod neighbourhood;
 mod ordering;
 mod pages;
+mod reuse;
+mod values;

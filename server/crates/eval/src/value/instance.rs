@@ -83,6 +83,8 @@ impl Instance {
             }
             (shape, _) => shape.clone().into(),
         });
+        // What lists this attribute lists this resource, not those that the argument came from.
+        value.provenance = Default::default();
         value.type_is_unsure |= facts.is_none_or(|facts| facts.kind != Kind::Dynamic);
         value
     }

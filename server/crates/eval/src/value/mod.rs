@@ -421,7 +421,10 @@ impl Value {
     /// The one of `options` that a value with the cause `by` picks.
     pub(crate) fn chosen(options: impl IntoIterator<Item = Self>, by: &UnknownCause) -> Self {
         let mut options = SmallVec::<[Self; 2]>::from_iter(options);
-        if by.is_not_known_to_us() && !options.iter().all(|option| option.cause.is_unknown()) {
+        // Which one it is makes no difference among unknown values, or instances of one block.
+        let is_alike =
+            |one: &Self| one.cause.is_unknown() || matches!(one.shape, Shape::Instance(_));
+        if by.is_not_known_to_us() && options.len() > 1 && !options.iter().all(is_alike) {
             options.iter_mut().for_each(|option| *option = std::mem::take(option).unclaimed());
         }
         Self::either(options).unknown_for(by)
