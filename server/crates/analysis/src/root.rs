@@ -54,12 +54,13 @@ impl Root {
         let environments: Vec<Checked> =
             graph.root.setup.environments.iter().enumerate().map(in_environment).collect();
 
-        let of_values =
-            CheckedValues::new(&free.unit, earlier.map(|old| &old.of_values).zip(delta.as_ref()));
+        let keeps_flow = earlier.is_some_and(|old| old.has_flow_of(&free.unit));
+        let kept = earlier.map(|old| &old.of_values).zip(delta.as_ref());
+        let of_values = CheckedValues::new(&free.unit, kept, keeps_flow);
         let is_same = |old: &&Self| {
             environments.is_empty()
                 && old.environments.is_empty()
-                && Arc::ptr_eq(&old.free.findings, &free.findings)
+                && keeps_flow
                 && old.of_values.findings == of_values.findings
         };
         let findings =

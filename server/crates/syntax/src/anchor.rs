@@ -141,10 +141,14 @@ impl<At, Place: FnMut(Span, Route) -> At> Walk<Place> {
 
     fn expr(&mut self, expr: &Expr, route: Route) -> Expr<At> {
         let at = (self.place)(expr.at, route);
-        let mut children = 0;
+        // Literals are counted apart, so that typing one before a reference does not move that.
+        let mut counts = [0, 1];
         let mut child = |child: &Expr| {
-            children += 1;
-            self.expr(child, route.child(children))
+            use ExprKind::{Bool, Null, Number, Text};
+            let count = &mut counts
+                [usize::from(matches!(child.kind, Null | Bool(_) | Number(_) | Text(_)))];
+            *count += 2;
+            self.expr(child, route.child(*count))
         };
         let kind = match &expr.kind {
             ExprKind::Null => ExprKind::Null,

@@ -18,11 +18,11 @@ mod node;
 mod outcome;
 mod scope;
 mod upstream;
+mod wave;
 
 use std::fmt;
 use std::sync::Arc;
 
-use fixedbitset::FixedBitSet;
 use hcl_deps_eval::{Evaluator, Value};
 
 use crate::graph::{Delta, Graph, NodeId, ScopeId};
@@ -31,10 +31,12 @@ use crate::project::{DataFiles, Environment};
 use crate::waits::Waits;
 pub(crate) use binder::{Binding, Constraint, binding, given};
 use node::NodeEvaluation;
+use outcome::Outcomes;
 pub(crate) use outcome::{About, Keys, Outcome};
 pub use outcome::{Harm, Presence};
 use scope::ModuleInstance;
 pub(crate) use upstream::Upstream;
+use wave::Wave;
 
 /// What an evaluation takes from outside the configuration.
 #[derive(Clone)]
@@ -47,8 +49,8 @@ pub(crate) struct Inputs {
 /// The one cache of the analysis. It is immutable, and shares with the one before what is the same.
 pub struct EvalCache {
     pub(crate) inputs: Inputs,
-    outcomes: Vec<Option<Arc<Outcome>>>,
-    pub(crate) upstream: Vec<Upstream>,
+    outcomes: Outcomes,
+    pub(crate) upstream: Arc<Vec<Upstream>>,
     evaluated: Vec<NodeId>,
     /// No node's facts differ from those in the cache that this one was made from.
     pub(crate) keeps_facts: bool,
@@ -63,56 +65,51 @@ impl EvalCache {
     ) -> Self {
         // Within a cycle, a value depends on where the evaluation enters.
         let earlier = earlier.filter(|(_, delta)| !delta.old.has_cycle() && !graph.has_cycle());
+        let alike = earlier.filter(|(_, delta)| delta.keeps_structure()).map(|(old, _)| old);
         let count = graph.node_count();
-        let mut cache = Self {
-            inputs,
-            outcomes: vec![None; count],
-            upstream: vec![Upstream::default(); count],
-            evaluated: Vec::new(),
-            keeps_facts: earlier.is_some(),
+        // Otherwise only the nodes that an edit reaches are visited, until a block gains or loses
+        // its instances, which can concern anything after it.
+        let mut visits_all = alike.is_none_or(|old| {
+            inputs.environment != old.inputs.environment
+                || !Arc::ptr_eq(&inputs.data_files, &old.inputs.data_files)
+        });
+        let (outcomes, upstream) = match alike {
+            Some(old) => (old.outcomes.clone(), old.upstream.clone()),
+            None => (Outcomes::new(count), Arc::new(vec![Upstream::default(); count])),
         };
-        // The nodes whose dependencies have come out differently, and the calls that have.
-        let (mut stale, mut altered) = (FixedBitSet::with_capacity(count), FixedBitSet::new());
+        let (evaluated, keeps_facts) = (Vec::new(), earlier.is_some());
+        let mut cache = Self { inputs, outcomes, upstream, evaluated, keeps_facts };
+        let mut wave = Wave::new(graph, earlier.map(|(_, delta)| delta));
         for &node in graph.dependency_order() {
-            let call = graph.enclosing_calls(node).next();
-            let is_deferred = graph.kind(node) == Kind::Data
-                && waits
-                    .of(graph, node)
-                    .any(|wait| Upstream::trigger(&cache.upstream, wait).is_some());
-            let old = earlier
-                .and_then(|(old, delta)| old.outcomes[delta.earlier(node)?.index()].as_ref());
-            let kept = old.zip(earlier).filter(|(outcome, (old, delta))| {
-                !stale[node.index()]
-                    && !delta.is_changed(node)
+            if !visits_all && !wave.reaches(node) {
+                continue;
+            }
+            let old = earlier.and_then(|(old, delta)| old.outcomes.get(delta.earlier(node)?));
+            let is_deferred = cache.is_deferred(graph, waits, node);
+            let kept = old.zip(earlier).filter(|(outcome, (old, _))| {
+                !wave.reaches(node)
                     && outcome.is_deferred == is_deferred
                     && cache.has_inputs_of(old, graph, node, outcome)
             });
             let outcome = kept.map(|(outcome, _)| outcome.clone()).unwrap_or_else(|| {
                 let new = cache.evaluate(graph, waits, node, is_deferred);
-                let is_same = old.is_some_and(|old| {
-                    cache.keeps_facts &= old.facts == new.facts;
-                    (&old.values, &old.instances) == (&new.values, &new.instances)
-                });
-                // Whoever reads one output also reads the keys of its call.
-                if !is_same
-                    || (graph.kind(node) == Kind::Output
-                        && call.is_some_and(|c| altered.contains(c.index())))
-                {
-                    altered.grow_and_insert(node.index());
-                    let readers = graph
-                        .dependents(node)
-                        .iter()
-                        .filter(|e| !graph.only_completes(node, e.via));
-                    stale.extend(readers.map(|edge| edge.node.index()));
-                }
+                cache.keeps_facts &= old.is_some_and(|old| old.facts == new.facts);
+                visits_all |= old.is_none_or(|old| old.facts.presence != new.facts.presence);
+                wave.pass(node, old.is_some_and(|old| old.gives_the_same_as(&new)));
                 Arc::new(new)
             });
-            let is_live = outcome.facts.presence != Presence::Never
-                && call.is_none_or(|call| cache.upstream[call.index()].is_live);
-            cache.upstream[node.index()] = Upstream::of(graph, node, is_live, &cache.upstream);
-            cache.outcomes[node.index()] = Some(outcome);
+            if visits_all {
+                let upstream = Upstream::of(graph, node, outcome.facts.presence, &cache.upstream);
+                Arc::make_mut(&mut cache.upstream)[node.index()] = upstream;
+            }
+            cache.outcomes.set(node, outcome);
         }
         cache
+    }
+
+    fn is_deferred(&self, graph: &Graph, waits: &Waits, node: NodeId) -> bool {
+        graph.kind(node) == Kind::Data
+            && waits.of(graph, node).any(|wait| Upstream::trigger(&self.upstream, wait).is_some())
     }
 
     /// Whether what a node took from outside is what it was in `old`.
@@ -126,7 +123,7 @@ impl EvalCache {
     /// Whether every file that was read is still the same.
     pub(crate) fn has_files(&self, data_files: &Arc<dyn DataFiles>) -> bool {
         Arc::ptr_eq(data_files, &self.inputs.data_files)
-            || self.outcomes.iter().flatten().all(|outcome| outcome.has_files(&**data_files))
+            || self.outcomes.iter().all(|outcome| outcome.has_files(&**data_files))
     }
 
     fn evaluate(
@@ -151,7 +148,7 @@ impl EvalCache {
     }
 
     pub(crate) fn outcome(&self, node: NodeId) -> &Outcome {
-        self.outcomes[node.index()].as_ref().expect("every node is evaluated")
+        self.outcomes.get(node).expect("every node is evaluated")
     }
 
     /// The value of a node in each instance of its module.
@@ -162,12 +159,6 @@ impl EvalCache {
     /// The nodes that had to be evaluated for this version, in that order.
     pub fn evaluated(&self) -> &[NodeId] {
         &self.evaluated
-    }
-}
-
-impl Outcome {
-    fn has_files(&self, data_files: &dyn DataFiles) -> bool {
-        self.files.iter().all(|(path, text)| data_files.read(path) == *text)
     }
 }
 

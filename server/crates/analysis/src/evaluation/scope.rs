@@ -6,14 +6,11 @@ use std::sync::Arc;
 use hcl_deps_eval::{Names, Value};
 use hcl_deps_syntax::ExprKind;
 
-use super::outcome::Outcome;
+use super::outcome::{Outcome, Outcomes};
 use crate::engine::Engine;
 use crate::graph::{Graph, NodeId, ScopeId};
 use crate::model::{Expr, Key, Kind, Step};
 use crate::project::DataFiles;
-
-/// By node; `None` until it is evaluated, which only a cycle lets another node see.
-pub(super) type Outcomes = [Option<Arc<Outcome>>];
 
 pub(super) struct ModuleInstance<'a> {
     pub graph: &'a Graph,
@@ -26,7 +23,7 @@ pub(super) struct ModuleInstance<'a> {
 
 impl<'a> ModuleInstance<'a> {
     pub fn outcome(&self, node: NodeId) -> Option<&'a Outcome> {
-        self.outcomes[node.index()].as_deref()
+        self.outcomes.get(node).map(Arc::as_ref)
     }
 
     /// For a node of this module.

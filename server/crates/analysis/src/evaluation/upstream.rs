@@ -1,5 +1,6 @@
 //! Summarises each node's ancestors, so that no rule has to walk them.
 
+use super::outcome::Presence;
 use crate::Engine;
 use crate::graph::{Graph, NodeId};
 use crate::model::Kind;
@@ -26,7 +27,10 @@ impl Upstream {
         triggers.find(|&trigger| wait.transitive || trigger == target)
     }
 
-    pub(super) fn of(graph: &Graph, node: NodeId, live: bool, known: &[Self]) -> Self {
+    pub(super) fn of(graph: &Graph, node: NodeId, presence: Presence, known: &[Self]) -> Self {
+        let call = graph.enclosing_calls(node).next();
+        let live =
+            presence != Presence::Never && call.is_none_or(|call| known[call.index()].is_live);
         let kind = graph.kind(node);
         let managed = matches!(kind, Kind::Resource | Kind::Unseen);
         let always_pending = kind == Kind::Ephemeral && graph.engine == Engine::Tofu;

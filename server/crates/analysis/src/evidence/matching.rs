@@ -19,13 +19,15 @@ pub(crate) struct MatchingResources(FxHashMap<Name, Arc<OfType>>);
 
 #[derive(Debug)]
 struct OfType {
-    /// The lookups, then the live resources.
-    compared: Vec<NodeKey>,
-    /// Every node whose item went into their terms.
+    compared: Compared<NodeKey>,
+    /// Sorted: those, and every other node whose item went into their terms.
     read: Vec<NodeKey>,
     /// A lookup and its resource.
     pairs: Vec<[NodeKey; 2]>,
 }
+
+/// The lookups of a type, and its live resources.
+type Compared<Node> = [Vec<Node>; 2];
 
 impl MatchingResources {
     /// Takes over from `earlier` each type for which `delta` has changed nothing that was read.
@@ -36,28 +38,36 @@ impl MatchingResources {
     ) -> Self {
         let graph = &unit.graph;
         let type_of = |node| &graph.item(node).key.type_name;
-        let mut by_type = FxHashMap::<&Name, (Vec<NodeId>, Catalogue)>::default();
-        lookups.for_each(|lookup| by_type.entry(type_of(lookup)).or_default().0.push(lookup));
+        let mut by_type = FxHashMap::<&Name, Compared<NodeKey>>::default();
+        lookups.for_each(|node| by_type.entry(type_of(node)).or_default()[0].push(graph.key(node)));
         for resource in graph.nodes_of(Kind::Resource).filter(|&node| unit.flow.is_live(node)) {
-            if let Some((_, same)) = by_type.get_mut(type_of(resource)) {
-                same.resources.push(resource);
+            if let Some([_, same]) = by_type.get_mut(type_of(resource)) {
+                same.push(graph.key(resource));
             }
         }
-        by_type.retain(|_, (_, same)| !same.resources.is_empty());
-        let of_type = |(name, (lookups, catalogue)): (&Name, (Vec<NodeId>, Catalogue))| {
-            let compared = lookups.iter().chain(&catalogue.resources).map(|&node| graph.key(node));
-            let compared = Vec::from_iter(compared);
+        by_type.retain(|_, [_, resources]| !resources.is_empty());
+        let of_type = |(name, compared): (&Name, Compared<NodeKey>)| {
             let kept = earlier.and_then(|(old, delta)| {
                 let is_same = |&key| graph.node_with(key).is_some_and(|n| !delta.is_changed(n));
-                let old = old.0.get(name).filter(|old| old.compared == compared)?;
-                old.read.iter().chain(&compared).all(is_same).then(|| old.clone())
+                old.0
+                    .get(name)
+                    .filter(|old| old.compared == compared && old.read.iter().all(is_same))
             });
-            (
-                name.clone(),
-                kept.unwrap_or_else(|| catalogue.matched(graph, &lookups, compared).into()),
-            )
+            (name.clone(), kept.cloned().unwrap_or_else(|| OfType::new(graph, compared).into()))
         };
         Self(by_type.into_iter().map(of_type).collect())
+    }
+
+    /// A shortcut for `new` where the lookups and the live resources are the same as before.
+    pub fn revised(&self, delta: &Delta) -> Self {
+        let keys = delta.changed.ones().map(|index| delta.new.key(NodeId(index as u32)));
+        let changed = Vec::from_iter(keys);
+        let of_type = |(name, old): (&Name, &Arc<OfType>)| {
+            let is_stale = changed.iter().any(|key| old.read.binary_search(key).is_ok());
+            let new = is_stale.then(|| OfType::new(delta.new, old.compared.clone()).into());
+            (name.clone(), new.unwrap_or_else(|| old.clone()))
+        };
+        Self(self.0.iter().map(of_type).collect())
     }
 
     /// For each lookup that reads only what its resource has: the lookup or call that shares a
@@ -82,7 +92,6 @@ pub(crate) fn matching_resources(
 }
 
 /// The live resources of one type.
-#[derive(Default)]
 struct Catalogue {
     resources: Vec<NodeId>,
     /// For an argument, or one key of it: the resources by the outline of their value there.
@@ -91,25 +100,29 @@ struct Catalogue {
 
 type Shelf = FxHashMap<Option<u64>, Vec<NodeId>>;
 
-impl Catalogue {
-    fn matched(mut self, graph: &Graph, lookups: &[NodeId], compared: Vec<NodeKey>) -> OfType {
+impl OfType {
+    fn new(graph: &Graph, compared: Compared<NodeKey>) -> Self {
+        let nodes = |keys: &Vec<_>| Vec::from_iter(keys.iter().filter_map(|&k| graph.node_with(k)));
+        let [lookups, resources] = compared.each_ref().map(nodes);
+        let mut catalogue = Catalogue { resources, shelves: FxHashMap::default() };
         let terms = Terms::new(graph, ScopeId::ROOT);
-        let pair = |&node: &NodeId| {
+        let pair = |node: NodeId| {
             let lookup = Lookup::new(&terms, node);
-            let candidates = self.candidates(&terms, &lookup).into_iter();
+            let candidates = catalogue.candidates(&terms, &lookup).into_iter();
             let mut exact = candidates
                 .filter_map(|resource| lookup.compare(&terms, resource).filter(|one| one.is_exact));
             let only = exact.next().filter(|_| exact.next().is_none())?;
             Some([graph.key(node), graph.key(only.resource)])
         };
-        let pairs = lookups.iter().filter_map(pair).collect();
-        OfType {
-            compared,
-            pairs,
-            read: terms.into_nodes_read().map(|node| graph.key(node)).collect(),
-        }
+        let pairs = lookups.into_iter().filter_map(pair).collect();
+        let mut read = compared.concat();
+        read.extend(terms.into_nodes_read().map(|node| graph.key(node)));
+        read.sort_unstable();
+        Self { compared, read, pairs }
     }
+}
 
+impl Catalogue {
     /// An exact match meets every condition, among them one that names the resource.
     fn candidates(&mut self, terms: &Terms, lookup: &Lookup) -> Vec<NodeId> {
         let type_name = &terms.graph.item(lookup.node).key.type_name;

@@ -4,6 +4,8 @@ use hcl_deps_syntax::{Anchor, Name};
 
 use crate::graph::{NodeId, ScopeId};
 
+const MAX_COMPARED_FIELDS: usize = 100;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Term {
     Null,
@@ -126,6 +128,14 @@ impl Unifier<'_> {
             (_, Term::Key(block)) if self.open.contains(block) => self.bind(*block, sought),
             (Term::Text(_) | Term::Join(_), Term::Text(_) | Term::Join(_)) => {
                 self.texts(sought, made)
+            }
+            // No filter has so many conditions, and comparing them costs their square.
+            (Term::Object(wanted), Term::Object(_)) if wanted.len() > MAX_COMPARED_FIELDS => {
+                if sought == made {
+                    Likeness::Same
+                } else {
+                    Likeness::Unknown
+                }
             }
             (Term::Object(wanted), Term::Object(has)) => {
                 let each = wanted.iter().map(|(name, value)| {

@@ -3,6 +3,8 @@
 
 mod spread;
 
+use std::sync::Arc;
+
 use hcl_deps_eval::{Event, UnknownCause};
 use hcl_deps_syntax::{Anchor, Name};
 use rustc_hash::FxHashMap;
@@ -41,7 +43,7 @@ pub(crate) struct Listing {
 #[derive(Debug, Default)]
 pub struct Flow {
     presence: Vec<Presence>,
-    upstream: Vec<Upstream>,
+    upstream: Arc<Vec<Upstream>>,
     spread: Spread,
     /// For each block that a deferred read reaches, the first read of one such chain.
     first_reads: FxHashMap<NodeId, NodeId>,

@@ -1,5 +1,7 @@
 //! From nodes to the engine's configuration addresses, and back.
 
+use smallvec::SmallVec;
+
 use super::{Graph, NodeId, ScopeId};
 use crate::model::{Key, Kind};
 
@@ -8,9 +10,9 @@ impl Graph {
     pub fn address(&self, node: NodeId) -> String {
         let node = self.declared(node);
         let path = self.with_calls(node);
-        let mut parts: Vec<String> = path.map(|node| self.item(node).key.to_string()).collect();
-        parts.reverse();
-        parts.join(".")
+        let keys = SmallVec::<[&Key; 8]>::from_iter(path.map(|node| &self.item(node).key));
+        let parts = keys.iter().rev().flat_map(|key| key.parts());
+        SmallVec::<[&str; 16]>::from_iter(parts).join(".")
     }
 
     /// The address as written from within `scope`, for a node in or below it.

@@ -11,12 +11,27 @@ use crate::model::{Kind, block_type};
 pub(crate) struct Delta<'a> {
     pub old: &'a Graph,
     pub new: &'a Graph,
-    changed: FixedBitSet,
+    /// The nodes that are new, or differ in what they say, in what that names or in what is read of
+    /// them.
+    pub changed: FixedBitSet,
+    /// Empty where the structure is kept.
+    earlier: Vec<Option<NodeId>>,
 }
 
 impl<'a> Delta<'a> {
     pub fn new(old: &'a Graph, new: &'a Graph) -> Self {
-        let mut delta = Self { old, new, changed: FixedBitSet::with_capacity(new.node_count()) };
+        let changed = FixedBitSet::with_capacity(new.node_count());
+        let mut delta = Self { old, new, changed, earlier: Vec::new() };
+        if !delta.keeps_structure() {
+            // Most nodes follow the same one as before, which spares looking up their keys.
+            let mut next = NodeId(0);
+            delta.earlier.extend(new.nodes().map(|node| {
+                let is_next = next.index() < old.node_count() && old.key(next) == new.key(node);
+                let was = if is_next { next } else { old.node_with(new.key(node))? };
+                next = NodeId(was.0 + 1);
+                Some(was)
+            }));
+        }
         // A call comes before the nodes below it.
         for (scope, _) in new.scopes() {
             delta.compare(scope);
@@ -31,14 +46,13 @@ impl<'a> Delta<'a> {
 
     /// The old node of the same address.
     pub fn earlier(&self, node: NodeId) -> Option<NodeId> {
-        if self.keeps_structure() { Some(node) } else { self.old.node_with(self.new.key(node)) }
+        if self.keeps_structure() { Some(node) } else { self.earlier[node.index()] }
     }
 
     pub fn later(&self, old: NodeId) -> Option<NodeId> {
         if self.keeps_structure() { Some(old) } else { self.new.node_with(self.old.key(old)) }
     }
 
-    /// Whether a node is new, or differs in what it says, in what that names or in what is read of it.
     pub fn is_changed(&self, node: NodeId) -> bool {
         self.changed[node.index()]
     }
@@ -78,12 +92,14 @@ impl<'a> Delta<'a> {
     }
 
     fn edges_differ(&self, was: NodeId, is: NodeId) -> bool {
-        let targets = |graph: &'a Graph, node| {
-            let edges = graph.dependencies(node).iter();
-            let of_values = edges.filter(|edge| !graph.only_completes(edge.node, edge.via));
-            of_values.map(|&Edge { node, via }| (graph.key(node), via))
+        let of_values = |graph: &'a Graph, node| {
+            graph
+                .dependencies(node)
+                .iter()
+                .filter(|edge| !graph.only_completes(edge.node, edge.via))
         };
-        !targets(self.old, was).eq(targets(self.new, is))
+        let renumbered = |edge: &Edge| Some(Edge { node: self.earlier(edge.node)?, ..*edge });
+        !of_values(self.old, was).copied().map(Some).eq(of_values(self.new, is).map(renumbered))
     }
 
     fn item_differs(&self, was: NodeId, is: NodeId) -> bool {

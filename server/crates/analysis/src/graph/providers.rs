@@ -7,42 +7,49 @@ use crate::model::ProviderName;
 
 pub(super) struct ProviderResolver<'a> {
     graph: &'a Graph,
-    resolved: FxHashMap<(ScopeId, ProviderName), Option<NodeId>>,
+    /// By the name that a module uses, and by a provider's source with an alias.
+    by_name: FxHashMap<(ScopeId, ProviderName), Option<NodeId>>,
+    by_source: FxHashMap<(ScopeId, ProviderName), Option<NodeId>>,
 }
 
 impl<'a> ProviderResolver<'a> {
     pub(super) fn new(graph: &'a Graph) -> Self {
-        Self { graph, resolved: FxHashMap::default() }
+        Self { graph, by_name: FxHashMap::default(), by_source: FxHashMap::default() }
     }
 
     /// `None` where the engine supplies an empty configuration.
     pub(super) fn resolve(&mut self, scope: ScopeId, provider: ProviderName) -> Option<NodeId> {
         let key = (scope, provider);
-        if let Some(&known) = self.resolved.get(&key) {
+        if let Some(&known) = self.by_name.get(&key) {
             return known;
         }
-        let found = self.search(scope, &key.1);
-        self.resolved.insert(key, found);
+        // Modules may call one provider by different names, so its source is what is looked for.
+        let name = self.graph.scope(scope).module.provider_source(&key.1.name);
+        let found = self.search(scope, ProviderName { name, alias: key.1.alias.clone() });
+        self.by_name.insert(key, found);
         found
     }
 
-    /// Modules may call one provider by different names, so its source is what is looked for.
-    fn search(&mut self, mut scope: ScopeId, provider: &ProviderName) -> Option<NodeId> {
-        let graph = self.graph;
-        let source = graph.scope(scope).module.provider_source(&provider.name);
-        loop {
-            let names = graph.scope(scope).module.provider_names(&source);
-            let names: Vec<_> =
-                names.map(|name| ProviderName { name, alias: provider.alias.clone() }).collect();
-            let own = names.iter().find_map(|name| graph.find(scope, &name.key()));
-            let Some(call) = graph.scope(scope).call else { return own };
-            scope = graph.scope_of(call);
-            match graph.item(call).passed_providers().find(|(inner, ..)| names.contains(inner)) {
-                Some((_, outer)) => return self.resolve(scope, outer),
-                None if own.is_some() || !provider.alias.is_empty() => return own,
-                None => {}
-            }
+    fn search(&mut self, scope: ScopeId, source: ProviderName) -> Option<NodeId> {
+        let (graph, key) = (self.graph, (scope, source.clone()));
+        if let Some(&known) = self.by_source.get(&key) {
+            return known;
         }
+        let names = || {
+            let names = graph.scope(scope).module.provider_names(&key.1.name);
+            names.map(|name| ProviderName { name, alias: key.1.alias.clone() })
+        };
+        let own = names().find_map(|name| graph.find(scope, &name.key()));
+        let found = graph.scope(scope).call.map_or(own, |call| {
+            let mut passed = graph.item(call).passed_providers();
+            match passed.find(|(inner, _)| names().any(|name| name == *inner)) {
+                Some((_, outer)) => self.resolve(graph.scope_of(call), outer),
+                None if own.is_some() || !source.alias.is_empty() => own,
+                None => self.search(graph.scope_of(call), source),
+            }
+        });
+        self.by_source.insert(key, found);
+        found
     }
 
     /// The providers that a scope's call lists in its map.

@@ -61,17 +61,21 @@ impl Key {
     pub fn named(kind: Kind, name: impl Into<Name>) -> Self {
         Self { kind, type_name: Name::default(), name: name.into() }
     }
-}
 
-impl fmt::Display for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// Of its address.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &str> {
         let keyword = match self.kind {
             Kind::Resource => "",
             Kind::Variable => "var",
             kind => kind.as_str(),
         };
-        let mut parts =
-            [keyword, &self.type_name, &self.name].into_iter().filter(|p| !p.is_empty());
+        [keyword, &self.type_name, &self.name].into_iter().filter(|part| !part.is_empty())
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut parts = self.parts();
         f.write_str(parts.next().unwrap_or(""))?;
         parts.try_for_each(|part| write!(f, ".{part}"))
     }

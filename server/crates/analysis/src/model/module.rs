@@ -32,7 +32,7 @@ struct Links {
     targets_at: FxHashMap<Anchor, ItemId>,
     /// The attributes of resources that references read; `None` for a resource as a whole.
     read: FxHashSet<(ItemId, Option<Name>)>,
-    provider_sources: Vec<(Name, String)>,
+    provider_sources: Vec<(Name, Name)>,
 }
 
 impl Module {
@@ -148,9 +148,9 @@ impl Module {
     }
 
     /// `namespace/type` in lower case.
-    pub(crate) fn provider_source(&self, name: &str) -> String {
+    pub(crate) fn provider_source(&self, name: &str) -> Name {
         let declared = self.links.provider_sources.iter().rfind(|(local, _)| local == name);
-        declared.map_or_else(|| format!("hashicorp/{name}"), |(_, source)| source.clone())
+        declared.map_or_else(|| Name::from_iter(["hashicorp/", name]), |(_, source)| source.clone())
     }
 }
 

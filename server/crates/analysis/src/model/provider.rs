@@ -42,7 +42,7 @@ impl Item {
 }
 
 /// The local names that a `terraform` block declares, with `namespace/type` in lower case.
-pub(super) fn provider_sources(terraform: &Block) -> impl Iterator<Item = (Name, String)> {
+pub(super) fn provider_sources(terraform: &Block) -> impl Iterator<Item = (Name, Name)> {
     let required = terraform.body.blocks_of("required_providers");
     required.flat_map(|block| &block.body.attributes).filter_map(|attribute| {
         let (_, source) = object_items(Some(&attribute.value))
@@ -51,7 +51,7 @@ pub(super) fn provider_sources(terraform: &Block) -> impl Iterator<Item = (Name,
         let source = source.as_text()?.to_lowercase();
         let mut parts = source.rsplit('/');
         let (type_name, namespace) = (parts.next()?, parts.next().unwrap_or("hashicorp"));
-        Some((attribute.name.clone(), format!("{namespace}/{type_name}")))
+        Some((attribute.name.clone(), format!("{namespace}/{type_name}").into()))
     })
 }
 

@@ -4,9 +4,11 @@
 //! through them goes too. What is dropped depends on the release.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::switches::Input;
 use super::{PlanGraph, Releases, Switches};
 use crate::flow::Presence;
 use crate::graph::{Graph, Hop, NodeId, Via};
@@ -65,6 +67,7 @@ pub(super) struct Scenario<'a, 'b> {
     emptiness: FxHashMap<NodeId, bool>,
     /// The blocks that are taken as empty, by what their inputs come from.
     switched_off: FxHashMap<Option<NodeId>, Vec<NodeId>>,
+    conditions: FxHashSet<(Option<String>, Rc<[Input]>)>,
 }
 
 impl<'a, 'b> Scenario<'a, 'b> {
@@ -74,15 +77,19 @@ impl<'a, 'b> Scenario<'a, 'b> {
         pruning: Pruning,
         holder: NodeId,
     ) -> Self {
-        let (emptiness, switched_off) = Default::default();
-        Self { plan, switches, pruning, holder, emptiness, switched_off }
+        let (emptiness, switched_off, conditions) = Default::default();
+        Self { plan, switches, pruning, holder, emptiness, switched_off, conditions }
     }
 
     /// Takes a block as empty even if the holder would then be empty too.
     pub(super) fn suppose_empty(&mut self, block: NodeId) {
         self.emptiness.insert(block, true);
-        for source in self.switches.sources(block) {
-            self.switched_off.entry(source).or_default().push(block);
+        let inputs = self.switches.inputs(block);
+        // Blocks with one condition on the same inputs are on and off together, so one stands for all.
+        if self.conditions.insert((condition(self.plan.graph, block), inputs)) {
+            for source in self.switches.sources(block) {
+                self.switched_off.entry(source).or_default().push(block);
+            }
         }
     }
 
@@ -111,15 +118,15 @@ impl<'a, 'b> Scenario<'a, 'b> {
 
     /// Different conditions on one input may be opposites, of which one always holds.
     fn fits_those_switched_off(&mut self, block: NodeId) -> bool {
-        let text = |block| self.plan.graph.item(block).switch().map(|one| one.value.to_string());
+        let own = condition(self.plan.graph, block);
         let related = self
             .switches
             .sources(block)
             .into_iter()
             .filter_map(|source| self.switched_off.get(&source));
-        related
-            .flatten()
-            .all(|&other| text(block) == text(other) || !self.switches.share_an_input(block, other))
+        related.flatten().all(|&other| {
+            !self.switches.share_an_input(block, other) || own == condition(self.plan.graph, other)
+        })
     }
 
     /// Goes on with a walk until it meets `goal` or ends, passing only through nodes `within`.
@@ -162,6 +169,11 @@ impl<'a, 'b> Scenario<'a, 'b> {
             _ => true,
         }
     }
+}
+
+/// As text, so that two blocks can be seen to have the same.
+fn condition(graph: &Graph, block: NodeId) -> Option<String> {
+    graph.item(block).switch().map(|switch| switch.value.to_string())
 }
 
 fn is_named(graph: &Graph, node: NodeId) -> bool {

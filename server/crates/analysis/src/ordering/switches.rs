@@ -15,7 +15,7 @@ use crate::model::{Kind, Role};
 
 /// Something outside the configuration's constants that can switch a block.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Input {
+pub(super) enum Input {
     /// A root variable, a lookup or a module that was not analysed, and the attribute that is read.
     Node(NodeId, Option<Name>),
     /// The workspace's name, a file, `each` and the like, which are not told apart.
@@ -66,7 +66,7 @@ impl<'a> Switches<'a> {
         a.iter().any(|input| b.iter().any(|other| input.overlaps(other)))
     }
 
-    fn inputs(&mut self, block: NodeId) -> Rc<[Input]> {
+    pub(super) fn inputs(&mut self, block: NodeId) -> Rc<[Input]> {
         let plan = self.plan;
         self.inputs.entry(block).or_insert_with(|| inputs_of(plan, block).into()).clone()
     }

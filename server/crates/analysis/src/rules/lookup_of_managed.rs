@@ -9,8 +9,14 @@ use crate::{Access, Code, Finding, Severity, Unit};
 pub(super) fn matches(
     unit: &Unit,
     earlier: Option<(&MatchingResources, &Delta)>,
+    keeps_flow: bool,
 ) -> MatchingResources {
     let graph = &unit.graph;
+    if let Some((old, delta)) = earlier.filter(|_| keeps_flow)
+        && graph.nodes_of(Kind::Data).all(|lookup| !delta.is_changed(lookup))
+    {
+        return old.revised(delta);
+    }
     // A lookup that is held until the resource exists was kept on purpose.
     let is_held =
         |node| graph.item(node).body().attributes.iter().any(|a| held_value(&a.value).is_some());

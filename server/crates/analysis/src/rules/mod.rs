@@ -71,9 +71,9 @@ pub(crate) struct CheckedValues {
 }
 
 impl CheckedValues {
-    pub fn new(unit: &Unit, earlier: Option<(&Self, &Delta)>) -> Self {
+    pub fn new(unit: &Unit, earlier: Option<(&Self, &Delta)>, keeps_flow: bool) -> Self {
         let earlier = earlier.map(|(old, delta)| (&old.matches, delta));
-        let matches = lookup_of_managed::matches(unit, earlier);
+        let matches = lookup_of_managed::matches(unit, earlier, keeps_flow);
         let findings = [lookup_of_managed::check(unit, &matches), not_in_state::check(unit)];
         Self { findings: reachable(unit, findings.concat()), matches }
     }
