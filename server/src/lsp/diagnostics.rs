@@ -1,22 +1,85 @@
 //! Decides which document shows each finding.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::Path;
 
-use hcl_deps_analysis::FileKind;
+use hcl_deps_analysis::{FileKind, grouped};
+use hcl_deps_syntax::FileId;
+use rustc_hash::FxHashSet;
 use tower_lsp::lsp_types::{Diagnostic, PublishDiagnosticsParams};
 
-use super::snapshot::{ByDocument, Snapshot};
+use super::places::{OpenFile, Places};
+use super::snapshot::Snapshot;
 use super::to_proto;
 use crate::workspace::Problem;
 
-/// By the client's path: every open configuration file, and every other file with a diagnostic.
-pub fn by_document(snapshot: &Snapshot, problems: &[Problem]) -> ByDocument {
-    let mut documents = ByDocument::new();
-    for open in snapshot.places.open.iter().filter(|open| FileKind::of(&open.path).is_some()) {
-        let empty = PublishDiagnosticsParams::new(open.uri.clone(), Vec::new(), Some(open.version));
-        documents.insert(open.client_path.clone().into(), empty);
+/// By the client's path. Strings compare far quicker than paths.
+pub type ByDocument = BTreeMap<OsString, PublishDiagnosticsParams>;
+
+#[derive(Debug)]
+pub struct Diagnostics {
+    /// Each with all of its diagnostics, which may be none.
+    pub documents: ByDocument,
+    /// Whether the other documents have none. If not, they keep theirs.
+    pub is_complete: bool,
+}
+
+impl Diagnostics {
+    /// Every open configuration file, and every other file with a diagnostic.
+    pub fn of_workspace(snapshot: &Snapshot, problems: &ByDocument) -> Self {
+        let mut documents = of_open_files(snapshot.places.open.iter());
+        let files = snapshot.analysis.project.files().map(|file| file.id).collect();
+        add_findings(&mut documents, snapshot, &files);
+        for (path, of_problems) in problems {
+            (documents.entry(path.clone()))
+                .and_modify(|known| known.diagnostics.extend_from_slice(&of_problems.diagnostics))
+                .or_insert_with(|| of_problems.clone());
+        }
+        Self { documents, is_complete: true }
     }
-    for group in snapshot.groups() {
+
+    /// Every document that shows a text kept at one of `real_paths`.
+    pub fn of_texts(
+        snapshot: &Snapshot,
+        problems: &ByDocument,
+        real_paths: &FxHashSet<&Path>,
+    ) -> Self {
+        let Snapshot { analysis, places, .. } = snapshot;
+        let open = places.open.iter().filter(|open| real_paths.contains(&*open.real_path));
+        let (mut documents, mut files) = (of_open_files(open), FxHashSet::default());
+        for file in real_paths.iter().flat_map(|path| analysis.project.files_kept_at(path)) {
+            // Named even if nothing is found there, so that what it showed is cleared.
+            diagnostics_at(&mut documents, places, &file.path);
+            files.insert(file.id);
+        }
+        add_findings(&mut documents, snapshot, &files);
+        for (path, document) in &mut documents {
+            let of_problems = problems.get(path).into_iter().flat_map(|known| &known.diagnostics);
+            document.diagnostics.extend(of_problems.cloned());
+        }
+        Self { documents, is_complete: false }
+    }
+}
+
+pub fn of_problems(places: &Places, problems: &[Problem]) -> ByDocument {
+    let mut documents = ByDocument::new();
+    for problem in problems {
+        diagnostics_at(&mut documents, places, &problem.path).push(to_proto::problem(problem));
+    }
+    documents
+}
+
+fn of_open_files<'a>(open: impl Iterator<Item = &'a OpenFile>) -> ByDocument {
+    let empty = |open: &OpenFile| {
+        let document = PublishDiagnosticsParams::new(open.uri.clone(), vec![], Some(open.version));
+        (open.client_path.clone().into(), document)
+    };
+    open.filter(|open| FileKind::of(&open.path).is_some()).map(empty).collect()
+}
+
+fn add_findings(documents: &mut ByDocument, snapshot: &Snapshot, files: &FxHashSet<FileId>) {
+    for group in grouped(&snapshot.analysis.project, &snapshot.findings_in(files)) {
         let (file, diagnostic) =
             (snapshot.file_of(group[0]), to_proto::diagnostic(snapshot, &group));
         let mut shown = false;
@@ -27,20 +90,16 @@ pub fn by_document(snapshot: &Snapshot, problems: &[Problem]) -> ByDocument {
             }
         }
         if !shown {
-            add(&mut documents, snapshot, &file.path, diagnostic);
+            diagnostics_at(documents, &snapshot.places, &file.path).push(diagnostic);
         }
     }
-    for problem in problems {
-        add(&mut documents, snapshot, &problem.path, to_proto::problem(problem));
-    }
-    documents
 }
 
-fn add(documents: &mut ByDocument, snapshot: &Snapshot, path: &Path, diagnostic: Diagnostic) {
-    let empty = || PublishDiagnosticsParams::new(snapshot.places.path_uri(path), vec![], None);
-    documents
-        .entry(snapshot.places.spell(path).into())
-        .or_insert_with(empty)
-        .diagnostics
-        .push(diagnostic);
+fn diagnostics_at<'a>(
+    documents: &'a mut ByDocument,
+    places: &Places,
+    path: &Path,
+) -> &'a mut Vec<Diagnostic> {
+    let empty = || PublishDiagnosticsParams::new(places.path_uri(path), vec![], None);
+    &mut documents.entry(places.spell(path).into()).or_insert_with(empty).diagnostics
 }

@@ -8,10 +8,11 @@ use hcl_deps_analysis::{Analysis, Project};
 use rustc_hash::FxHashSet;
 
 use super::capabilities::Abilities;
-use super::diagnostics;
+use super::diagnostics::{self, ByDocument, Diagnostics};
 use super::documents::{Document, Documents};
 use super::encoding::BYTE_ORDER_MARK;
 use super::inbox::Change;
+use super::outdated;
 use super::places::{Folder, OpenFile, Places};
 use super::preferences::Preferences;
 use super::snapshot::Snapshot;
@@ -23,6 +24,12 @@ pub struct Failure {
     pub cause: String,
     /// The analysis before it succeeded, and the last failure had another cause.
     pub is_new: bool,
+}
+
+#[derive(Debug)]
+pub struct Update {
+    pub snapshot: Arc<Snapshot>,
+    pub diagnostics: Diagnostics,
 }
 
 pub struct Index {
@@ -39,8 +46,10 @@ pub struct Index {
 #[derive(Default)]
 struct Loaded {
     workspace: Workspace,
-    analysis: Analysis,
-    problems: Vec<Problem>,
+    snapshot: Arc<Snapshot>,
+    /// The diagnostics of the problems that lie in files.
+    problems: ByDocument,
+    complaints: Arc<[String]>,
 }
 
 /// A batch of changes, merged.
@@ -77,7 +86,7 @@ impl Index {
         changes: Vec<Change>,
         watcher: &mut Watcher,
         progress: Progress,
-    ) -> Result<Option<Snapshot>, Failure> {
+    ) -> Result<Option<Update>, Failure> {
         let (preferences, mut work) = (self.preferences.clone(), Work::default());
         changes.into_iter().for_each(|change| self.note(change, &mut work));
         let was_failing = self.loaded.is_none() && self.last_failure.is_some();
@@ -88,16 +97,17 @@ impl Index {
             };
             if rearranged {
                 watcher.watch(&loaded.workspace.watched_directories());
-                loaded.problems = loaded.workspace.problems();
             }
-            let matters =
-                rearranged || !work.documents.is_empty() || preferences != self.preferences;
-            let snapshot = matters.then(|| self.snapshot(&mut loaded));
+            let update = if rearranged || preferences != self.preferences {
+                Some(self.revise_all(&mut loaded))
+            } else {
+                (!work.documents.is_empty()).then(|| self.revise(&mut loaded, &work.documents))
+            };
             if loaded.workspace.take_new_data_directories() {
                 watcher.watch(&loaded.workspace.watched_directories());
             }
             self.loaded = Some(loaded);
-            snapshot
+            update
         };
         catch_unwind(AssertUnwindSafe(attempt)).map_err(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
@@ -172,24 +182,38 @@ impl Index {
         workspace.set_open(path, text.into())
     }
 
-    fn snapshot(&self, loaded: &mut Loaded) -> Snapshot {
-        loaded.analysis = (self.analyse)(&loaded.analysis, loaded.workspace.project().clone());
-        // Nobody opens the file of a problem unless they are told of it.
+    fn revise_all(&self, loaded: &mut Loaded) -> Update {
         let (in_files, elsewhere): (Vec<_>, Vec<_>) =
-            loaded.problems.iter().cloned().partition(|problem| problem.path.is_file());
+            loaded.workspace.problems().into_iter().partition(|problem| problem.path.is_file());
+        // Nobody opens the file of a problem unless they are told of it.
         let urgent = in_files.iter().filter(|problem| problem.fatal).chain(&elsewhere);
-        let complaints = urgent.map(|problem| self.complaint(problem));
-        let snapshot = Snapshot {
-            analysis: loaded.analysis.clone(),
-            findings: loaded.workspace.report(&loaded.analysis).findings,
-            complaints: self.preferences.complaints.iter().cloned().chain(complaints).collect(),
-            diagnostics: Arc::default(),
+        let urgent = urgent.map(|problem| self.complaint(problem));
+        loaded.complaints = self.preferences.complaints.iter().cloned().chain(urgent).collect();
+        loaded.problems = diagnostics::of_problems(&self.places, &in_files);
+        let snapshot = self.next_snapshot(loaded);
+        Update { diagnostics: Diagnostics::of_workspace(&snapshot, &loaded.problems), snapshot }
+    }
+
+    /// After edits to open documents, and no other change.
+    fn revise(&self, loaded: &mut Loaded, documents: &[PathBuf]) -> Update {
+        let (before, snapshot) = (loaded.snapshot.clone(), self.next_snapshot(loaded));
+        let diagnostics = match outdated::texts(&before, &snapshot, documents) {
+            Some(texts) => Diagnostics::of_texts(&snapshot, &loaded.problems, &texts),
+            None => Diagnostics::of_workspace(&snapshot, &loaded.problems),
+        };
+        Update { snapshot, diagnostics }
+    }
+
+    fn next_snapshot(&self, loaded: &mut Loaded) -> Arc<Snapshot> {
+        loaded.snapshot = Arc::new(Snapshot {
+            analysis: (self.analyse)(&loaded.snapshot.analysis, loaded.workspace.project().clone()),
+            filter: loaded.workspace.report_filter().clone(),
+            complaints: loaded.complaints.clone(),
             places: self.places.clone(),
             features: self.preferences.features,
             abilities: self.abilities,
-        };
-        let diagnostics = Arc::new(diagnostics::by_document(&snapshot, &in_files));
-        Snapshot { diagnostics, ..snapshot }
+        });
+        loaded.snapshot.clone()
     }
 
     fn complaint(&self, problem: &Problem) -> String {
@@ -227,6 +251,6 @@ mod tests {
         assert_eq!((first.cause.as_str(), first.is_new), ("a fault in a rule", true));
         assert!(!edit("# fault again").unwrap_err().is_new);
         let recovered = edit("locals { a = 1 }").unwrap().unwrap();
-        assert_eq!(recovered.analysis.roots[0].graph.node_count(), 1);
+        assert_eq!(recovered.snapshot.analysis.roots[0].graph.node_count(), 1);
     }
 }

@@ -21,6 +21,7 @@ mod index;
 mod lifetime;
 mod markdown;
 mod names;
+mod outdated;
 mod places;
 mod positions;
 mod preferences;

@@ -121,7 +121,9 @@ impl Places {
         let nearest = || {
             let of_folders = self.folders.iter().map(|folder| &folder.alias);
             let aliases = of_folders.chain(self.open.iter().map(|open| &open.alias));
-            aliases.filter(|alias| path.starts_with(&alias.real)).max_by_key(|alias| &alias.real)
+            let fitting = aliases.filter(|alias| path.starts_with(&alias.real));
+            // The name must not depend on the order of `open`, which every edit changes.
+            fitting.max_by_key(|alias| (&alias.real, &alias.client))
         };
         let alias = self.folder_of(path).map(|folder| &folder.alias).or_else(nearest);
         alias.and_then(|alias| alias.spell(path)).unwrap_or_else(|| path.to_owned())

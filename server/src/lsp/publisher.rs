@@ -1,20 +1,21 @@
 //! Tells the client what each analysis found.
 
+use std::ffi::OsStr;
 use std::sync::Arc;
 
 use futures::future::OptionFuture;
-use hcl_deps_analysis::Root;
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Handle;
 use tokio::sync::{Notify, watch};
 use tower_lsp::Client;
 use tower_lsp::lsp_types::notification::Notification;
-use tower_lsp::lsp_types::{DiagnosticSeverity, MessageType};
+use tower_lsp::lsp_types::{DiagnosticSeverity, MessageType, PublishDiagnosticsParams};
 
 use super::capabilities::Abilities;
+use super::diagnostics::{ByDocument, Diagnostics};
 use super::index::Failure;
 use super::progress;
-use super::snapshot::{ByDocument, Snapshot};
+use super::snapshot::Snapshot;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Status {
@@ -45,8 +46,11 @@ pub struct Publisher {
     client: Client,
     abilities: Abilities,
     runtime: Handle,
-    shown: Arc<ByDocument>,
-    complaints: Vec<String>,
+    shown: ByDocument,
+    /// The number of warnings and errors in `shown`.
+    warnings: usize,
+    files: usize,
+    complaints: Arc<[String]>,
     stale_views: Arc<Notify>,
 }
 
@@ -55,7 +59,7 @@ impl Publisher {
         let (runtime, stale_views) = (Handle::current(), Arc::new(Notify::new()));
         runtime.spawn(refresh_views(client.clone(), abilities, stale_views.clone()));
         let (shown, complaints) = Default::default();
-        Self { client, abilities, runtime, shown, complaints, stale_views }
+        Self { client, abilities, runtime, shown, warnings: 0, files: 0, complaints, stale_views }
     }
 
     /// The progress lasts as long as the sender of its percentage.
@@ -68,21 +72,25 @@ impl Publisher {
         percentage
     }
 
-    pub fn publish(&mut self, previous: &Snapshot, snapshot: &Snapshot) {
-        self.publish_diagnostics(snapshot);
-        for complaint in snapshot.complaints.iter().filter(|c| !self.complaints.contains(c)) {
-            self.warn(complaint);
+    pub fn publish(&mut self, previous: &Snapshot, snapshot: &Snapshot, diagnostics: Diagnostics) {
+        let is_complete = diagnostics.is_complete;
+        self.publish_diagnostics(diagnostics);
+        // Edits alone change neither of these.
+        if is_complete {
+            self.files = snapshot.analysis.project.files().count();
+            for complaint in snapshot.complaints.iter().filter(|c| !self.complaints.contains(c)) {
+                self.warn(complaint);
+            }
+            self.complaints = snapshot.complaints.clone();
         }
-        self.complaints.clone_from(&snapshot.complaints);
         if outdates_views(previous, snapshot) {
             self.stale_views.notify_one();
         }
-        let severities = self.shown.values().flat_map(|file| &file.diagnostics).map(|d| d.severity);
         self.status(Status {
             state: State::Ready,
             roots: snapshot.analysis.roots.len(),
-            files: snapshot.analysis.project.files().count(),
-            warnings: severities.filter(|&s| s <= Some(DiagnosticSeverity::WARNING)).count(),
+            files: self.files,
+            warnings: self.warnings,
             message: self.complaints.first().cloned(),
         });
     }
@@ -104,18 +112,34 @@ impl Publisher {
 
     /// A document's version is part of what is compared: editors drop diagnostics that arrive
     /// after a further edit, so the edited document always gets its own again.
-    fn publish_diagnostics(&mut self, snapshot: &Snapshot) {
-        let current = snapshot.diagnostics.clone();
-        let untrue = (self.shown.iter())
-            .filter(|(path, old)| !current.contains_key(*path) && !old.diagnostics.is_empty())
-            .map(|(_, old)| (old.uri.clone(), Vec::new(), None));
-        let changed = (current.iter())
-            .filter(|(path, new)| self.shown.get(*path) != Some(new))
-            .map(|(_, new)| (new.uri.clone(), new.diagnostics.clone(), new.version));
-        for (uri, diagnostics, version) in untrue.chain(changed) {
-            self.runtime.block_on(self.client.publish_diagnostics(uri, diagnostics, version));
+    fn publish_diagnostics(&mut self, Diagnostics { documents, is_complete }: Diagnostics) {
+        if is_complete {
+            let gone = self.shown.keys().filter(|&path| !documents.contains_key(path));
+            Vec::from_iter(gone.cloned()).iter().for_each(|path| self.clear(path));
         }
-        self.shown = current;
+        for (path, new) in documents {
+            if new.version.is_none() && new.diagnostics.is_empty() {
+                self.clear(&path);
+            } else if self.shown.get(&path) != Some(&new) {
+                self.send(new.clone());
+                self.warnings += warnings_in(&new);
+                self.warnings -= self.shown.insert(path, new).as_ref().map_or(0, warnings_in);
+            }
+        }
+    }
+
+    fn clear(&mut self, path: &OsStr) {
+        if let Some(old) = self.shown.remove(path).filter(|old| !old.diagnostics.is_empty()) {
+            self.warnings -= warnings_in(&old);
+            self.send(PublishDiagnosticsParams::new(old.uri, Vec::new(), None));
+        }
+    }
+
+    fn send(
+        &self,
+        PublishDiagnosticsParams { uri, diagnostics, version }: PublishDiagnosticsParams,
+    ) {
+        self.runtime.block_on(self.client.publish_diagnostics(uri, diagnostics, version));
     }
 
     fn show(&self, kind: MessageType, message: &str) {
@@ -130,16 +154,26 @@ impl Publisher {
     }
 }
 
+fn warnings_in(document: &PublishDiagnosticsParams) -> usize {
+    let severities = document.diagnostics.iter().map(|diagnostic| diagnostic.severity);
+    severities.filter(|&severity| severity <= Some(DiagnosticSeverity::WARNING)).count()
+}
+
 /// Editors ask again for the document that they changed, but not for the others.
 fn outdates_views(previous: &Snapshot, snapshot: &Snapshot) -> bool {
-    let roots = |snapshot: &Snapshot| -> Vec<*const Root> {
-        snapshot.analysis.roots.iter().map(Arc::as_ptr).collect()
-    };
     let has_untouched_document = snapshot.places.open.iter().any(|open| {
         previous.places.open_at(&open.client_path).is_some_and(|old| old.version == open.version)
     });
+    let (old, new) = (&previous.analysis, &snapshot.analysis);
+    // Tooltips hold line numbers, which move even with an edit that leaves every root as it is.
+    let has_other_texts = || match new.project.edited_since(&old.project) {
+        Some(edited) => !edited.is_empty(),
+        None => !old.project.files().map(Arc::as_ptr).eq(new.project.files().map(Arc::as_ptr)),
+    };
+    let has_other_roots =
+        || !old.roots.iter().map(Arc::as_ptr).eq(new.roots.iter().map(Arc::as_ptr));
     previous.features != snapshot.features
-        || (has_untouched_document && roots(previous) != roots(snapshot))
+        || (has_untouched_document && (has_other_texts() || has_other_roots()))
 }
 
 /// One refresh is under way at a time; the changes made meanwhile share the next.

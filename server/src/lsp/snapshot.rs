@@ -1,28 +1,24 @@
 //! All that a request may read: the analysis of one revision, with the documents that it saw.
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::sync::Arc;
 
-use hcl_deps_analysis::{Analysis, Finding, SourceFile, grouped};
-use tower_lsp::lsp_types::{PublishDiagnosticsParams, Url};
+use hcl_deps_analysis::{Analysis, Finding, SourceFile};
+use hcl_deps_syntax::FileId;
+use rustc_hash::FxHashSet;
+use tower_lsp::lsp_types::Url;
 
 use super::capabilities::Abilities;
 use super::from_proto;
 use super::places::Places;
 use super::preferences::Features;
-
-/// Keyed by strings, which compare far quicker than paths.
-pub type ByDocument = BTreeMap<OsString, PublishDiagnosticsParams>;
+use crate::workspace::ReportFilter;
 
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
     pub analysis: Analysis,
-    /// Without those in the baseline.
-    pub findings: Vec<Finding>,
-    pub diagnostics: Arc<ByDocument>,
+    pub filter: Arc<ReportFilter>,
     /// Trouble with settings and other inputs, to be shown as messages.
-    pub complaints: Vec<String>,
+    pub complaints: Arc<[String]>,
     pub places: Places,
     pub features: Features,
     pub abilities: Abilities,
@@ -33,14 +29,19 @@ impl Snapshot {
     pub fn files_at(&self, uri: &Url) -> Vec<&Arc<SourceFile>> {
         let Some(client_path) = from_proto::path(uri) else { return Vec::new() };
         let (path, real_path) = self.places.resolve(&client_path);
-        let same_text = |file: &&Arc<SourceFile>| file.real_path.as_os_str() == real_path;
-        let mut files: Vec<_> = self.analysis.project.files().filter(same_text).collect();
+        let mut files: Vec<_> = self.analysis.project.files_kept_at(&real_path).collect();
         files.sort_by_key(|file| (*file.path != path, &file.path));
         files
     }
 
-    pub fn groups(&self) -> Vec<Vec<&Finding>> {
-        grouped(&self.analysis.project, &self.findings)
+    /// What the user is shown in a file and in the symlinks to it.
+    pub fn findings_at(&self, file: &SourceFile) -> Vec<Finding> {
+        let names = self.analysis.project.files_kept_at(&file.real_path);
+        self.findings_in(&names.map(|name| name.id).collect())
+    }
+
+    pub fn findings_in(&self, files: &FxHashSet<FileId>) -> Vec<Finding> {
+        self.filter.report(&self.analysis.project, self.analysis.findings_in(files)).findings
     }
 
     pub fn file_of(&self, finding: &Finding) -> &SourceFile {

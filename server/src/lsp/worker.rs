@@ -9,7 +9,7 @@ use tower_lsp::Client;
 
 use super::capabilities::Abilities;
 use super::inbox::{Change, Inbox, Message, Revision};
-use super::index::Index;
+use super::index::{Index, Update};
 use super::progress;
 use super::publisher::Publisher;
 use super::snapshot::Snapshot;
@@ -55,13 +55,13 @@ impl Worker {
         while let Some(changes) = self.inbox.next_batch() {
             let (started, revision) = (Instant::now(), self.inbox.revision);
             let previous = self.published.borrow().snapshot.clone();
-            let snapshot = self.analyse(changes, &previous).map_or(previous.clone(), Arc::new);
+            let snapshot = self.analyse(changes, &previous).unwrap_or_else(|| previous.clone());
             self.published.send_replace(Published { revision, snapshot });
             tracing::debug!("revision {revision} took {:?}", started.elapsed());
         }
     }
 
-    fn analyse(&mut self, changes: Vec<Change>, previous: &Snapshot) -> Option<Snapshot> {
+    fn analyse(&mut self, changes: Vec<Change>, previous: &Snapshot) -> Option<Arc<Snapshot>> {
         let progress = self.index.is_new().then(|| self.publisher.begin_indexing());
         let advance = |done, total| {
             progress.iter().for_each(|percentage| progress::advance(percentage, done, total));
@@ -71,11 +71,14 @@ impl Worker {
             self.publisher.warn(&trouble);
         }
         match outcome {
-            Ok(snapshot) => snapshot.inspect(|snapshot| self.publisher.publish(previous, snapshot)),
+            Ok(update) => update.map(|Update { snapshot, diagnostics }| {
+                self.publisher.publish(previous, &snapshot, diagnostics);
+                snapshot
+            }),
             Err(failure) => {
                 self.publisher.fail(&failure);
                 // Answers from an older text would be misplaced.
-                Some(Snapshot::default())
+                Some(Arc::default())
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hcl_deps_analysis::{Directory, FileKind, FileName, SourceFile};
+use hcl_deps_analysis::{Directory, FileKind, SourceFile};
 use hcl_deps_syntax::{FileId, LiveParse};
 use rustc_hash::FxHashMap;
 
@@ -19,8 +19,6 @@ pub(super) struct Document {
     text: Arc<str>,
     /// Of two open symlinks to one file, the one edited last counts.
     edit: u64,
-    /// The files of the project that hold this text: itself and the symlinks to it.
-    names: Vec<FileName>,
     /// One for each name of the file, since spans carry the name's id.
     parses: FxHashMap<FileId, LiveParse>,
 }
@@ -47,7 +45,6 @@ impl Workspace {
             path: project_path(path),
             real_path: real_path(path),
             text: Arc::default(),
-            names: Vec::new(),
             edit: 0,
             parses: FxHashMap::default(),
         });
@@ -55,7 +52,9 @@ impl Workspace {
         (document.text, document.edit) = (without_bom(text).into(), self.edits);
 
         let mut rewired = false;
-        for name in &document.names {
+        // A document that was just opened is read by the index below.
+        let files = self.project.files_kept_at(&document.real_path).filter(|_| !newly_open);
+        for name in Vec::from_iter(files.map(|file| file.name())) {
             if holds(self.project.file(name.id), &document.text) {
                 continue;
             }
@@ -63,11 +62,7 @@ impl Workspace {
             let parse = document.parses.entry(id).or_insert_with(|| LiveParse::new(id, format));
             let facts = parse.update(&document.text);
             let before = self.project.directory_of(id).clone();
-            self.project.set_file(SourceFile::with_facts(
-                name.clone(),
-                document.text.to_string(),
-                facts,
-            ));
+            self.project.set_file(SourceFile::with_facts(name, document.text.to_string(), facts));
             rewired |= !reads_the_same_inputs(&before, self.project.directory_of(id));
         }
         self.show_unsaved();
@@ -89,7 +84,7 @@ impl Workspace {
         let Some(document) = self.open.remove(path.as_ref()) else { return };
         self.show_unsaved();
         if document.is_configuration()
-            || !document.names.is_empty()
+            || self.project.files_kept_at(&document.real_path).next().is_some()
             || self.sets_variables(&document)
         {
             self.refresh(&[document.path, document.real_path].into_iter().collect());
@@ -112,17 +107,6 @@ impl Workspace {
         documents.sort_by_key(|document| document.edit);
         let texts = documents.iter().map(|open| (open.real_path.clone(), open.text.clone()));
         self.unsaved.set_texts(texts.collect());
-    }
-
-    /// Done once for each layout of the project, so that a keystroke need not search it.
-    pub(super) fn name_documents(&mut self) {
-        let mut names: FxHashMap<&Path, Vec<FileName>> = FxHashMap::default();
-        for file in self.project.files().filter(|file| self.unsaved.hides(&file.real_path)) {
-            names.entry(&file.real_path).or_default().push(file.name());
-        }
-        for document in self.open.values_mut() {
-            document.names = names.get(&*document.real_path).cloned().unwrap_or_default();
-        }
     }
 }
 

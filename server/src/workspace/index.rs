@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::files::{Files, ReadError};
+use super::report::ReportFilter;
 use super::{Progress, Workspace};
 
 /// Directories as they should be, before they are compared with the project's.
@@ -57,7 +58,7 @@ impl Workspace {
         self.attach_states(&mut drafts);
         self.attach_variables(&mut drafts, stale);
         self.commit(drafts);
-        self.name_documents();
+        self.report_filter = Arc::new(ReportFilter::new(&self.survey));
         self.bound_data_files();
         self.refresh_data_files(stale);
     }

@@ -36,7 +36,7 @@ pub use disk::{portable, project_path, read_text, real_path, relative_path};
 use documents::Document;
 pub use files::ReadError;
 pub use problem::Problem;
-pub use report::{Report, reach};
+pub use report::{Report, ReportFilter, reach};
 pub use settings::{CONFIG_FILE, EnvironmentSetting, Level, Settings, VariableFlag};
 use state::States;
 use survey::Survey;
@@ -54,6 +54,7 @@ pub struct Workspace {
     overrides: Settings,
     survey: Survey,
     project: Project,
+    report_filter: Arc<ReportFilter>,
     states: States,
     variables: VariableFiles,
     data_files: Arc<DataFileCache>,

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use hcl_deps_analysis::wording::{counted, listed};
 use hcl_deps_analysis::{Analysis, Finding, Project};
 use hcl_deps_syntax::Anchor;
+use rustc_hash::FxHashMap;
 
 use super::baseline::Baseline;
 use super::config::Config;
+use super::survey::Survey;
 use super::{Problem, Workspace};
 
 #[derive(Debug, Default)]
@@ -18,22 +21,42 @@ pub struct Report {
     pub baselined: Vec<Finding>,
 }
 
-impl Workspace {
-    /// The findings of an analysis of this workspace's project, without those in excluded files,
-    /// in a baseline, or beyond the modules of the files that were asked for.
-    pub fn report(&self, analysis: &Analysis) -> Report {
-        let project = &analysis.project;
+/// Leaves out the findings in excluded files, in a baseline, or beyond the modules of the files
+/// that were asked for. It holds no texts, so it outlasts edits.
+#[derive(Debug, Default)]
+pub struct ReportFilter {
+    folders: FxHashMap<Arc<Path>, FolderFilter>,
+}
+
+#[derive(Debug)]
+struct FolderFilter {
+    config: Arc<Config>,
+    walked: bool,
+    has_named_file: bool,
+}
+
+impl ReportFilter {
+    pub(super) fn new(survey: &Survey) -> Self {
+        let named = survey.entries.iter().filter(|entry| entry.file.is_some());
+        let named = BTreeSet::from_iter(named.map(|entry| &entry.directory));
+        let folders = survey.folders.iter().map(|(path, folder)| {
+            let (config, walked) = (folder.context.config.clone(), folder.walked);
+            (path.clone(), FolderFilter { config, walked, has_named_file: named.contains(path) })
+        });
+        Self { folders: folders.collect() }
+    }
+
+    pub fn report(&self, project: &Project, findings: Vec<Finding>) -> Report {
         let is_baselined = |finding: &Finding| {
             let mut baselines = self.configs_for(project, finding).flat_map(|c| &c.baseline);
             baselines.any(|baseline| baseline.holds(project, finding))
         };
-        let wanted = analysis.findings().into_iter().filter(|f| self.is_wanted(project, f));
+        let wanted = findings.into_iter().filter(|finding| self.is_wanted(project, finding));
         let (baselined, findings) = wanted.partition(is_baselined);
         Report { findings, baselined }
     }
 
-    /// Whether a finding lies within what was asked for, and outside what is excluded.
-    pub fn is_wanted(&self, project: &Project, finding: &Finding) -> bool {
+    fn is_wanted(&self, project: &Project, finding: &Finding) -> bool {
         let path = &project.file(finding.at.file).path;
         !self.configs_for(project, finding).any(|config| config.excludes(path, false))
             && self.was_asked_for(project, finding)
@@ -41,23 +64,38 @@ impl Workspace {
 
     /// A root that is only there for a named file reports what touches a named file's module.
     fn was_asked_for(&self, project: &Project, finding: &Finding) -> bool {
-        let named =
-            |directory: &Path| self.survey.entries_at(directory).any(|entry| entry.file.is_some());
-        let walked = self.survey.folders.get(&finding.root).is_some_and(|folder| folder.walked);
-        let touches = |at: Anchor| named(&project.directory_of(at.file).path);
-        walked
-            || !named(&finding.root)
+        let touches = |at: Anchor| {
+            let folder = self.folders.get(&project.directory_of(at.file).path);
+            folder.is_some_and(|folder| folder.has_named_file)
+        };
+        self.folders.get(&finding.root).is_none_or(|root| root.walked || !root.has_named_file)
             || touches(finding.at)
             || finding.related.iter().any(|note| touches(note.at))
     }
 
     /// The configuration of a finding's root, and of its file if that is another.
     fn configs_for(&self, project: &Project, finding: &Finding) -> impl Iterator<Item = &Config> {
-        let config = |path: &Path| Some(&*self.survey.folders.get(path)?.context.config);
+        let config = |path: &Path| Some(&*self.folders.get(path)?.config);
         let of_root = config(&finding.root);
         let of_file = project.file(finding.at.file).path.parent().and_then(config);
         let other = of_file.filter(|&own| !of_root.is_some_and(|root| std::ptr::eq(root, own)));
         of_root.into_iter().chain(other)
+    }
+}
+
+impl Workspace {
+    pub fn report_filter(&self) -> &Arc<ReportFilter> {
+        &self.report_filter
+    }
+
+    /// For an analysis of this workspace's project.
+    pub fn report(&self, analysis: &Analysis) -> Report {
+        self.report_filter.report(&analysis.project, analysis.findings())
+    }
+
+    /// Whether a finding lies within what was asked for, and outside what is excluded.
+    pub fn is_wanted(&self, project: &Project, finding: &Finding) -> bool {
+        self.report_filter.is_wanted(project, finding)
     }
 
     /// Accepts `findings` in the baseline at `path`.

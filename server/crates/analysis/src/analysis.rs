@@ -1,11 +1,12 @@
 //! An analysis is an immutable snapshot: a project, and the result for each of its roots.
 
+use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hcl_deps_syntax::{Anchor, FileId};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::Code;
 use crate::finding::Finding;
@@ -19,7 +20,12 @@ pub struct Analysis {
     pub project: Project,
     /// Sorted by path.
     pub roots: Arc<[Arc<Root>]>,
+    /// Made when first asked for, and shared for as long as only texts change.
+    readers: Arc<OnceLock<Readers>>,
 }
+
+/// For each directory, the indexes of the roots that may read it, in ascending order.
+type Readers = FxHashMap<Arc<Path>, Vec<usize>>;
 
 impl Analysis {
     pub fn new(project: Project) -> Self {
@@ -37,7 +43,7 @@ impl Analysis {
                 old => Arc::new(Root::new(&project, directory, old.map(Arc::as_ref))),
             };
             let roots: Vec<_> = project.roots().into_par_iter().map(analyse).collect();
-            return Self { roots: roots.into(), project };
+            return Self { roots: roots.into(), project, readers: Arc::default() };
         };
         let directories = edited.iter().map(|file| project.directory_of(file.id));
         let changed: Vec<&Path> = directories
@@ -45,20 +51,50 @@ impl Analysis {
             .map(|directory| &*directory.path)
             .collect();
         let has_other_files = !Arc::ptr_eq(project.data_files(), self.project.data_files());
-        if changed.is_empty() && !has_other_files {
-            return Self { project, roots: self.roots.clone() };
-        }
+        let suspects: BTreeSet<usize> = match has_other_files {
+            true => (0..self.roots.len()).collect(),
+            false => changed.iter().flat_map(|path| self.readers_of(path)).copied().collect(),
+        };
         let is_current = |old: &Root| {
             changed.iter().all(|path| old.graph.is_current_at(&project, path))
                 && (!has_other_files || old.has_files_of(&project))
         };
-        let mut roots = self.roots.to_vec();
-        let stale = Vec::from_iter(roots.iter_mut().filter(|old| !is_current(old)));
-        stale.into_par_iter().for_each(|root| {
-            let directory = project.directory(root.path()).expect("an edit removes no directory");
-            *root = Arc::new(Root::new(&project, directory, Some(root)));
+        let stale = Vec::from_iter(suspects.into_iter().filter(|&at| !is_current(&self.roots[at])));
+        let analyse = |&index: &usize| {
+            let old = &self.roots[index];
+            let directory = project.directory(old.path()).expect("an edit removes no directory");
+            (index, Arc::new(Root::new(&project, directory, Some(old))))
+        };
+        let mut roots = self.roots.clone();
+        for (index, root) in stale.par_iter().map(analyse).collect::<Vec<_>>() {
+            Arc::make_mut(&mut roots)[index] = root;
+        }
+        Self { project, roots, readers: self.readers.clone() }
+    }
+
+    fn readers_of(&self, directory: &Path) -> &[usize] {
+        let readers = self.readers.get_or_init(|| {
+            let mut readers = Readers::default();
+            for (index, root) in self.roots.iter().enumerate() {
+                let own = self.project.directory(root.path()).expect("a root is a directory");
+                for read in self.project.within_reach(own) {
+                    readers.entry(read.path.clone()).or_default().push(index);
+                }
+            }
+            readers
         });
-        Self { roots: roots.into(), project }
+        readers.get(directory).map_or(&[], Vec::as_slice)
+    }
+
+    /// Every root that has a node, a finding or a note in one of the files, and perhaps others.
+    pub fn roots_reading<Files: IntoIterator<Item = FileId>>(
+        &self,
+        files: Files,
+    ) -> impl Iterator<Item = &Arc<Root>> + use<'_, Files> {
+        let directories = files.into_iter().map(|file| &self.project.directory_of(file).path);
+        let directories = FxHashSet::from_iter(directories).into_iter();
+        let indexes = BTreeSet::from_iter(directories.flat_map(|path| self.readers_of(path)));
+        indexes.into_iter().map(|&index| &self.roots[index])
     }
 
     pub fn root(&self, path: &Path) -> Option<&Arc<Root>> {
@@ -69,7 +105,7 @@ impl Analysis {
     /// The nodes declared in a file, over all roots.
     pub fn nodes_in(&self, file: FileId) -> impl Iterator<Item = (&Root, NodeId)> {
         let directory = &self.project.directory_of(file).path;
-        self.roots.iter().flat_map(move |root| {
+        self.roots_reading([file]).flat_map(move |root| {
             root.graph.nodes_in(directory, file).into_iter().map(move |node| (&**root, node))
         })
     }
@@ -93,6 +129,19 @@ impl Analysis {
     /// What the user is told, with their severities and without what they ignore.
     /// Sorted by file, position, code, root and address.
     pub fn findings(&self) -> Vec<Finding> {
+        self.told(self.roots.iter(), |_| true)
+    }
+
+    /// The part of `findings` that lies in some files, at the cost of those files' roots alone.
+    pub fn findings_in(&self, files: &FxHashSet<FileId>) -> Vec<Finding> {
+        self.told(self.roots_reading(files.iter().copied()), |file| files.contains(&file))
+    }
+
+    fn told<'a>(
+        &self,
+        roots: impl Iterator<Item = &'a Arc<Root>>,
+        is_wanted: impl Fn(FileId) -> bool,
+    ) -> Vec<Finding> {
         let configured = |root: &Root, finding: &Finding| {
             let chosen = root.graph.root.setup.rules.severities.get(&finding.code);
             let severity = chosen.copied().unwrap_or(Some(finding.severity))?;
@@ -101,9 +150,11 @@ impl Analysis {
             let silent = ignored(finding.code) || (finding.retold && ignored(Code::DeferredRead));
             (!silent).then(|| Finding { severity, ..finding.clone() })
         };
-        let mut findings: Vec<Finding> = (self.roots.iter())
-            .flat_map(|root| root.findings.iter().filter_map(|finding| configured(root, finding)))
-            .collect();
+        let mut findings = Vec::new();
+        for root in roots {
+            let wanted = root.findings.iter().filter(|finding| is_wanted(finding.at.file));
+            findings.extend(wanted.filter_map(|finding| configured(root, finding)));
+        }
         findings.sort_by_cached_key(|f| {
             let place =
                 (self.project.file(f.at.file).path.as_os_str(), self.project.span(f.at).start);

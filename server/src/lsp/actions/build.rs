@@ -45,7 +45,8 @@ fn rewrite(
     match &data.task {
         Task::Fix { finding, title, choice } => {
             let is_listed = |offer: &Offer| (&offer.title, &offer.choice) == (title, choice);
-            let finding = (snapshot.findings.iter())
+            let findings = snapshot.findings_at(file);
+            let finding = (findings.iter())
                 .find(|candidate| Digest::of_finding(candidate) == *finding)
                 .filter(|finding| fixes::offers(analysis, finding).iter().any(is_listed));
             let fix = fixes::build(analysis, finding.ok_or(Refused::Outdated)?, *choice)?;
@@ -60,8 +61,8 @@ fn safe_fixes(snapshot: &Snapshot, file: &SourceFile) -> Vec<FileEdit> {
     let before = &snapshot.analysis.project;
     let identity =
         |project: &Project, finding: &Finding| Fingerprint::of(project, finding, &file.path);
-    let here = snapshot.findings.iter().filter(|finding| finding.at.file == file.id);
-    let shown: BTreeSet<_> = here.map(|finding| identity(before, finding)).collect();
+    let here = snapshot.findings_in(&[file.id].into_iter().collect());
+    let shown: BTreeSet<_> = here.iter().map(|finding| identity(before, finding)).collect();
     let is_shown =
         |project: &Project, finding: &Finding| shown.contains(&identity(project, finding));
     let selection = Selection { file: Some(file.id), ..Selection::default() };

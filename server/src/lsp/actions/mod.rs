@@ -6,7 +6,8 @@ mod ignore;
 mod refused;
 
 use hcl_deps_analysis::fixes::{self, Offer, Safety};
-use hcl_deps_analysis::{Finding, SourceFile};
+use hcl_deps_analysis::{Finding, grouped};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 use serde_json::json;
 use tower_lsp::jsonrpc::{self, Error};
@@ -27,16 +28,20 @@ pub fn list(
 ) -> CodeActionResponse {
     let uri = &params.text_document.uri;
     let Some(file) = snapshot.files_at(uri).first().copied() else { return Vec::new() };
-    let menu = Menu { session, snapshot, uri, file };
-    let mut groups = snapshot.groups();
-    groups.retain(|group| snapshot.file_of(group[0]).real_path == file.real_path);
+    let menu = Menu { session, snapshot, uri, text: Digest::of_text(file) };
+    let findings = snapshot.findings_at(file);
+    let groups = grouped(&snapshot.analysis.project, &findings);
 
     let mut actions = Vec::new();
     if is_asked_for(&params.context, &CodeActionKind::QUICKFIX) {
         let mut here: Vec<_> = groups.iter().filter(|g| menu.is_on(g[0], params.range)).collect();
         here.sort_by_key(|group| std::cmp::Reverse(group[0].severity));
         actions.extend(here.iter().flat_map(|group| menu.fixes(group)));
+        // The findings of one rule share their explanation, and on one line their comment.
+        let (mut lines, mut codes) = (FxHashSet::default(), FxHashSet::default());
+        here.retain(|group| lines.insert((group[0].code, menu.line_of(group[0]))));
         actions.extend(here.iter().filter_map(|group| menu.ignore(group)));
+        here.retain(|group| codes.insert(group[0].code));
         actions.extend(here.iter().map(|group| menu.explain(group)));
     }
     // Editors ask on every cursor move, and show no source action then.
@@ -76,18 +81,17 @@ fn is_asked_for(context: &CodeActionContext, kind: &CodeActionKind) -> bool {
     context.only.as_ref().is_none_or(|only| only.is_empty() || only.iter().any(covers))
 }
 
-/// Two findings of one rule on a line share their comment and their explanation.
-fn without_repeats(actions: Vec<CodeAction>) -> Vec<CodeAction> {
-    let mut kept: Vec<CodeAction> = Vec::new();
-    for action in actions {
-        let same = |a: &CodeAction| {
-            (&a.title, &a.edit, &a.data) == (&action.title, &action.edit, &action.data)
-        };
-        if !kept.iter().any(same) {
-            kept.push(action);
-        }
-    }
-    kept
+/// Several findings may lead to the same edit, or to the same refusal.
+fn without_repeats(mut actions: Vec<CodeAction>) -> Vec<CodeAction> {
+    // An edit has no hash, so only those of actions that are otherwise alike are compared.
+    let mut kept = FxHashMap::<_, Vec<Option<WorkspaceEdit>>>::default();
+    actions.retain(|CodeAction { title, data, edit, .. }| {
+        let edits = kept.entry((title.clone(), data.clone())).or_default();
+        let is_new = !edits.contains(edit);
+        edits.extend(is_new.then(|| edit.clone()));
+        is_new
+    });
+    actions
 }
 
 fn disabled(action: CodeAction, reason: String) -> CodeAction {
@@ -99,7 +103,7 @@ struct Menu<'a> {
     session: &'a Session,
     snapshot: &'a Snapshot,
     uri: &'a Url,
-    file: &'a SourceFile,
+    text: Digest,
 }
 
 impl Menu<'_> {
@@ -107,6 +111,10 @@ impl Menu<'_> {
     fn is_on(&self, finding: &Finding, asked: Range) -> bool {
         let found = to_proto::range(self.snapshot, finding.at);
         found.start.line <= asked.end.line && asked.start.line <= found.end.line
+    }
+
+    fn line_of(&self, finding: &Finding) -> u32 {
+        to_proto::range(self.snapshot, finding.at).start.line
     }
 
     fn quick_fix(&self, title: String, group: &[&Finding]) -> CodeAction {
@@ -165,7 +173,7 @@ impl Menu<'_> {
     }
 
     fn with_task(&self, action: CodeAction, task: Task) -> CodeAction {
-        let data = CodeActionData { uri: self.uri.clone(), text: Digest::of_text(self.file), task };
+        let data = CodeActionData { uri: self.uri.clone(), text: self.text.clone(), task };
         let (title, name) = (action.title.clone(), REPORT_ACTION.into());
         let command = Some(Command::new(title, name, Some(vec![json!(data)])));
         if self.snapshot.abilities.resolves_edits {

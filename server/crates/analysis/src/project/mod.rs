@@ -8,6 +8,7 @@ mod setup;
 mod source;
 mod variables;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -25,17 +26,26 @@ use crate::model::FileKind;
 pub(crate) use variables::Given;
 pub use variables::{Environment, VariableFileError, VariableSource};
 
-/// Cloning shares every file, so a snapshot or a trial edit is cheap.
+/// Cloning copies only the list of edits, so a snapshot or a trial edit is cheap.
 #[derive(Clone, Debug, Default)]
 pub struct Project {
+    /// Another pointer after any change but one to the text of a file that leaves its calls alone.
+    layout: Arc<Layout>,
+    /// Such edits since the layout was made. They hide their earlier versions in it.
+    edited_files: FxHashMap<FileId, Arc<SourceFile>>,
+    edited_directories: FxHashMap<Arc<Path>, Arc<Directory>>,
+    data_files: SharedDataFiles,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Layout {
     directories: FxHashMap<Arc<Path>, Arc<Directory>>,
     /// Called paths that are symlinks, with their targets, or that lead nowhere.
-    detours: Arc<FxHashMap<PathBuf, Option<Arc<Path>>>>,
+    detours: FxHashMap<PathBuf, Option<Arc<Path>>>,
     ids: Arc<FxHashMap<Arc<Path>, FileId>>,
     files: Vec<Option<Arc<SourceFile>>>,
-    data_files: SharedDataFiles,
-    /// Another pointer after any change but one to the text of a file that leaves its calls alone.
-    layout: Arc<()>,
+    /// The files that are symlinks, by their real paths.
+    links: FxHashMap<Arc<Path>, BTreeSet<FileId>>,
 }
 
 /// A place in a file, in either of its two forms.
@@ -61,37 +71,55 @@ impl Project {
     pub fn name_file(&mut self, path: &Path, real_path: Option<&Path>) -> Option<FileName> {
         let kind = FileKind::of(path)?;
         let path: Arc<Path> = path.into();
-        let id = self.ids.get(&path).copied().unwrap_or_else(|| {
-            let id = FileId(self.files.len() as u32);
-            self.files.push(None);
-            Arc::make_mut(&mut self.ids).insert(path.clone(), id);
+        let id = self.layout.ids.get(&path).copied().unwrap_or_else(|| {
+            let layout = self.rearrange();
+            let id = FileId(layout.files.len() as u32);
+            layout.files.push(None);
+            Arc::make_mut(&mut layout.ids).insert(path.clone(), id);
             id
         });
         let real_path = real_path.map_or_else(|| path.clone(), Arc::from);
         Some(FileName { id, path, real_path, kind })
     }
 
+    /// The layout to change, with the edits taken in. No clone of the project shares it.
+    fn rearrange(&mut self) -> &mut Layout {
+        let layout = Arc::make_mut(&mut self.layout);
+        for (id, file) in std::mem::take(&mut self.edited_files) {
+            layout.files[id.0 as usize] = Some(file);
+        }
+        layout.directories.extend(std::mem::take(&mut self.edited_directories));
+        layout
+    }
+
     pub fn set_directory(&mut self, mut directory: Directory) {
-        let old = self.directories.get(&directory.path);
-        old.into_iter().for_each(|old| directory.succeed(old));
-        let ids = |one: &Directory| Vec::from_iter(one.files.iter().map(|file| file.id));
-        let is_edit = old.is_some_and(|old| {
-            (&old.setup, &old.local_calls, ids(old))
-                == (&directory.setup, &directory.local_calls, ids(&directory))
-        });
-        if !is_edit {
-            self.remove_directory(&directory.path);
+        let old = self.loaded(&directory.path).cloned();
+        old.iter().for_each(|old| directory.succeed(old));
+        if let Some(old) = old.filter(|old| has_same_layout(old, &directory)) {
+            let pairs = directory.files.iter().zip(&old.files);
+            let edited = pairs.filter(|(new, old)| !Arc::ptr_eq(new, old));
+            self.edited_files.extend(edited.map(|(new, _)| (new.id, new.clone())));
+            self.edited_directories.insert(directory.path.clone(), Arc::new(directory));
+            return;
         }
+        self.remove_directory(&directory.path);
+        let layout = self.rearrange();
         for file in &directory.files {
-            self.files[file.id.0 as usize] = Some(file.clone());
+            layout.files[file.id.0 as usize] = Some(file.clone());
+            if file.real_path != file.path {
+                layout.links.entry(file.real_path.clone()).or_default().insert(file.id);
+            }
         }
-        self.directories.insert(directory.path.clone(), Arc::new(directory));
+        layout.directories.insert(directory.path.clone(), Arc::new(directory));
     }
 
     pub fn remove_directory(&mut self, path: &Path) {
-        self.layout = Arc::default();
-        for file in self.directories.remove(path).iter().flat_map(|old| &old.files) {
-            self.files[file.id.0 as usize] = None;
+        let layout = self.rearrange();
+        for file in layout.directories.remove(path).iter().flat_map(|old| &old.files) {
+            layout.files[file.id.0 as usize] = None;
+            if let Some(links) = layout.links.get_mut(&file.real_path) {
+                links.remove(&file.id);
+            }
         }
     }
 
@@ -99,8 +127,7 @@ impl Project {
     pub fn set_file(&mut self, file: SourceFile) {
         let path: Arc<Path> = file.path.parent().unwrap_or(Path::new("")).into();
         let (mut files, setup) = self
-            .directories
-            .get(&path)
+.loaded(&path)
             .map(|old| (old.files.clone(), old.setup.clone()))
             .unwrap_or_default();
         files.retain(|other| other.id != file.id);
@@ -110,13 +137,12 @@ impl Project {
 
     /// Records that a wanted path is a symlink to `target`, or with `None` that it holds no module.
     pub fn set_detour(&mut self, wanted: PathBuf, target: Option<Arc<Path>>) {
-        self.layout = Arc::default();
-        Arc::make_mut(&mut self.detours).insert(wanted, target);
+self.rearrange().detours.insert(wanted, target);
     }
 
     /// Makes every such path wanted again, after the disk has changed.
     pub fn clear_detours(&mut self) {
-        (self.detours, self.layout) = Default::default();
+        self.rearrange().detours.clear();
     }
 
     pub fn set_data_files(&mut self, files: Arc<dyn DataFiles>) {
@@ -136,7 +162,7 @@ impl Project {
                 directory.local_calls.iter().chain(installs)
             })
             .filter(|path| {
-                !self.directories.contains_key(path.as_path()) && !self.detours.contains_key(*path)
+                self.loaded(path).is_none() && !self.layout.detours.contains_key(*path)
             })
             .cloned()
             .collect();
@@ -147,27 +173,45 @@ impl Project {
 
     /// The directory at `path`, or behind it if it is a detour.
     pub fn directory(&self, path: &Path) -> Option<&Arc<Directory>> {
-        let behind = || self.directories.get(self.detours.get(path)?.as_ref()?);
-        self.directories.get(path).or_else(behind)
+        self.loaded(path).or_else(|| self.loaded(self.layout.detours.get(path)?.as_ref()?))
+    }
+
+    fn loaded(&self, path: &Path) -> Option<&Arc<Directory>> {
+        self.edited_directories.get(path).or_else(|| self.layout.directories.get(path))
     }
 
     /// In no particular order.
     pub fn directories(&self) -> impl Iterator<Item = &Arc<Directory>> {
-        self.directories.values()
+        let all = self.layout.directories.iter();
+        all.map(|(path, unedited)| self.edited_directories.get(path).unwrap_or(unedited))
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
-        self.files.iter().flatten()
+        (0..self.layout.files.len() as u32).filter_map(|id| self.held(FileId(id)))
     }
 
     pub fn file_at(&self, path: &Path) -> Option<&Arc<SourceFile>> {
-        self.files[self.ids.get(path)?.0 as usize].as_ref()
+        self.held(*self.layout.ids.get(path)?)
+    }
+
+    /// The files whose text is kept at `real_path`: the one there, and the symlinks to it.
+    pub fn files_kept_at<'a>(
+        &'a self,
+        real_path: &Path,
+    ) -> impl Iterator<Item = &'a Arc<SourceFile>> + use<'a> {
+        let own = self.file_at(real_path).filter(|file| file.real_path == file.path);
+        let links = self.layout.links.get(real_path).into_iter().flatten();
+        own.into_iter().chain(links.map(|&id| self.file(id)))
     }
 
     /// # Panics
     /// If the id is from a file that this project does not hold.
     pub fn file(&self, id: FileId) -> &Arc<SourceFile> {
-        self.files[id.0 as usize].as_ref().expect("spans come from the project's own files")
+        self.held(id).expect("spans come from the project's own files")
+    }
+
+    fn held(&self, id: FileId) -> Option<&Arc<SourceFile>> {
+        self.edited_files.get(&id).or_else(|| self.layout.files[id.0 as usize].as_ref())
     }
 
     pub fn span(&self, place: impl Place) -> Span {
@@ -176,10 +220,11 @@ impl Project {
 
     /// The files whose text is not that in `earlier`; `None` if more than texts has changed.
     pub fn edited_since(&self, earlier: &Self) -> Option<Vec<&Arc<SourceFile>>> {
-        let pairs = self.files.iter().zip(&earlier.files);
-        let pairs = pairs.filter_map(|(new, old)| new.as_ref().zip(old.as_ref()));
-        let edited = pairs.filter(|(new, old)| !Arc::ptr_eq(new, old)).map(|(new, _)| new);
-        Arc::ptr_eq(&self.layout, &earlier.layout).then(|| edited.collect())
+        Arc::ptr_eq(&self.layout, &earlier.layout).then(|| {
+            let ids = self.edited_files.keys().chain(earlier.edited_files.keys());
+            let edited = ids.filter(|&&id| !Arc::ptr_eq(self.file(id), earlier.file(id)));
+            BTreeSet::from_iter(edited).into_iter().map(|&id| self.file(id)).collect()
+        })
     }
 
     pub fn text(&self, place: impl Place) -> &str {
@@ -189,7 +234,7 @@ impl Project {
 
     pub fn directory_of(&self, id: FileId) -> &Arc<Directory> {
         let parent = self.file(id).path.parent().unwrap_or(Path::new(""));
-        &self.directories[parent]
+        self.loaded(parent).expect("a file is held by its directory")
     }
 
     /// A project of the given files alone, each directory with the default setup.
@@ -205,14 +250,21 @@ impl Project {
     /// Does nothing for a path that is no configuration file.
     pub fn set_text(&mut self, path: &Path, text: String) {
         let names: Vec<FileName> = match self.file_at(path) {
-            Some(file) => {
-                let same = self.files().filter(|other| other.real_path == file.real_path);
-                same.map(|other| other.name()).collect()
-            }
+            Some(file) => self.files_kept_at(&file.real_path).map(|same| same.name()).collect(),
             None => self.name_file(path, None).into_iter().collect(),
         };
         for name in names {
             self.set_file(SourceFile::parse(name, text.clone()));
         }
     }
+}
+
+/// Whether two versions of a directory differ at most in texts, and call the same directories.
+fn has_same_layout(old: &Directory, new: &Directory) -> bool {
+    let has_same_name = |(old, new): (&Arc<SourceFile>, &Arc<SourceFile>)| {
+        Arc::ptr_eq(old, new) || (old.id, &old.real_path) == (new.id, &new.real_path)
+    };
+    (Arc::ptr_eq(&old.setup, &new.setup) || old.setup == new.setup)
+        && (old.files.len(), &old.local_calls) == (new.files.len(), &new.local_calls)
+        && old.files.iter().zip(&new.files).all(has_same_name)
 }

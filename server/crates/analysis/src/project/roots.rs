@@ -41,15 +41,30 @@ impl Project {
         roots
     }
 
+    /// A root's own directory, its downloads and all that those call. Its graph reads no others.
+    pub(crate) fn within_reach<'a>(&'a self, root: &'a Arc<Directory>) -> Vec<&'a Arc<Directory>> {
+        let installs = root.setup.installs.values();
+        let downloads = installs.filter_map(|install| self.directory(&install.directory));
+        self.cover(downloads.chain([root]).collect(), &mut DirectorySet::default())
+    }
+
     fn callees<'a>(&'a self, caller: &'a Directory) -> impl Iterator<Item = &'a Arc<Directory>> {
         caller.local_calls.iter().filter_map(|path| self.directory(path))
     }
 
-    fn cover<'a>(&'a self, mut pending: Vec<&'a Arc<Directory>>, covered: &mut DirectorySet) {
+    /// Returns the directories that were not covered before.
+    fn cover<'a>(
+        &'a self,
+        mut pending: Vec<&'a Arc<Directory>>,
+        covered: &mut DirectorySet,
+    ) -> Vec<&'a Arc<Directory>> {
+        let mut added = Vec::new();
         while let Some(directory) = pending.pop() {
             if covered.insert(Arc::as_ptr(directory)) {
                 pending.extend(self.callees(directory));
+                added.push(directory);
             }
         }
+        added
     }
 }
