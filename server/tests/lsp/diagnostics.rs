@@ -117,3 +117,25 @@ fn an_unreadable_file_is_named_and_the_rest_is_analysed() {
     assert_holds(string(&editor.diagnostics_in("other/latin.tf")[0], "/message"), "UTF-8");
     assert_eq!(editor.codes_in("main.tf"), ["deferred-read"]);
 }
+
+#[test]
+fn an_edit_publishes_its_document_and_those_whose_notes_it_moves() {
+    let disk = Sandbox::new(HARMFUL);
+    disk.write("redundant.tf", REDUNDANT);
+    let mut editor = Editor::start(&disk);
+    let name = "endpoint/main.tf";
+    editor.open(name);
+    editor.settle();
+    let [edited, pointing] = [name, "main.tf"].map(|name| editor.uri(name));
+    let mut published_after = |at: usize, text: &str| {
+        editor.heard.clear();
+        let at = at.min(editor.text(name).len());
+        editor.splice(name, at..at, text);
+        editor.settle();
+        let published = editor.all("textDocument/publishDiagnostics").into_iter();
+        Vec::from_iter(published.map(|params| string(params, "/uri").to_owned()))
+    };
+    assert_eq!(published_after(usize::MAX, "# below\n"), [&*edited]);
+    assert_eq!(published_after(usize::MAX, "locals { renumbers = 1 }\n"), [&*edited]);
+    assert_eq!(published_after(0, "# above\n"), [edited, pointing]);
+}

@@ -78,6 +78,19 @@ fn other_open_documents_are_refreshed_after_an_edit() {
 }
 
 #[test]
+fn a_comment_that_moves_the_lines_in_another_documents_tooltip_refreshes_it() {
+    let disk = Sandbox::new(HARMFUL);
+    let mut editor = Editor::start(&disk);
+    editor.open("endpoint/main.tf");
+    editor.open("main.tf");
+    editor.settle();
+    editor.heard.clear();
+    editor.splice("main.tf", 0..0, "# typed\n");
+    editor.wait_until(|client| !client.all("workspace/inlayHint/refresh").is_empty());
+    assert_holds(string(&editor.hints("endpoint/main.tf")[0], "/tooltip/value"), "[main.tf:9]");
+}
+
+#[test]
 fn hover_explains_a_wait_and_is_silent_elsewhere() {
     let disk = Sandbox::new(HARMFUL);
     let mut editor = Editor::start(&disk);

@@ -7,7 +7,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use crate::editor::{self, Editor};
+use crate::editor::{self, Editor, capable};
 use crate::fixture::{ENTRY, HARMFUL, REDUNDANT};
 use crate::harness::Sandbox;
 use crate::text::counting_in;
@@ -36,6 +36,50 @@ const BLOCKS: &[&str] = &[
 ];
 const SCRAPS: &[&str] =
     &["", "", "😀", "é", "\n", "\r\n", "\r", "{", "}", "\"", "${", "<<EOT\n", "/*", "#", "[", "x"];
+
+/// Beside `HARMFUL`: a second root that calls its modules, and a root that shares nothing.
+const NEIGHBOURS: &str = r#"
+#- second/main.tf
+module "vpc" {
+  source = "../vpc"
+}
+
+module "endpoint" {
+  source     = "../endpoint"
+  depends_on = [module.vpc]
+}
+#- second/reads.tf
+data "aws_vpc" "selected" {
+  depends_on = [module.vpc]
+}
+#- second/uses.tf
+resource "aws_security_group" "own" {
+  vpc_id = data.aws_vpc.selected.id
+}
+#- apart/main.tf
+resource "terraform_data" "c" {}
+"#;
+/// The last is a symlink to `second/uses.tf` where there are symlinks.
+const TYPED_IN: &[&str] = &[
+    "main.tf",
+    "vpc/main.tf",
+    "endpoint/main.tf",
+    "second/main.tf",
+    "second/reads.tf",
+    "second/uses.tf",
+    "apart/main.tf",
+    "endpoint/uses.tf",
+];
+/// None changes which directories are called, so the server redoes only what it takes as outdated.
+const LINES: &[&str] = &[
+    "# typed\n",
+    "/* 😀 */ ",
+    "# hcl-deps: ignore[deferred-read, redundant-depends-on]\n",
+    "  count = 0\n",
+    "locals { first = 1 }\n",
+    "data \"aws_subnet\" \"more\" { depends_on = [aws_security_group.own] }\n",
+    REDUNDANT,
+];
 
 #[derive(Clone, Debug)]
 enum Step {
@@ -119,6 +163,18 @@ fn everything_shown(editor: &mut Editor) -> Value {
     json!({"diagnostics": editor.diagnostics, "views": views})
 }
 
+/// Published diagnostics, and the counts in the last status.
+fn published(editor: &mut Editor) -> Value {
+    editor.settle();
+    json!({"diagnostics": editor.diagnostics, "status": editor.all("hcl-deps/status").last()})
+}
+
+fn with_status(disk: &Sandbox) -> Editor {
+    let mut capabilities = capable();
+    capabilities["experimental"] = json!({"hclDepsStatus": true});
+    Editor::with(disk, json!({"capabilities": capabilities}))
+}
+
 proptest! {
     #![proptest_config(Config {
         cases: std::env::var("PROPTEST_CASES").map_or(48, |cases| cases.parse().unwrap()),
@@ -141,5 +197,41 @@ proptest! {
         live.buffers.iter().for_each(|(name, buffer)| fresh.open_text(name, &buffer.text));
         prop_assert_eq!(everything_shown(&mut live), everything_shown(&mut fresh));
         prop_assert!(live.messages().is_empty(), "{:?}", live.messages());
+    }
+
+    /// Opening or closing a document redoes everything and would hide a fault, so all are opened first.
+    #[test]
+    fn the_diagnostics_after_each_edit_equal_those_of_a_fresh_server(
+        edits in prop::collection::vec(
+            (select(TYPED_IN), any::<Index>(), select(LINES), any::<bool>()),
+            1..6,
+        ),
+    ) {
+        let disk = Sandbox::new(&[HARMFUL, NEIGHBOURS].concat());
+        #[cfg(unix)]
+        std::os::unix::fs::symlink("../second/uses.tf", disk.path("endpoint/uses.tf")).unwrap();
+        let mut live = with_status(&disk);
+        let mut by_last_edit = Vec::from_iter(edits.iter().map(|&(name, ..)| name));
+        by_last_edit.sort();
+        by_last_edit.dedup();
+        for name in &by_last_edit {
+            live.open_text(name, &fs::read_to_string(disk.path(name)).unwrap_or_default());
+        }
+        live.settle();
+
+        for (name, at, new, is_undone) in edits {
+            let start = *at.get(&places(&disk, &mut live, name, |before| before.ends_with('\n')));
+            live.splice(name, start..start, new);
+            if is_undone {
+                live.settle();
+                live.splice(name, start..start + new.len(), "");
+            }
+            by_last_edit.sort_by_key(|&other| other == name);
+
+            let mut fresh = with_status(&disk);
+            fresh.settle();
+            by_last_edit.iter().for_each(|name| fresh.open_text(name, live.text(name)));
+            prop_assert_eq!(published(&mut live), published(&mut fresh));
+        }
     }
 }

@@ -16,3 +16,4 @@ mod live_index;
 mod paths;
 mod settings;
 mod text;
+mod values;
