@@ -84,6 +84,7 @@ impl TypedValueParser for Assignment {
         if name.is_empty() || name.contains(char::is_whitespace) {
             return Err(error("this NAME is empty or holds a space"));
         }
-        Ok(VariableFlag::Value(Arc::new(VariableSource::flag(name, value))))
+        let source = Arc::new(VariableSource::flag(name, value));
+        Ok(VariableFlag::Value { variable: name.to_owned(), source })
     }
 }

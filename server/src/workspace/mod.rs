@@ -122,7 +122,7 @@ impl Workspace {
         let of_folders = (self.survey.folders.iter())
             .filter(|(path, _)| self.survey.starts.contains_key(*path) || is_own(path))
             .flat_map(|(_, folder)| folder.problems.iter().chain(&folder.context.config.problems));
-        let of_variables = self.variable_problems();
+        let of_variables = [self.variable_problems(), self.undeclared_flags()].concat();
         let problems: BTreeSet<&Problem> =
             self.survey.problems.iter().chain(of_folders).chain(&of_variables).collect();
         problems.into_iter().cloned().collect()

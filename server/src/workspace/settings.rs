@@ -69,7 +69,10 @@ pub enum VariableFlag {
         name: String,
         path: PathBuf,
     },
-    Value(Arc<VariableSource>),
+    Value {
+        variable: String,
+        source: Arc<VariableSource>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

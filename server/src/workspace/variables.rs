@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use hcl_deps_analysis::model::Kind;
 use hcl_deps_analysis::wording::counted;
 use hcl_deps_analysis::{Environment, Standing, VariableSource, joined};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -106,6 +107,28 @@ impl Workspace {
         paths
     }
 
+    /// Any flag gives the variables that nothing sets their defaults, so one with a mistyped name
+    /// could lower warnings.
+    pub(super) fn undeclared_flags(&self) -> Vec<Problem> {
+        let flags = self.overrides.variables.iter().filter_map(|flag| match flag {
+            VariableFlag::Value { variable, .. } => Some(variable.as_str()),
+            VariableFlag::File { .. } => None,
+        });
+        let mut names: FxHashSet<&str> = flags.collect();
+        let roots = if names.is_empty() { Vec::new() } else { self.project.roots() };
+        let Some(first) = roots.first() else { return Vec::new() };
+        let items = roots.iter().flat_map(|root| &root.files).flat_map(|file| &file.lowered.items);
+        for item in items.filter(|item| item.key.kind == Kind::Variable) {
+            names.remove(item.key.name.as_str());
+        }
+        let subject = match roots.len() {
+            1 => "this root does not declare",
+            _ => "neither this root nor any other declares",
+        };
+        let message = |name| format!("{subject} the variable `{name}`, which --var sets");
+        names.into_iter().map(|name| Problem::error(&first.path, message(name))).collect()
+    }
+
     pub(super) fn variable_problems(&self) -> Vec<Problem> {
         if self.variables.problems.is_empty() {
             return Vec::new();
@@ -157,7 +180,7 @@ impl Reader<'_> {
         if !flags.is_empty() {
             let sources = flags.iter().filter_map(|flag| match flag {
                 VariableFlag::File { name, path } => self.source(path, name.clone(), Reason::Flag),
-                VariableFlag::Value(source) => Some(source.clone()),
+                VariableFlag::Value { source, .. } => Some(source.clone()),
             });
             return vec![complete(None, sources.collect())];
         }

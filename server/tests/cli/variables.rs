@@ -164,6 +164,23 @@ fn errors_name_the_cause_and_no_value() {
 }
 
 #[test]
+fn a_flag_must_name_a_variable_of_some_root() {
+    let sandbox = Sandbox::new(
+        "#- a/main.tf\nvariable \"v\" {}\n#- b/main.tf\nmodule \"m\" { source = \"../m\" }\n\
+         #- m/main.tf\nvariable \"inner\" { default = 1 }",
+    );
+    sandbox.run("check --var v=hunter2").exits(0);
+    assert_eq!(
+        sandbox.run("check --var v=1 --var inner=hunter2").exits(2).stderr,
+        "error: a: neither this root nor any other declares the variable `inner`, which --var sets\n"
+    );
+    assert_eq!(
+        sandbox.run("graph b --var v=hunter2").exits(2).stderr,
+        "error: b: this root does not declare the variable `v`, which --var sets\n"
+    );
+}
+
+#[test]
 fn a_missing_file_of_an_environment_is_one_error_and_none_in_a_called_module() {
     let sandbox = Sandbox::new(
         "#- .hcl-deps.toml\n[[environments]]\nname = \"prod\"\nvar-files = [\"prod.tfvars\"]\n\
