@@ -36,7 +36,7 @@ pub use disk::{portable, project_path, read_text, real_path, relative_path};
 use documents::Document;
 pub use files::ReadError;
 pub use problem::Problem;
-pub use report::{Report, reach};
+pub use report::{Report, ReportFilter, reach};
 pub use settings::{CONFIG_FILE, EnvironmentSetting, Level, Settings, VariableFlag};
 use state::States;
 use survey::Survey;
@@ -54,6 +54,7 @@ pub struct Workspace {
     overrides: Settings,
     survey: Survey,
     project: Project,
+    report_filter: Arc<ReportFilter>,
     states: States,
     variables: VariableFiles,
     data_files: Arc<DataFileCache>,
@@ -121,7 +122,7 @@ impl Workspace {
         let of_folders = (self.survey.folders.iter())
             .filter(|(path, _)| self.survey.starts.contains_key(*path) || is_own(path))
             .flat_map(|(_, folder)| folder.problems.iter().chain(&folder.context.config.problems));
-        let of_variables = self.variable_problems();
+        let of_variables = [self.variable_problems(), self.undeclared_flags()].concat();
         let problems: BTreeSet<&Problem> =
             self.survey.problems.iter().chain(of_folders).chain(&of_variables).collect();
         problems.into_iter().cloned().collect()
