@@ -1,5 +1,6 @@
 //! `hcl-deps fix`
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
@@ -7,16 +8,19 @@ use std::process::ExitCode;
 
 use anyhow::{anyhow, ensure};
 use clap::builder::styling::{AnsiColor, Style};
-use hcl_deps_analysis::fixes::{Outcome, Refused, Safety, Selection, fix_all_where};
+use hcl_deps_analysis::fixes::{Outcome, Refused, Safety, Selection, fix_all_where, line_diff};
 use hcl_deps_analysis::wording::counted;
 use hcl_deps_analysis::{Code, Finding};
 use serde_json::{Value, json};
-use similar::TextDiff;
+use similar::udiff::UnifiedHunkHeader;
+use similar::{ChangeTag, group_diff_ops};
 
 use super::check::Threshold;
 use super::output::{BOLD, HINT, Output, WARNING, clean, clean_except};
 use super::shared::{Analysed, Format, Shared};
 use crate::workspace::{Change, Settings, WriteError, real_path, write_all};
+
+const CONTEXT_LINES: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -78,6 +82,20 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
     Ok(u8::from(left.iter().any(|finding| args.fail_on.is_met_by(finding))).into())
 }
 
+fn patch_line(out: &mut Output, tag: ChangeTag, line: &str) -> io::Result<()> {
+    let style = out.style(match tag {
+        ChangeTag::Insert => AnsiColor::Green.on_default(),
+        ChangeTag::Delete => AnsiColor::Red.on_default(),
+        ChangeTag::Equal => Style::new(),
+    });
+    let text = line.strip_suffix("\r\n").or(line.strip_suffix('\n')).unwrap_or(line);
+    write!(out, "{style}{tag}{}{style:#}{}", clean_except(text, &['\t']), &line[text.len()..])?;
+    if !line.ends_with('\n') {
+        writeln!(out, "\n\\ No newline at end of file")?;
+    }
+    Ok(())
+}
+
 struct Report<'a> {
     loaded: &'a Analysed,
     outcome: &'a Outcome,
@@ -89,24 +107,16 @@ impl Report<'_> {
     fn patch(&self, out: &mut Output) -> io::Result<()> {
         for change in self.changes {
             let name = self.loaded.paths.show(&change.path);
-            let (old, new) = (format!("a/{}", clean(&name)), format!("b/{}", clean(&name)));
-            let diff = TextDiff::from_lines(&change.before, &change.after);
-            for (index, line) in diff
-                .unified_diff()
-                .header(&old, &new)
-                .to_string()
-                .split_terminator('\n')
-                .enumerate()
-            {
-                let style = out.style(match line.as_bytes().first() {
-                    _ if index < 2 => BOLD,
-                    Some(b'+') => AnsiColor::Green.on_default(),
-                    Some(b'-') => AnsiColor::Red.on_default(),
-                    Some(b'@') => AnsiColor::Cyan.on_default(),
-                    _ => Style::new(),
-                });
-                let (text, end) = line.strip_suffix('\r').map_or((line, ""), |text| (text, "\r"));
-                writeln!(out, "{style}{}{style:#}{end}", clean_except(text, &['\t']))?;
+            let bold = out.style(BOLD);
+            writeln!(out, "{bold}--- a/{0}{bold:#}\n{bold}+++ b/{0}{bold:#}", clean(&name))?;
+            let [old, new] = [&change.before, &change.after]
+                .map(|text| Vec::from_iter(text.split_inclusive('\n')));
+            for hunk in group_diff_ops(line_diff(&old, &new), CONTEXT_LINES) {
+                let cyan = out.style(AnsiColor::Cyan.on_default());
+                writeln!(out, "{cyan}{}{cyan:#}", UnifiedHunkHeader::new(&hunk))?;
+                for line in hunk.iter().flat_map(|run| run.iter_changes(&old, &new)) {
+                    patch_line(out, line.tag(), line.value())?;
+                }
             }
         }
         Ok(())
@@ -140,11 +150,11 @@ impl Report<'_> {
     /// A pattern that is copied into many roots is told once.
     fn grouped_refusals(&self) -> Vec<(&Refused, usize)> {
         let mut groups: Vec<(&Refused, usize)> = Vec::new();
+        let mut group_of = HashMap::new();
         for refused in &self.outcome.refused {
-            let is_alike = |first: &Refused| {
-                first.reason == refused.reason && first.finding.address == refused.finding.address
-            };
-            match groups.iter_mut().find(|(first, _)| is_alike(first)) {
+            let pattern = (&refused.reason.0, &refused.finding.address);
+            let index = *group_of.entry(pattern).or_insert(groups.len());
+            match groups.get_mut(index) {
                 Some((_, others)) => *others += 1,
                 None => groups.push((refused, 0)),
             }

@@ -4,6 +4,7 @@ use fixedbitset::FixedBitSet;
 
 use crate::graph::{Delta, Graph, NodeId, ScopeId};
 use crate::model::Kind;
+use crate::ordering::{is_plumbing, outward};
 
 pub(crate) struct Comparison<'a> {
     pub old: &'a Graph,
@@ -68,22 +69,32 @@ impl<'a> Comparison<'a> {
         lost
     }
 
-    /// The managed resources behind every edge that is gone, as old and new nodes.
+    /// The managed resources behind every edge that is gone and that no other path replaces, as old
+    /// and new nodes. Order after any other resource cannot have been lost.
     fn at_risk(&self) -> Vec<(NodeId, NodeId)> {
         let mut cut = Vec::new();
         for node in self.old.nodes() {
-            let kept = self.successor(node).map_or(&[][..], |new| self.new.dependencies(new));
-            let targets = self.old.dependencies(node).iter().map(|edge| edge.node);
             let stays = |at: usize, target| {
-                let same = |edge: &crate::graph::Edge| Some(edge.node) == self.successor(target);
-                kept.get(at).is_some_and(same) || kept.iter().any(same)
+                self.successor(node).zip(self.successor(target)).is_some_and(|(from, to)| {
+                    self.new.dependencies(from).get(at).is_some_and(|edge| edge.node == to)
+                        || follows_closely(self.new, from, to)
+                })
             };
+            let targets = self.old.dependencies(node).iter().map(|edge| edge.node);
             cut.extend(targets.enumerate().filter(|&(at, to)| !stays(at, to)).map(|(_, to)| to));
         }
         let behind = self.old.with_ancestors(cut);
         let managed = |old| matches!(self.old.kind(old), Kind::Resource | Kind::Unseen);
         self.pairs().filter(|&(old, _)| behind.contains(old.index()) && managed(old)).collect()
     }
+}
+
+/// Whether an edge, or a short search through locals, variables and outputs, leads to `to`.
+fn follows_closely(graph: &Graph, from: NodeId, to: NodeId) -> bool {
+    const MAX_SEARCHED: usize = 500;
+    let nearby = outward(graph, [from], Graph::dependencies, |node| is_plumbing(graph.kind(node)));
+    graph.dependencies(from).iter().any(|edge| edge.node == to)
+        || nearby.take(MAX_SEARCHED).any(|node| node == to)
 }
 
 /// The inputs of a module that was not analysed lead to its end, which so stands for resources too.

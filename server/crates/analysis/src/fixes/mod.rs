@@ -1,5 +1,6 @@
 //! Fixes. A rule's fixer proposes edits; `verify` analyses their result before anyone sees them.
 
+mod batch;
 mod bulk;
 mod comparison;
 mod edit;
@@ -14,7 +15,7 @@ use std::sync::Arc;
 
 pub use bulk::{Applied, Outcome, Refused, Selection, fix_all, fix_all_where};
 pub(crate) use edit::Draft;
-pub use edit::{changed_files, changes};
+pub use edit::{changed_files, changes, line_diff};
 
 use crate::evidence::Unpaired;
 use crate::{Analysis, Code, Finding};
@@ -134,22 +135,7 @@ pub fn offers(analysis: &Analysis, finding: &Finding) -> Vec<Offer> {
 /// Computes the edits of an offer, and verifies them by analysing their result.
 pub fn build(analysis: &Analysis, finding: &Finding, choice: usize) -> Result<Fix, Refusal> {
     let proposals = proposals(analysis, finding).into_iter().skip(choice);
-    first_sound(analysis, finding, proposals).map(|(fix, _)| fix)
-}
-
-fn first_sound<'a>(
-    analysis: &Analysis,
-    finding: &Finding,
-    mut proposals: impl Iterator<Item = Proposal<'a>>,
-) -> Result<(Fix, Analysis), Refusal> {
-    loop {
-        let Some(proposal) = proposals.next() else { refuse!("this finding has no such fix") };
-        let falls_back = proposal.falls_back;
-        let result = verify::carry_out(analysis, finding, proposal);
-        if result.is_ok() || !falls_back {
-            return result;
-        }
-    }
+    verify::first_sound(analysis, finding, proposals).map(|(mut fixes, _)| fixes.remove(0))
 }
 
 fn proposals<'a>(analysis: &'a Analysis, finding: &Finding) -> Vec<Proposal<'a>> {

@@ -17,7 +17,7 @@ pub(super) fn remove_redundant_entry<'a>(
     finding: &Finding,
 ) -> Option<Proposal<'a>> {
     let mut draft = Draft::new(project);
-    draft.remove_entries(root.graph.item(holder).depends_on()?, &[finding.at]);
+    draft.remove_entry(root.graph.item(holder).depends_on()?, finding.at);
     let title = format!("Remove {} from depends_on", project.text(finding.at));
     Some(Proposal::new(title, Safety::Safe, Ok(draft)))
 }

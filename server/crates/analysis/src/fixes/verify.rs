@@ -1,12 +1,13 @@
 //! Applies a proposal in memory, and rejects it unless the result is better in every root.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comparison::{Comparison, holds_resources};
 use super::whole_module::check_new_outputs;
-use super::{Fix, Proposal, Refusal, changes, refuse};
+use super::{Draft, Fix, Proposal, Refusal, changes, refuse};
 use crate::deferral::Deferral;
 use crate::flow::{Harm, UnknownInput};
 use crate::graph::{Graph, NodeId};
@@ -16,38 +17,65 @@ use crate::{Analysis, Code, Engine, Finding, Project, Root, Severity};
 /// How often a finishing step may edit.
 const MAX_ROUNDS: usize = 6;
 
-pub(super) fn carry_out(
-    before: &Analysis,
+/// A fix for each finding, and the analysis of their result.
+pub(super) type Verified = Result<(Vec<Fix>, Analysis), Refusal>;
+
+/// The first proposal, or the one that it falls back to, as a verified fix.
+pub(super) fn first_sound<'a>(
+    before: &'a Analysis,
     finding: &Finding,
-    proposal: Proposal,
-) -> Result<(Fix, Analysis), Refusal> {
-    let Proposal { title, safety, draft, mut effects, tolerates, finish, .. } = proposal;
-    let mut after = before.update(draft?.apply()?);
-    for step in finish {
+    proposals: impl IntoIterator<Item = Proposal<'a>>,
+) -> Verified {
+    for proposal in proposals {
+        let falls_back = proposal.falls_back;
+        let result = carry_out(before, &[finding], vec![proposal]);
+        if result.is_ok() || !falls_back {
+            return result;
+        }
+    }
+    refuse!("this finding has no such fix")
+}
+
+/// Applies one proposal for each finding, all at once; they must tolerate the same rules. The last
+/// fix holds the edits of all.
+pub(super) fn carry_out<'a>(
+    before: &'a Analysis,
+    findings: &[&Finding],
+    proposals: Vec<Proposal<'a>>,
+) -> Verified {
+    let tolerates = proposals[0].tolerates;
+    let (mut all, mut fixes, mut steps) = (Draft::new(&before.project), Vec::new(), Vec::new());
+    for Proposal { title, safety, draft, effects, finish, .. } in proposals {
+        all.merge(draft?);
+        steps.extend(finish.into_iter().map(|step| (fixes.len(), step)));
+        fixes.push(Fix { title, safety, effects, files: Vec::new() });
+    }
+    let mut after = before.update(all.apply()?);
+    for (index, step) in steps {
         for _ in 0..MAX_ROUNDS {
-            let draft = step(&after, &mut effects)?.checked()?;
+            let draft = step(&after, &mut fixes[index].effects)?.checked()?;
             if draft.is_empty() {
                 break;
             }
             after = after.update(draft.apply()?);
         }
     }
+    let is_rewrite = matches!(findings[0].code, Code::DeferredRead | Code::LookupOfManagedResource);
     check_names(&before.project, &after.project)?;
     for (old, new) in changed_roots(before, &after) {
         let comparison = Comparison::new(&old.graph, &new.graph);
         check_findings(old, new, tolerates)?;
         check_inputs(&comparison)?;
         check_order(&comparison)?;
-        if matches!(finding.code, Code::DeferredRead | Code::LookupOfManagedResource) {
+        if is_rewrite {
             check_waits(&comparison, old, new)?;
             check_first_plan(&comparison, old, new)?;
             check_new_outputs(&comparison)?;
         }
     }
-    check_gone(before, &after, finding)?;
-
-    let files = changes(&before.project, &after.project);
-    Ok((Fix { title, safety, effects, files }, after))
+    check_gone(before, &after, findings)?;
+    fixes[findings.len() - 1].files = changes(&before.project, &after.project);
+    Ok((fixes, after))
 }
 
 /// The roots that were analysed again, each as it was and as it is.
@@ -59,24 +87,31 @@ fn changed_roots<'a>(
     pairs.filter(|(old, new)| !Arc::ptr_eq(old, new)).map(|(old, new)| (&**old, &**new))
 }
 
-fn check_gone(before: &Analysis, after: &Analysis, finding: &Finding) -> Result<(), Refusal> {
-    let text = before.project.text(finding.at);
-    let alike = |analysis: &Analysis| {
-        let all = analysis.root(&finding.root).into_iter().flat_map(|root| root.findings.iter());
-        let same_block = all.filter(|f| f.code == finding.code && f.address == finding.address);
+/// Each finding's block must be left with fewer findings of that rule on the same text.
+fn check_gone(before: &Analysis, after: &Analysis, findings: &[&Finding]) -> Result<(), Refusal> {
+    let roots: FxHashSet<&Path> = findings.iter().map(|finding| &*finding.root).collect();
+    let [old, new] = [before, after].map(|analysis| {
+        let mut by_block = FxHashMap::<_, Vec<_>>::default();
+        for f in roots.iter().filter_map(|path| analysis.root(path)).flat_map(|r| &*r.findings) {
+            let known = by_block.entry((&f.root, f.code, &f.address)).or_default();
+            known.push((f, analysis.project.text(f.at)));
+        }
+        by_block
+    });
+    for finding in findings {
         // A block has one deferred read, wherever it points; other rules may report several.
-        let remains = |other: &&Finding| {
-            analysis.project.text(other.at) == text
+        let is_alike = |(other, text): &&(&Finding, &str)| {
+            *text == before.project.text(finding.at)
                 || (other.code == Code::DeferredRead && other.severity >= Severity::Warning)
         };
-        same_block.filter(remains).map(|other| other.message.clone()).collect::<Vec<_>>()
-    };
-    match alike(after) {
-        left if left.len() >= alike(before).len().max(1) => {
-            refuse!("the finding would remain: {}", left[0])
+        let block = (&finding.root, finding.code, &finding.address);
+        let [had, left] = [&old, &new]
+            .map(|all| Vec::from_iter(all.get(&block).into_iter().flatten().filter(is_alike)));
+        if left.len() >= had.len().max(1) {
+            refuse!("the finding would remain: {}", left[0].0.message);
         }
-        _ => Ok(()),
     }
+    Ok(())
 }
 
 /// Instances that a deferred read made unknown must not be left unknown by a creation.

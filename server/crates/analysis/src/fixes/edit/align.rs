@@ -28,28 +28,27 @@ pub(super) fn realigned(old: &SourceFile, new: &SourceFile) -> String {
 fn aligned(old: &SourceFile, new: &SourceFile, cells_of: fn(&SourceFile) -> Vec<Cell>) -> String {
     let mut untidy = FxHashSet::default();
     for group in groups(&cells_of(old)) {
-        let astray = group.iter().filter(|cell| old.text[cell.gap.clone()] != gap(cell, group));
-        untidy.extend(astray.map(|cell| old.line(cell.lines.start)));
+        let astray = gaps(group).filter(|(cell, gap)| old.text[cell.gap.clone()] != *gap);
+        untidy.extend(astray.map(|(cell, _)| old.line(cell.lines.start)));
     }
-    let mut text = new.text.clone();
-    for group in groups(&cells_of(new)).rev() {
-        if !group.iter().any(|cell| untidy.contains(new.line(cell.lines.start))) {
-            group
-                .iter()
-                .rev()
-                .for_each(|cell| text.replace_range(cell.gap.clone(), &gap(cell, group)));
-        }
+    let is_tidy =
+        |group: &&[Cell]| !group.iter().any(|cell| untidy.contains(new.line(cell.lines.start)));
+    let (mut text, mut done) = (String::with_capacity(new.text.len()), 0);
+    for (cell, gap) in groups(&cells_of(new)).filter(is_tidy).flat_map(gaps) {
+        text.extend([&new.text[done..cell.gap.start], &gap]);
+        done = cell.gap.end;
     }
-    text
+    text + &new.text[done..]
 }
 
-fn groups(cells: &[Cell]) -> impl DoubleEndedIterator<Item = &[Cell]> {
+fn groups(cells: &[Cell]) -> impl Iterator<Item = &[Cell]> {
     cells.chunk_by(|upper, lower| upper.lines.end == lower.lines.start)
 }
 
-fn gap(cell: &Cell, group: &[Cell]) -> String {
+/// Each cell with the blanks that line it up.
+fn gaps(group: &[Cell]) -> impl Iterator<Item = (&Cell, String)> {
     let widest = group.iter().map(|cell| cell.width).max().unwrap_or(0);
-    " ".repeat(widest - cell.width + 1)
+    group.iter().map(move |cell| (cell, " ".repeat(widest - cell.width + 1)))
 }
 
 fn cell(file: &SourceFile, at: usize, covers: Span) -> Cell {

@@ -62,7 +62,8 @@ impl Draft<'_> {
     /// Adds a comment line above the attribute at an anchor.
     pub fn add_comment(&mut self, attribute: Anchor, comment: &str) {
         let span = self.span(attribute);
-        let (text, at) = (&self.project.file(span.file).text, span.start as usize);
+        let Some(SourceFile { text, .. }) = self.editable(span.file) else { return };
+        let at = span.start as usize;
         if lines::begins_line(text, at) {
             let line = format!("{}# {comment}\n", lines::indent(text, at));
             self.push(span.file, lines::start(text, at)..lines::start(text, at), &line, true);
@@ -116,7 +117,7 @@ impl Draft<'_> {
             );
         }
         let whole = lines::start(text, start)..lines::next_free(file, end - 1);
-        let comments = file.facts.comments.iter().filter(|c| whole.contains(&(c.start as usize)));
+        let comments = lines::comments_in(file, whole.clone()).iter();
         let indent = lines::indent(text, start);
         match comments
             .map(|&c| format!("{indent}{}\n", file.slice(c).trim_end()))
@@ -129,7 +130,7 @@ impl Draft<'_> {
 
     /// Removes a top-level block with the comments right above it, unless they head the file.
     pub fn remove_block(&mut self, block: &Block) {
-        let file = self.project.file(block.at.file);
+        let Some(file) = self.editable(block.at.file) else { return };
         let Range { start, end } = self.span(block.at).range();
         let first = match lines::start_with_comments(file, start) {
             0 => lines::start(&file.text, start),
@@ -174,7 +175,7 @@ impl Draft<'_> {
     /// Adds a top-level block before another and the comments right above that.
     pub fn add_block_before(&mut self, other: impl Place, block: &str) {
         let other = self.span(other);
-        let file = self.project.file(other.file);
+        let Some(file) = self.editable(other.file) else { return };
         let at = lines::start_with_comments(file, other.start as usize);
         self.insert(file.id, at, &format!("{block}\n\n"));
     }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use hcl_deps_syntax::Span;
+
 use crate::SourceFile;
 
 pub(super) fn line_end(text: &str) -> &'static str {
@@ -23,11 +25,17 @@ pub(super) fn next(text: &str, at: usize) -> usize {
 /// The start of the next line that does not begin inside a comment.
 pub(super) fn next_free(file: &SourceFile, at: usize) -> usize {
     let line = next(&file.text, at);
-    let mut comments = file.facts.comments.iter().map(|comment| comment.range());
-    match comments.find(|comment| comment.start < line && line < comment.end) {
-        Some(comment) => next_free(file, comment.end),
+    match comments_in(file, 0..line).last().filter(|comment| line < comment.end as usize) {
+        Some(comment) => next_free(file, comment.end as usize),
         None => line,
     }
+}
+
+/// The comments that start in a range.
+pub(super) fn comments_in(file: &SourceFile, range: Range<usize>) -> &[Span] {
+    let comments = &file.facts.comments;
+    let before = |at| comments.partition_point(|comment| (comment.start as usize) < at);
+    &comments[before(range.start)..before(range.end)]
 }
 
 /// The whole line before the one that starts at `line`; empty before the first.
@@ -51,10 +59,13 @@ pub(super) fn is_blank(text: &str) -> bool {
 /// The start of the line of `at`, or of the comment lines right above it.
 pub(super) fn start_with_comments(file: &SourceFile, at: usize) -> usize {
     let mut line = start(&file.text, at);
-    for comment in file.facts.comments.iter().rev().map(|comment| comment.range()) {
-        let adjoins = comment.end <= line && next(&file.text, comment.end - 1) == line;
-        if adjoins && begins_line(&file.text, comment.start) {
-            line = start(&file.text, comment.start);
+    for comment in comments_in(file, 0..line).iter().rev().map(|comment| comment.range()) {
+        match next(&file.text, comment.end - 1) {
+            below if below < line => break,
+            below if below == line && begins_line(&file.text, comment.start) => {
+                line = start(&file.text, comment.start);
+            }
+            _ => {}
         }
     }
     line

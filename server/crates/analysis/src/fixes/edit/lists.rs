@@ -5,6 +5,7 @@ use std::ops::Range;
 use hcl_deps_syntax::{Anchor, ExprKind};
 
 use super::{Draft, lines};
+use crate::SourceFile;
 use crate::model::{Attribute, Expr, Item};
 
 impl Draft<'_> {
@@ -42,35 +43,32 @@ impl Draft<'_> {
         }
     }
 
-    /// Removes the entries at these anchors from a list, or the attribute with its last entry.
-    pub fn remove_entries(&mut self, attribute: &Attribute, entries: &[Anchor]) {
+    /// Removes an entry from a list, or the attribute with its only entry.
+    pub fn remove_entry(&mut self, attribute: &Attribute, entry: Anchor) {
         let elements = attribute.value.elements();
-        let goes = |element: &Expr| entries.contains(&element.at);
-        let Some(last_kept) = elements.iter().rposition(|element| !goes(element)) else {
+        if elements.iter().all(|element| element.at == entry) {
             return self.remove_attribute(attribute.at);
-        };
-        let file = self.project.file(attribute.at.file);
-        let text = &file.text;
-        for (index, element) in elements.iter().enumerate().filter(|(_, element)| goes(element)) {
-            let Range { start, end } = self.span(element.at).range();
-            let past_comma = comma_after(text, end).unwrap_or(end);
-            let rest = &text[past_comma..lines::next(text, past_comma)];
-            let blanks = rest.len() - rest.trim_start_matches([' ', '\t']).len();
-            let range = if lines::begins_line(text, start) && lines::is_blank(rest) {
-                lines::start(text, start)..past_comma + rest.len()
-            } else if lines::begins_line(text, start)
-                || (index < last_kept && blanks < rest.trim_end().len())
-            {
-                start..past_comma + blanks
-            } else {
-                let before = text[..start].trim_end_matches([' ', '\t']);
-                match before.strip_suffix(',') {
-                    Some(before) => before.len()..end,
-                    None => before.len()..past_comma,
-                }
-            };
-            self.push(file.id, range, "", false);
         }
+        let Some(index) = elements.iter().position(|element| element.at == entry) else { return };
+        let Some(SourceFile { text, .. }) = self.editable(entry.file) else { return };
+        let Range { start, end } = self.span(entry).range();
+        let past_comma = comma_after(text, end).unwrap_or(end);
+        let rest = &text[past_comma..lines::next(text, past_comma)];
+        let blanks = rest.len() - rest.trim_start_matches([' ', '\t']).len();
+        let range = if lines::begins_line(text, start) && lines::is_blank(rest) {
+            lines::start(text, start)..past_comma + rest.len()
+        } else if lines::begins_line(text, start)
+            || (index + 1 < elements.len() && blanks < rest.trim_end().len())
+        {
+            start..past_comma + blanks
+        } else {
+            let before = text[..start].trim_end_matches([' ', '\t']);
+            match before.strip_suffix(',') {
+                Some(before) => before.len()..end,
+                None => before.len()..past_comma,
+            }
+        };
+        self.push(entry.file, range, "", false);
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod align;
 mod blocks;
+mod diff;
 mod lines;
 mod lists;
 
@@ -11,10 +12,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hcl_deps_syntax::{Anchor, FileId, Format, Span};
-use similar::{DiffTag, TextDiff};
+use rustc_hash::FxHashSet;
+use similar::DiffTag;
 
 use super::{FileEdit, Refusal, TextEdit, refuse};
+use crate::model::Item;
 use crate::{Access, Place, Project, SourceFile};
+pub use diff::line_diff;
 
 /// Edits to the texts of one project. Write line ends as `\n`; each file keeps its own. Making
 /// the same edit twice is making it once.
@@ -25,7 +29,7 @@ pub(crate) struct Draft<'a> {
     files: BTreeMap<Arc<Path>, (FileId, Vec<Edit>)>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Edit {
     range: Range<usize>,
     text: String,
@@ -74,13 +78,16 @@ impl<'a> Draft<'a> {
     }
 
     fn push(&mut self, file: FileId, range: Range<usize>, text: &str, closes: bool) {
-        let source = self.project.file(file);
-        let text = text.replace("\r\n", "\n").replace('\n', lines::line_end(&source.text));
-        let (_, edits) = self.files.entry(source.real_path.clone()).or_insert((file, Vec::new()));
-        let edit = Edit { range, text, closes };
-        if !edits.contains(&edit) {
-            edits.push(edit);
-        }
+        self.edits_to(file).push(Edit { range, text: text.replace("\r\n", "\n"), closes });
+    }
+
+    fn edits_to(&mut self, file: FileId) -> &mut Vec<Edit> {
+        let path = self.project.file(file).real_path.clone();
+        &mut self.files.entry(path).or_insert((file, Vec::new())).1
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        other.files.into_values().for_each(|(file, edits)| self.edits_to(file).extend(edits));
     }
 
     /// Itself, if every file that it touches may be edited.
@@ -99,7 +106,7 @@ impl<'a> Draft<'a> {
         for (id, edits) in self.files.values() {
             let old = self.project.file(*id);
             let name = file_name(old);
-            let Some(text) = spliced(&old.text, edits.clone()) else {
+            let Some(text) = spliced(&old.text, edits) else {
                 refuse!("two of its edits to {name} overlap");
             };
             let new = SourceFile::parse(old.name(), text);
@@ -113,7 +120,9 @@ impl<'a> Draft<'a> {
 }
 
 /// `None` if two edits overlap other than by deleting the same text.
-fn spliced(text: &str, mut edits: Vec<Edit>) -> Option<String> {
+fn spliced(text: &str, edits: &[Edit]) -> Option<String> {
+    let (line_end, mut seen) = (lines::line_end(text), FxHashSet::default());
+    let mut edits: Vec<&Edit> = edits.iter().filter(|&edit| seen.insert(edit)).collect();
     edits.sort_by_key(|edit| (edit.range.start, edit.range.end, edit.closes));
     let (mut result, mut done, mut deleting) = (String::with_capacity(text.len()), 0, false);
     for Edit { range, text: replacement, .. } in edits {
@@ -122,7 +131,7 @@ fn spliced(text: &str, mut edits: Vec<Edit>) -> Option<String> {
         } else if !deleting || !(replacement.is_empty() || range.is_empty()) {
             return None;
         }
-        result.push_str(&replacement);
+        result.push_str(&replacement.replace('\n', line_end));
         if range.end > done {
             (done, deleting) = (range.end, replacement.is_empty());
         }
@@ -179,11 +188,14 @@ fn check_not_overridden(
     file: &SourceFile,
     edits: &[Edit],
 ) -> Result<(), Refusal> {
-    let is_edited = |span: Span| {
-        let inside = span.range();
-        edits.iter().any(|edit| edit.range.start < inside.end && edit.range.end > inside.start)
+    let items = &file.lowered.items;
+    let edited = || {
+        edits.iter().flat_map(|Edit { range, .. }| {
+            let span = |item: &Item| file.span(item.at()).range();
+            let ended = items.partition_point(|item| span(item).end <= range.start);
+            items[ended..].iter().take_while(move |item| span(item).start < range.end)
+        })
     };
-    let edited = || file.lowered.items.iter().filter(|item| is_edited(file.span(item.at())));
     for other in links_to(project, file).flat_map(|link| &project.directory_of(link.id).files) {
         if other.real_path == file.real_path || !(other.kind.overrides || file.kind.overrides) {
             continue;
@@ -225,15 +237,11 @@ fn line_edits(old: &SourceFile, new: &SourceFile) -> Vec<TextEdit> {
             |line: usize| file.line_starts().get(line).map_or(file.text.len(), |&at| at as usize);
         start(lines.start)..start(lines.end)
     };
-    let mut edits: Vec<TextEdit> = Vec::new();
-    let mut done = 0;
-    for operation in TextDiff::from_lines(&old.text, &new.text).ops() {
-        let (tag, old_lines, new_lines) = operation.as_tag_tuple();
-        let range = bytes(old, done..done + old_lines.len());
-        done += old_lines.len();
-        if tag != DiffTag::Equal {
-            edits.push(TextEdit { range, text: new.text[bytes(new, new_lines)].to_owned() });
-        }
-    }
-    edits
+    let [old_lines, new_lines] = [old, new].map(|f| Vec::from_iter(f.text.split_inclusive('\n')));
+    let runs = line_diff(&old_lines, &new_lines).into_iter();
+    let edits = runs.filter(|run| run.tag() != DiffTag::Equal).map(|run| TextEdit {
+        range: bytes(old, run.old_range()),
+        text: new_lines[run.new_range()].concat(),
+    });
+    edits.collect()
 }

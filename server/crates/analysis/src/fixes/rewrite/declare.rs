@@ -9,7 +9,7 @@ use crate::fixes::Draft;
 use crate::fixes::edit::links_to;
 use crate::graph::{Graph, NodeId};
 use crate::model::{Item, Key, Kind};
-use crate::{Project, SourceFile};
+use crate::{Engine, Project, SourceFile};
 
 /// Block names that say nothing about the thing.
 const BLAND: &[&str] =
@@ -86,14 +86,15 @@ impl Declarations {
         if let Some((.., key)) = ours().find(|(_, known, _)| known == purpose) {
             return (key.name.to_string(), false);
         }
-        let neighbours: Vec<_> =
-            links_to(project, file).flat_map(|link| &project.directory_of(link.id).files).collect();
+        let modules: Vec<_> = links_to(project, file)
+            .flat_map(|link| {
+                [Engine::Terraform, Engine::Tofu]
+                    .map(|engine| project.directory_of(link.id).module(engine))
+            })
+            .collect();
         let is_free = |key: &Key| {
             !ours().any(|(.., taken)| taken == key)
-                && !neighbours
-                    .iter()
-                    .flat_map(|other| &other.lowered.items)
-                    .any(|item| item.key == *key)
+                && modules.iter().all(|module| module.find(key).is_none())
         };
         let name = |attempt: usize| match attempt {
             0 => wanted.name.to_string(),

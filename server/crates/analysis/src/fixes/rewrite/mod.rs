@@ -70,8 +70,13 @@ impl<'a> Site<'a> {
     fn instances(self) -> impl Iterator<Item = (&'a Root, NodeId)> {
         let (project, item) = (&self.analysis.project, self.graph().item(self.holder));
         let links = edit::links_to(project, project.file(item.at().file));
-        let nodes = links.flat_map(move |link| self.analysis.nodes_in(link.id));
-        nodes.filter(move |(root, node)| root.graph.item(*node).key == item.key)
+        let roots = links.flat_map(|link| self.analysis.roots.iter().map(move |root| (link, root)));
+        roots.flat_map(move |(link, root)| {
+            let (graph, path) = (&root.graph, project.directory_of(link.id).path.as_os_str());
+            let scopes = graph.scopes().filter(|(_, scope)| scope.path() == Some(path));
+            let nodes = scopes.filter_map(|(scope, _)| graph.find(scope, &item.key));
+            nodes.filter(|&node| graph.item(node).at().file == link.id).map(|node| (&**root, node))
+        })
     }
 
     /// A sentence with its addresses as the holder's module would write them.

@@ -1,5 +1,6 @@
 //! The rewrites of `depends_on`. `tests/engines` in the server crate has real engines judge them.
 
+mod batches;
 mod choices;
 mod generated;
 mod layout;
