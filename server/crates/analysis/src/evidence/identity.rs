@@ -125,8 +125,7 @@ impl Lookup {
         }
         // A search for the instance fits any value, and so proves nothing.
         is_identified &= !unifier.keys.iter().any(|(_, key)| matches!(key, Term::KeyWhere(_)));
-        let is_elsewhere =
-            |place| graph.item(resource).meta(place).is_some() && self.is_null(place);
+        let is_elsewhere = |place| self.is_null(place) && terms.sets(resource, place);
         is_exact &= is_identified
             && !["region", "project", "namespace"].into_iter().any(is_elsewhere)
             && same_provider(terms, self.node, resource);

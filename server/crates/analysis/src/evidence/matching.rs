@@ -22,6 +22,8 @@ struct OfType {
     compared: Compared<NodeKey>,
     /// Sorted: those, and every other node whose item went into their terms.
     read: Vec<NodeKey>,
+    /// Sorted: the arguments that did, each as a child of its block's key.
+    arguments: Vec<NodeKey>,
     /// A lookup and its resource.
     pairs: Vec<[NodeKey; 2]>,
 }
@@ -60,10 +62,21 @@ impl MatchingResources {
 
     /// A shortcut for `new` where the lookups and the live resources are the same as before.
     pub fn revised(&self, delta: &Delta) -> Self {
-        let keys = delta.changed.ones().map(|index| delta.new.key(NodeId(index as u32)));
-        let changed = Vec::from_iter(keys);
+        let (mut nodes, mut arguments) = (Vec::new(), Vec::new());
+        for node in delta.changed.ones().map(|index| NodeId(index as u32)) {
+            let (key, [was, is]) =
+                (delta.new.key(node), [delta.old, delta.new].map(|g| g.item(node).body()));
+            if delta.new.kind(node) == Kind::Resource {
+                let names = was.attributes.iter().chain(&is.attributes).map(|one| &one.name);
+                let edited = names.filter(|name| was.value(name) != is.value(name));
+                arguments.extend(edited.map(|name| key.child(name)));
+            } else {
+                nodes.push(key);
+            }
+        }
         let of_type = |(name, old): (&Name, &Arc<OfType>)| {
-            let is_stale = changed.iter().any(|key| old.read.binary_search(key).is_ok());
+            let is_stale = nodes.iter().any(|key| old.read.binary_search(key).is_ok())
+                || arguments.iter().any(|key| old.arguments.binary_search(key).is_ok());
             let new = is_stale.then(|| OfType::new(delta.new, old.compared.clone()).into());
             (name.clone(), new.unwrap_or_else(|| old.clone()))
         };
@@ -115,10 +128,14 @@ impl OfType {
             Some([graph.key(node), graph.key(only.resource)])
         };
         let pairs = lookups.into_iter().filter_map(pair).collect();
-        let mut read = compared.concat();
-        read.extend(terms.into_nodes_read().map(|node| graph.key(node)));
+        let (mut read, mut arguments) = (compared.concat(), Vec::new());
+        for (node, argument) in terms.into_read() {
+            read.push(graph.key(node));
+            arguments.extend(argument.map(|name| graph.key(node).child(name)));
+        }
         read.sort_unstable();
-        Self { compared, read, pairs }
+        arguments.sort_unstable();
+        Self { compared, read, arguments, pairs }
     }
 }
 

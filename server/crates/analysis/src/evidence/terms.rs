@@ -32,8 +32,8 @@ pub(crate) struct Terms<'a> {
     pub base: ScopeId,
     fuel: Cell<u32>,
     visits: RefCell<Vec<Visit>>,
-    /// Every node whose item was looked at, over all terms.
-    read: RefCell<FxHashSet<NodeId>>,
+    /// Every node whose item was looked at, and every argument of a resource, over all terms.
+    read: RefCell<FxHashSet<(NodeId, Option<Name>)>>,
 }
 
 impl<'a> Terms<'a> {
@@ -58,17 +58,27 @@ impl<'a> Terms<'a> {
         self.member(resource, name, &[], &[])
     }
 
+    pub fn sets(&self, resource: NodeId, argument: &str) -> bool {
+        self.argument(resource, argument).is_some()
+    }
+
+    fn argument(&self, block: NodeId, name: &str) -> Option<&'a Expr> {
+        let item = self.graph.item(block);
+        self.read.borrow_mut().insert((block, Some(name.into())));
+        item.body().value(name).filter(|_| item.key.kind.has_type() && !item.is_meta(name))
+    }
+
     /// Those of the latest term.
     pub fn take_visits(&self) -> Vec<Visit> {
         self.visits.take()
     }
 
-    pub fn into_nodes_read(self) -> impl Iterator<Item = NodeId> {
+    pub fn into_read(self) -> impl Iterator<Item = (NodeId, Option<Name>)> {
         self.read.into_inner().into_iter()
     }
 
     fn note(&self, node: NodeId) {
-        self.read.borrow_mut().insert(node);
+        self.read.borrow_mut().insert((node, None));
     }
 
     /// The blocks with `count` or `for_each` from the base down to a node.
@@ -255,8 +265,7 @@ impl<'a> Terms<'a> {
     }
 
     fn member(&self, block: NodeId, name: &str, keys: &Keys, steps: &[Term]) -> Term {
-        let item = self.graph.item(block);
-        match item.body().value(name).filter(|_| item.key.kind.has_type() && !item.is_meta(name)) {
+        match self.argument(block, name) {
             Some(value) => self.expression(block, value, keys, steps),
             None => Term::Attribute(block, name.into(), self.instance(block, keys)).select(steps),
         }

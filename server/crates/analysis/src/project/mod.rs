@@ -127,7 +127,7 @@ impl Project {
     pub fn set_file(&mut self, file: SourceFile) {
         let path: Arc<Path> = file.path.parent().unwrap_or(Path::new("")).into();
         let (mut files, setup) = self
-.loaded(&path)
+            .loaded(&path)
             .map(|old| (old.files.clone(), old.setup.clone()))
             .unwrap_or_default();
         files.retain(|other| other.id != file.id);
@@ -137,7 +137,7 @@ impl Project {
 
     /// Records that a wanted path is a symlink to `target`, or with `None` that it holds no module.
     pub fn set_detour(&mut self, wanted: PathBuf, target: Option<Arc<Path>>) {
-self.rearrange().detours.insert(wanted, target);
+        self.rearrange().detours.insert(wanted, target);
     }
 
     /// Makes every such path wanted again, after the disk has changed.
@@ -161,9 +161,7 @@ self.rearrange().detours.insert(wanted, target);
                 let installs = directory.setup.installs.values().map(|install| &install.directory);
                 directory.local_calls.iter().chain(installs)
             })
-            .filter(|path| {
-                self.loaded(path).is_none() && !self.layout.detours.contains_key(*path)
-            })
+            .filter(|path| self.loaded(path).is_none() && !self.layout.detours.contains_key(*path))
             .cloned()
             .collect();
         wanted.sort();

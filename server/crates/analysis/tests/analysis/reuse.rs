@@ -88,6 +88,27 @@ fn a_removed_wait_reaches_the_reads_below_it_and_their_users() {
 }
 
 #[test]
+fn a_lookup_is_matched_again_when_an_argument_that_it_rests_on_changes() {
+    let mut live = analyse(
+        r#"
+locals { name = "logs" }
+resource "aws_s3_bucket" "b" {
+  bucket = "logs"
+}
+data "aws_s3_bucket" "b" { bucket = local.name }
+output "o" { value = data.aws_s3_bucket.b.arn }"#,
+    );
+    for (old, new, matches) in [
+        ("bucket = \"logs\"", "bucket = \"files\"", false),
+        ("name = \"logs\"", "name = \"files\"", true),
+        ("bucket = \"files\"", "bucket = \"files\"\n region = \"north\"", false),
+    ] {
+        live = edited(&live, "main.tf", old, new);
+        assert_eq!(findings(&live, Code::LookupOfManagedResource).len(), usize::from(matches));
+    }
+}
+
+#[test]
 fn a_changed_file_reaches_only_what_reads_it() {
     let with_files = |before: &Analysis, a: &str, other: &str| {
         let mut project = before.project.clone();
