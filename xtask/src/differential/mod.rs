@@ -17,6 +17,7 @@ use hcl_deps_analysis::Engine;
 
 use document::Configuration;
 pub use generate::Dice;
+pub use product::load;
 use sandbox::Sandbox;
 use tally::Tally;
 use verdict::Outcome;

@@ -16,11 +16,15 @@ pub struct Answer {
     pub has_condition: Addresses,
 }
 
-pub fn analyse(directory: &Path, engine: Engine) -> anyhow::Result<Answer> {
+pub fn load(directory: &Path, engine: Engine) -> Analysis {
     let settings = Settings { engine: Some(engine), no_baseline: true, ..Settings::default() };
     let mut workspace = Workspace::of_root(directory.to_owned(), settings);
     workspace.load(&|_, _| {});
-    let analysis = Analysis::new(workspace.project().clone());
+    Analysis::new(workspace.project().clone())
+}
+
+pub fn analyse(directory: &Path, engine: Engine) -> anyhow::Result<Answer> {
+    let analysis = load(directory, engine);
     let no_root = || format!("{} holds no root module", directory.display());
     let root = analysis.roots.first().with_context(no_root)?;
     let graph = &root.graph;

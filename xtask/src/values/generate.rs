@@ -6,6 +6,7 @@ use super::Case;
 use crate::differential::Dice;
 
 const MAX_DEPTH: u32 = 4;
+const OPERANDS_PER_MISFIT: usize = 400;
 const PRIMITIVES: &[&str] = &["text", "text", "text", "number", "bool"];
 
 static FORMS: LazyLock<Vec<Form>> = LazyLock::new(|| forms(include_str!("forms.txt")));
@@ -119,6 +120,15 @@ impl Generator {
         text
     }
 
+    /// Now and then null or of another type, which is mostly an error.
+    fn operand(&mut self, wanted: &str, depth: u32) -> String {
+        match self.dice.below(OPERANDS_PER_MISFIT) {
+            0 if self.dice.chance(40) => "null".to_owned(),
+            0 => self.expression(&self.any_type(1), 0),
+            _ => self.expression(wanted, depth),
+        }
+    }
+
     fn variable(&self, wanted: &str) -> Option<String> {
         let attributes = [("text", "name"), ("number", "size"), ("bool", "on")];
         let attribute = attributes.iter().find(|(type_of, _)| *type_of == wanted);
@@ -147,7 +157,7 @@ impl Generator {
                 self.variables.extend(declared.iter().filter(|_| piece.starts_with('!')).cloned());
                 // Most operands are small, as in real code.
                 let below = if self.dice.chance(55) { depth.saturating_sub(1) } else { 0 };
-                let inner = self.expression(&resolved(piece.trim_start_matches('!')), below);
+                let inner = self.operand(&resolved(piece.trim_start_matches('!')), below);
                 let is_followed = form.text.split('`').nth(index + 1).unwrap_or_default();
                 // A step after a splat would apply to each element, and `1.a` does not parse.
                 let needs_brackets = is_followed.starts_with(['.', '['])

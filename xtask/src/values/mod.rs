@@ -106,7 +106,7 @@ fn judge(planner: &Planner, mut cases: Vec<Case>) -> anyhow::Result<Vec<Judged>>
         return Ok(Vec::new());
     }
     let theirs = planner.plan(&mut cases)?;
-    let ours = product::values(planner.directory(), planner.engine, &cases)?;
+    let ours = product::values(planner.directory(), planner.engine, cases.len())?;
     let answers = cases.into_iter().zip(ours).zip(theirs);
     Ok(answers.map(|((case, ours), theirs)| Judged::new(case, ours, theirs)).collect())
 }

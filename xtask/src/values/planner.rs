@@ -12,9 +12,13 @@ use tempfile::TempDir;
 use super::Case;
 use crate::differential::engine;
 
-/// In both files, the case at an index stands on that line, counting from 0 after the header.
-const OUTPUTS: (&str, &str) = ("outputs.tf", "");
-const ARGUMENTS: (&str, &str) = ("call.tf", "module \"typed\" {\nsource = \"./typed\"\n");
+/// Names, headers and footers. After its header, each file has one line for each case.
+const FILES: [(&str, &str, &str); 4] = [
+    ("outputs.tf", "", ""),
+    ("call.tf", "module \"typed\" {\nsource = \"./typed\"\n", "}\n"),
+    ("typed/variables.tf", "", ""),
+    ("typed/outputs.tf", "", ""),
+];
 
 /// A value as `show -json` gives it.
 pub struct Planned {
@@ -88,26 +92,27 @@ impl Planner {
     }
 
     fn write(&self, cases: &[Case], refused: &BTreeSet<usize>) -> anyhow::Result<()> {
-        let (mut outputs, mut arguments) = (OUTPUTS.1.to_owned(), ARGUMENTS.1.to_owned());
-        let mut module = String::new();
-        for (index, Case { expression, constraint }) in cases.iter().enumerate() {
+        let lines = |(index, Case { expression, constraint }): (usize, &Case)| {
             let name = output_name(index);
-            let value = match constraint {
-                _ if refused.contains(&index) => "null".to_owned(),
-                Some(constraint) => {
-                    arguments += &format!("{name} = {expression}");
-                    module += &format!("variable \"{name}\" {{ type = {constraint} }}\n");
-                    module += &format!("output \"{name}\" {{ value = var.{name} }}\n");
-                    format!("module.typed.{name}")
-                }
-                None => expression.clone(),
-            };
-            outputs += &format!("output \"{name}\" {{ value = {value} }}\n");
-            arguments += "\n";
+            let output = |value: &str| format!("output \"{name}\" {{ value = {value} }}");
+            match constraint {
+                _ if refused.contains(&index) => vec![output("null")],
+                None => vec![output(expression)],
+                Some(constraint) => vec![
+                    output(&format!("module.typed.{name}")),
+                    format!("{name} = {expression}"),
+                    format!("variable \"{name}\" {{ type = {constraint} }}"),
+                    output(&format!("var.{name}")),
+                ],
+            }
+        };
+        let lines = Vec::from_iter(cases.iter().enumerate().map(lines));
+        for (file, (name, header, footer)) in FILES.into_iter().enumerate() {
+            let line = |own: &Vec<String>| own.get(file).cloned().unwrap_or_default() + "\n";
+            let body: String = lines.iter().map(line).collect();
+            fs::write(self.directory().join(name), [header, &body, footer].concat())?;
         }
-        fs::write(self.directory().join(OUTPUTS.0), outputs)?;
-        fs::write(self.directory().join(ARGUMENTS.0), arguments + "}\n")?;
-        Ok(fs::write(self.directory().join("typed/main.tf"), module)?)
+        Ok(())
     }
 
     /// Plans, and gives the cases for which the engine reports an error.
@@ -129,6 +134,6 @@ impl Planner {
 }
 
 fn case_at(range: &Json) -> Option<usize> {
-    let (_, header) = [OUTPUTS, ARGUMENTS].into_iter().find(|file| range["filename"] == file.0)?;
+    let (_, header, _) = FILES.into_iter().find(|file| range["filename"] == file.0)?;
     (range["start"]["line"].as_u64()? as usize).checked_sub(1 + header.lines().count())
 }

@@ -3,12 +3,20 @@
 use crate::types::Attribute;
 use crate::{Collection, Form, Primitive, Shape, Type, Value};
 
+/// Values share their parts, so going deep into a larger one could take for ever.
+const MAX_CONVERTED_SIZE: u32 = 200_000;
+
 impl Value {
     /// An error where the engines refuse the conversion.
     pub fn converted(&self, to: &Type) -> Self {
         match to {
             Type::Any => return self.clone(),
             Type::Unsure | Type::Mixed => return Self { type_is_unsure: true, ..self.clone() },
+            _ if self.shape.size() > MAX_CONVERTED_SIZE
+                && to.parts().iter().any(|part| part.form().is_some()) =>
+            {
+                return Self::not_known_to_us().failing_if(true);
+            }
             _ => {}
         }
         let mut converted = self.mapped(|shape| match (shape, to) {
@@ -49,7 +57,12 @@ impl Value {
 /// The type that all of `values` are converted to; `None` if there is none.
 pub(crate) fn common_type<'a>(values: impl IntoIterator<Item = &'a Value>) -> Option<Type> {
     let (mut types, mut has_unknown) = (Vec::<Type>::new(), false);
+    let mut size = 0_u32;
     for value in values {
+        size = size.saturating_add(value.shape.size());
+        if size > MAX_CONVERTED_SIZE {
+            return Some(Type::Unsure);
+        }
         has_unknown |= value.cause_within().is_unknown();
         match Type::of(value) {
             Type::Unsure => return Some(Type::Unsure),

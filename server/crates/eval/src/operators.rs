@@ -177,9 +177,16 @@ fn is_untyped(value: &Value) -> bool {
     value.cause.is_unknown() && value.type_is_unsure
 }
 
+/// At most how many parts a comparison reads. Alternatives are compared each with each.
+pub(crate) fn cost(left: &Value, right: &Value) -> u32 {
+    let (a, b) = (left.shape.size(), right.shape.size());
+    let is_plain = a == 1 || b == 1 || left.is_literal() && right.is_literal();
+    (if is_plain { a.min(b) } else { a.saturating_mul(b) }).min(MAX_COMPARED_SIZE)
+}
+
 /// By the shapes alone.
-pub(crate) fn are_equal(left: &Value, right: &Value) -> Option<bool> {
-    if left.shape.size().min(right.shape.size()) > MAX_COMPARED_SIZE {
+fn are_equal(left: &Value, right: &Value) -> Option<bool> {
+    if cost(left, right) == MAX_COMPARED_SIZE {
         return None;
     }
     let is_unsure = left.type_is_unsure || right.type_is_unsure;

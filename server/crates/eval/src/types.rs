@@ -5,7 +5,7 @@ use hcl_deps_syntax::Name;
 use crate::{Form, Primitive, Shape, Value};
 
 /// Finding the type of a larger value is not worth the time.
-const MAX_TYPED_SIZE: u32 = 4096;
+pub(crate) const MAX_TYPED_SIZE: u32 = 4096;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Type {

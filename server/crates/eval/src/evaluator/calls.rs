@@ -22,6 +22,7 @@ impl<N: Names> Evaluator<N> {
         let Some(list) = call.expands_last.then(|| arguments.pop()).flatten() else {
             return self.apply(name, &arguments);
         };
+        self.spend(list.shape.breadth() / 8);
         let result = match list.entries() {
             Some(entries) => {
                 arguments.extend(entries.map(|(_, element)| element));
@@ -45,11 +46,7 @@ impl<N: Names> Evaluator<N> {
             ("templatefile", [path, variables]) => self.template_file(path, variables),
             _ => functions::call(name, arguments),
         };
-        let length = |value: &Value| value.shape.collection().map_or(1, |all| all.values.len());
-        let read = arguments.iter().map(length).sum::<usize>().min(length(&result));
-        let work = if result.is_literal() { result.shape.size() } else { read as u32 };
-        let texts = arguments.iter().filter(|one| matches!(one.shape, Shape::Text(_)));
-        self.spend(texts.map(|text| text.shape.size() - 1).fold(work / 8, u32::saturating_add));
+        self.spend(functions::cost(name, arguments, &result));
         result
     }
 
@@ -60,8 +57,8 @@ impl<N: Names> Evaluator<N> {
         let result = match &path.shape {
             Shape::Error | Shape::Null => Value::error(),
             Shape::Text(path) => match self.names.file(path) {
-                Some(text) => with(self, text),
-                None => some_text.without_claim(),
+                Some(text) if self.spend(text.len() as u32 / 64) => with(self, text),
+                _ => some_text.without_claim(),
             },
             _ => some_text,
         };

@@ -4,6 +4,7 @@ use hcl_deps_syntax::{ExprKind, StepKind};
 
 use super::{Evaluator, Names};
 use crate::convert::common_type;
+use crate::types::MAX_TYPED_SIZE;
 use crate::{Expr, Shape, Type, UnknownCause, Value};
 
 impl<N: Names> Evaluator<N> {
@@ -19,7 +20,7 @@ impl<N: Names> Evaluator<N> {
             None => {}
         }
         let arms = [self.evaluate(then), self.evaluate(otherwise)];
-        let Some(common) = common_type(&arms) else { return Value::error() };
+        let Some(common) = self.type_of_arms(&arms[0], &arms[1]) else { return Value::error() };
         let arms = arms.map(|arm| arm.converted(&common));
         let [then, otherwise] = arms.clone();
         let result = match condition.shape {
@@ -28,6 +29,11 @@ impl<N: Names> Evaluator<N> {
             _ => Value::chosen([then, otherwise], &condition.cause),
         };
         decided_by(result, &condition.cause, &arms)
+    }
+
+    fn type_of_arms(&mut self, first: &Value, second: &Value) -> Option<Type> {
+        self.spend(first.shape.size().max(second.shape.size()).min(MAX_TYPED_SIZE) / 16);
+        common_type([first, second])
     }
 
     fn one_arm(&mut self, taken: &Expr, other: &Expr, cause: &UnknownCause) -> Value {
@@ -44,7 +50,7 @@ impl<N: Names> Evaluator<N> {
             let taken = taken.converted(if is_typed { &Type::Unsure } else { &Type::Any });
             return taken.unknown_for(cause).failing_if(may_clash);
         }
-        let common = match common_type([&taken, &lender]) {
+        let common = match self.type_of_arms(&taken, &lender) {
             _ if risks.beyond_us => Type::Unsure,
             Some(common) => common,
             None => return Value::error(),

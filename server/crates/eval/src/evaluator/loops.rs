@@ -28,6 +28,7 @@ impl<N: Names> Evaluator<N> {
         let follows = collection.followed().collect();
         self.loops.push(Loop { first_name: self.bound.len(), follows });
         let outer = self.repeats;
+        self.spend(collection.shape.breadth() / 8);
         match collection.entries().filter(|all| all.len() * outer <= MAX_REPEATS) {
             Some(entries) => {
                 self.repeats *= entries.len();
@@ -101,6 +102,9 @@ impl<N: Names> Evaluator<N> {
         }
         let (mut yields, mut fails, mut may_fail) = (Vec::new(), false, false);
         let mut cause = collection.cause.clone();
+        // With too many elements the result is open, although no input could change it.
+        cause.is_beyond_us |=
+            collection.entries().is_some_and(|all| all.len() * self.repeats > MAX_REPEATS);
         let mut sets = collection.shape.alternatives().iter().filter_map(Shape::collection);
         cause.is_beyond_us |= sets.any(Collection::has_passing_order);
         let follows = self.repeat(&collection, |this, key, element, is_real| {

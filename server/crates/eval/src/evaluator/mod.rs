@@ -136,7 +136,9 @@ impl<N: Names> Evaluator<N> {
             ExprKind::Conditional(parts) => self.conditional(parts),
             ExprKind::Unary(operator, one) => operators::unary(*operator, &self.evaluate(one)),
             ExprKind::Binary(operator, both) => {
-                operators::binary(*operator, &self.evaluate(&both[0]), &self.evaluate(&both[1]))
+                let (left, right) = (self.evaluate(&both[0]), self.evaluate(&both[1]));
+                self.spend(operators::cost(&left, &right) / 8);
+                operators::binary(*operator, &left, &right)
             }
             // While a line is being typed, its references keep the warnings that they had.
             ExprKind::Invalid(parts) => {
@@ -173,10 +175,13 @@ impl<N: Names> Evaluator<N> {
         while let ([step, rest @ ..], false) = (steps, value.is_error()) {
             steps = rest;
             let next = match &step.kind {
+                _ if !self.spend(1) => return Value::not_known_to_us().failing_if(true),
                 StepKind::Attribute(name) => value.attribute(name),
                 StepKind::Index(key) => {
                     self.note_pick(&value, key);
-                    value.index(&self.evaluate(key))
+                    let key = self.evaluate(key);
+                    self.spend(if key.is_literal() { 0 } else { value.shape.breadth() / 8 });
+                    value.index(&key)
                 }
                 StepKind::Splat => self.splat(&value, std::mem::take(&mut steps)),
                 StepKind::AttributeSplat => {
@@ -195,8 +200,9 @@ impl<N: Names> Evaluator<N> {
     fn splat(&mut self, source: &Value, each: &[Step]) -> Value {
         // Each splat is a level of recursion, and a traversal may be of any length.
         const MAX_SPLATS: usize = 16;
-        if each.iter().filter(|step| step.kind == StepKind::Splat).nth(MAX_SPLATS).is_some() {
-            return Value::not_known_to_us();
+        let mut splats = each.iter().filter(|step| step.kind == StepKind::Splat);
+        if splats.nth(MAX_SPLATS).is_some() || !self.spend(source.shape.breadth() / 4) {
+            return Value::not_known_to_us().failing_if(true);
         }
         let lists = source.shape.alternatives().iter().map(|shape| {
             let mut step = |part: &Value| self.steps(source.owning(part.clone()), each);

@@ -58,14 +58,11 @@ pub(super) fn lookup(map: &Value, key: &Value, default: Option<&Value>) -> Value
     let cause = map.cause.and(&key.cause);
     let plain = |value: &Value| Value { cause: UnknownCause::default(), ..value.clone() };
     let found = plain(map).index(&if key.cause.is_unknown() { plain(&key) } else { key.clone() });
-    // The default of a lookup in a map is converted to the type of its elements.
-    let default = default.map(|default| match Type::of(map) {
-        Type::Object(_) => default.clone(),
-        // We do not keep the element type of an empty map, which the default may not fit.
-        Type::Of(_, element) if element.is_open() && default.shape.collection().is_some() => {
-            default.converted(&element).failing_if(true)
-        }
-        Type::Of(_, element) => default.converted(&element),
+    let form = map.agreed(|shape| Some(shape.collection()?.form));
+    let default = default.filter(|_| found.is_error() || found.may_fail || form == Some(Form::Map));
+    let default = default.map(|default| match form {
+        Some(Form::Object) if !map.type_is_unsure => default.clone(),
+        Some(Form::Map) => fitted(default, map),
         _ => default.converted(&Type::Unsure),
     });
     let result = match default {
@@ -75,6 +72,15 @@ pub(super) fn lookup(map: &Value, key: &Value, default: Option<&Value>) -> Value
         _ => found,
     };
     result.untyped_for(&cause).failing_if(map.agreed(is_map).is_none() || key.may_fail)
+}
+
+/// The default of a lookup in a map is converted to the type of its elements.
+fn fitted(default: &Value, map: &Value) -> Value {
+    let any = map.shape.collection().and_then(|all| all.values.first());
+    let element = any.map_or(Type::Unsure, |any| Type::of(&map.owning(any.clone())));
+    // We do not keep the element type of an empty map, which a collection may not fit.
+    let may_clash = element.is_open() && default.shape.collection().is_some();
+    default.converted(&element).failing_if(may_clash)
 }
 
 pub(super) fn zipmap(keys: &Value, values: &Value) -> Value {

@@ -8,20 +8,25 @@
 //! length(["a", unknown])    # 2
 //! ```
 
+mod cost;
 mod lists;
 mod maps;
 mod strict;
 
 use crate::{Form, Impure, Origin, Shape, Type, UnknownCause, Value};
+pub(crate) use cost::cost;
 
 /// A longer result is open, since a chain of `merge` or `concat` would otherwise cost its square.
 const MAX_ELEMENTS: usize = 1024;
+/// The arguments of one call may repeat a long list many times.
+const MAX_ELEMENTS_READ: u32 = 1 << 17;
 
 /// The result of a function that needs only the values of its arguments. For one that we lack, such
 /// as a provider's, it is not known to us.
 pub fn call(name: &str, arguments: &[Value]) -> Value {
     let to = |form| Type::collection(form, Type::Any);
     match (name, arguments) {
+        _ if !cost::is_pick(name) && cost::elements(arguments) > MAX_ELEMENTS_READ => lacking(),
         ("sensitive" | "nonsensitive", [value]) => value.clone(),
         ("tobool", [value]) => value.converted(&Type::BOOL),
         ("tonumber", [value]) => value.converted(&Type::NUMBER),
@@ -45,7 +50,7 @@ pub fn call(name: &str, arguments: &[Value]) -> Value {
         ("length", [value]) => lists::length(value),
         ("one", [list]) => lists::one(list),
         ("reverse", [list]) => lists::reverse(list),
-        ("setproduct", [_, _, ..]) => lists::setproduct(arguments),
+        ("setproduct", [_, _, further @ ..]) if further.len() < 16 => lists::setproduct(arguments),
         ("setunion", sets) => lists::setunion(sets),
         ("slice", [list, start, end]) => lists::slice(list, start, end),
 

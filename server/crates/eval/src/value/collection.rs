@@ -11,8 +11,8 @@ use hcl_deps_syntax::Name;
 
 use super::{Shape, Summary, Value};
 
-/// Spelling out a larger element to find its place in a set is not worth the time.
-const MAX_RANKED_SIZE: u32 = 512;
+/// Spelling out the elements of a larger set to find their order is not worth the time.
+const MAX_RANKED_SIZE: u32 = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Form {
@@ -122,7 +122,8 @@ impl Value {
         values.iter_mut().for_each(|value| value.may_fail = false);
         let mut is_beyond_us = false;
         if form == Form::Set && values.len() > 1 {
-            if values.iter().all(|one| one.is_literal() && one.shape.size() <= MAX_RANKED_SIZE) {
+            let size = values.iter().map(|one| one.shape.size()).fold(0, u32::saturating_add);
+            if size <= MAX_RANKED_SIZE && values.iter().all(Self::is_literal) {
                 let mut ranked = Vec::from_iter(values.drain(..).map(|one| (rank(&one), one)));
                 ranked.sort_by(|a, b| a.0.partial_cmp(&b.0).expect("no number is NaN"));
                 ranked.dedup_by(|a, b| a.0 == b.0 && !a.1.cause_within().is_unknown());

@@ -191,6 +191,12 @@ impl Shape {
         }
     }
 
+    /// The number of its elements, without theirs.
+    pub(crate) fn breadth(&self) -> u32 {
+        let lengths = self.alternatives().iter().filter_map(Self::collection);
+        lengths.map(|all| all.values.len() as u32).sum()
+    }
+
     pub fn primitive(&self) -> Option<Primitive> {
         match self {
             Self::AnyOf(primitive) => Some(*primitive),

@@ -24,6 +24,7 @@ impl Growing {
         match self.certain.len() {
             MAX_ELEMENTS if self.is_open => {
                 Value::many(form, Value::either(self.certain.into_iter().chain(rest)))
+                    .without_claim()
             }
             _ => Value::sequence(form, self.certain, rest),
         }
@@ -77,7 +78,8 @@ pub fn flatten(list: &Value) -> Value {
     }
     let (mut all, mut pending) = (Growing::default(), vec![list.clone()]);
     let (mut cause, mut followed) = (UnknownCause::default(), Vec::new());
-    for _ in 0..MAX_ELEMENTS * 8 {
+    const MAX_VISITS: usize = MAX_ELEMENTS * 8;
+    for _ in 0..MAX_VISITS {
         let Some(value) = pending.pop() else {
             let flat = all.into_value(Form::Tuple).unknown_for(&cause);
             return flat.following(followed).failing_if(checked.may_fail);
@@ -89,6 +91,9 @@ pub fn flatten(list: &Value) -> Value {
             cause.is_beyond_us |= value.cause.is_unknown() && value.type_is_unsure;
             all.push(value);
             continue;
+        }
+        if value.shape.breadth() as usize > MAX_VISITS {
+            break;
         }
         all.is_open |= value.entries().is_none();
         for shape in shapes {
@@ -131,7 +136,12 @@ pub fn setproduct(lists: &[Value]) -> Value {
         None if lists.iter().any(|one| one.is_empty() == Some(true)) => {
             Value::sequence(form, Vec::new(), None)
         }
-        None => Value::many(form, Value::tuple(lists.iter().map(Value::element).collect())),
+        None => {
+            let mut open =
+                Value::many(form, Value::tuple(lists.iter().map(Value::element).collect()));
+            open.cause.is_beyond_us = lists.iter().all(|list| list.entries().is_some());
+            open
+        }
     };
     let cause = lists.iter().map(|list| list.cause.clone()).collect();
     let product = product.unknown_for(&cause).following(lists.iter().flat_map(Value::followed));
@@ -161,7 +171,14 @@ pub fn formatlist(arguments: &[Value]) -> Value {
                 list.owning(element.unwrap_or_default())
             };
             let count = lengths.first().copied().unwrap_or(1);
-            let rows = Vec::from_iter((0..count).map(|index| row(cells(&|one| at(index, one)))));
+            let (mut rows, mut size) = (Vec::with_capacity(count), 0);
+            for index in 0..count {
+                rows.push(row(cells(&|one| at(index, one))));
+                size += rows[index].shape.size() + arguments.len() as u32;
+                if size > strict::MAX_ARGUMENT_SIZE {
+                    return lacking();
+                }
+            }
             match rows.iter().any(Value::is_error) {
                 true => Value::error(),
                 false => Value::sequence(Form::List, rows, None),

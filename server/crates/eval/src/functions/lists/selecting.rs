@@ -1,8 +1,9 @@
 //! The functions that keep or order elements by their value.
 
+use std::collections::HashSet;
+
 use super::{any_of, as_list, of_list};
-use crate::functions::{MAX_ELEMENTS, lacking};
-use crate::operators::are_equal;
+use crate::functions::{lacking, strict};
 use crate::{Form, Primitive, Shape, Type, Value};
 
 /// `compact`, `distinct` or `sort`, which give some of the elements in some order.
@@ -18,6 +19,9 @@ pub fn selection(name: &str, list: &Value) -> Value {
                 ("sort", Some(len)) => {
                     Value::sequence(Form::List, vec![unsorted.computed_from(&[any]); len], None)
                 }
+                _ if list.is_literal_but_for_types() => {
+                    Value::many(Form::List, any).without_claim()
+                }
                 _ => Value::many(Form::List, any),
             };
         }
@@ -27,15 +31,10 @@ pub fn selection(name: &str, list: &Value) -> Value {
                 return Value::error();
             }
             "sort" => values.sort_by_key(|one| one.shape.text()),
-            _ if values.len() > MAX_ELEMENTS => return lacking(),
+            _ if list.shape.size() > strict::MAX_ARGUMENT_SIZE => return lacking(),
             _ => {
-                for value in std::mem::take(&mut values) {
-                    let answers = Vec::from_iter(values.iter().map(|old| are_equal(old, &value)));
-                    if answers.contains(&None) {
-                        return Value::many(Form::List, any_of(all)).without_claim();
-                    }
-                    values.extend((!answers.contains(&Some(true))).then_some(value));
-                }
+                let mut seen = HashSet::new();
+                values.retain(|one| seen.insert(strict::encoded(one)));
             }
         }
         Value::sequence(Form::List, values, None)

@@ -20,7 +20,8 @@ pub(super) fn outline(value: &Value) -> Option<Value> {
     Some(Value::either(null.into_iter().chain([Shape::starting_with(start?).into()])))
 }
 
-pub(super) fn encoded(literal: &Value) -> String {
+/// Literals of one type are equal if this text is.
+pub fn encoded(literal: &Value) -> String {
     match &literal.shape {
         Shape::Text(text) => quoted(text),
         Shape::Collection(all) if all.form.has_keys() => {

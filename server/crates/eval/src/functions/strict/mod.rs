@@ -16,12 +16,14 @@ mod yaml;
 
 use smallvec::SmallVec;
 
+pub(super) use json::encoded;
+
 use crate::convert::common_type;
 use crate::value::MAX_TEXT;
 use crate::{Form, Primitive, Shape, Type, UnknownCause, Value};
 
 /// Reading larger arguments is not worth the time.
-const MAX_ARGUMENT_SIZE: u32 = 100_000;
+pub(super) const MAX_ARGUMENT_SIZE: u32 = 100_000;
 
 /// What a parameter takes or a function gives.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,6 +76,10 @@ impl Kind {
             Self::Collection(form, element) => Value::many(form, element.any_value()),
         }
     }
+}
+
+pub(super) fn has(name: &str) -> bool {
+    table::function(name).is_some()
 }
 
 /// `None` for a function that we lack.

@@ -16,7 +16,6 @@ fn unified(collections: &[Value]) -> Result<Vec<Vec<Value>>, Failure> {
     within_reach(all.iter().flatten().all(Value::is_literal)).map(|()| all)
 }
 
-/// Literals of one type are equal if their JSON is.
 fn spellings(values: &[Value]) -> HashSet<String> {
     values.iter().map(encoded).collect()
 }
