@@ -52,13 +52,9 @@ fn with_moved_notes(
 }
 
 fn with_other_findings(before: &Snapshot, now: &Snapshot) -> Vec<FileId> {
-    let (old_roots, new_roots) = (&before.analysis.roots, &now.analysis.roots);
     let mut files = Vec::new();
-    if Arc::ptr_eq(old_roots, new_roots) {
-        return files;
-    }
-    for (old, new) in old_roots.iter().zip(new_roots.iter()) {
-        if Arc::ptr_eq(old, new) || Arc::ptr_eq(&old.findings, &new.findings) {
+    for (old, new) in now.analysis.roots.replaced_since(&before.analysis.roots) {
+        if Arc::ptr_eq(&old.findings, &new.findings) {
             continue;
         }
         let [old, new] = [old, new].map(|root| {

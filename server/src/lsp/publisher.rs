@@ -170,8 +170,9 @@ fn outdates_views(previous: &Snapshot, snapshot: &Snapshot) -> bool {
         Some(edited) => !edited.is_empty(),
         None => !old.project.files().map(Arc::as_ptr).eq(new.project.files().map(Arc::as_ptr)),
     };
-    let has_other_roots =
-        || !old.roots.iter().map(Arc::as_ptr).eq(new.roots.iter().map(Arc::as_ptr));
+    let has_other_roots = || {
+        old.roots.len() != new.roots.len() || new.roots.replaced_since(&old.roots).next().is_some()
+    };
     previous.features != snapshot.features
         || (has_untouched_document && (has_other_texts() || has_other_roots()))
 }

@@ -148,8 +148,11 @@ impl Client {
         if method == "textDocument/publishDiagnostics" {
             let params = &message["params"];
             let list = params["diagnostics"].as_array().unwrap().clone();
-            self.diagnostics.insert(params["uri"].as_str().unwrap().to_owned(), list);
-            self.diagnostics.retain(|_, list| !list.is_empty());
+            let uri = params["uri"].as_str().unwrap().to_owned();
+            match list.is_empty() {
+                true => self.diagnostics.remove(&uri),
+                false => self.diagnostics.insert(uri, list),
+            };
         }
         self.heard.push(message);
     }

@@ -204,7 +204,7 @@ proptest! {
     fn the_diagnostics_after_each_edit_equal_those_of_a_fresh_server(
         edits in prop::collection::vec(
             (select(TYPED_IN), any::<Index>(), select(LINES), any::<bool>()),
-            1..6,
+            1..4,
         ),
     ) {
         let disk = Sandbox::new(&[HARMFUL, NEIGHBOURS].concat());

@@ -14,12 +14,13 @@ use crate::graph::NodeId;
 use crate::ignores::is_ignored;
 use crate::project::{Directory, Project};
 use crate::root::Root;
+use crate::root_list::RootList;
 
 #[derive(Clone, Debug, Default)]
 pub struct Analysis {
     pub project: Project,
     /// Sorted by path.
-    pub roots: Arc<[Arc<Root>]>,
+    pub roots: Arc<RootList>,
     /// Made when first asked for, and shared for as long as only texts change.
     readers: Arc<OnceLock<Readers>>,
 }
@@ -43,7 +44,7 @@ impl Analysis {
                 old => Arc::new(Root::new(&project, directory, old.map(Arc::as_ref))),
             };
             let roots: Vec<_> = project.roots().into_par_iter().map(analyse).collect();
-            return Self { roots: roots.into(), project, readers: Arc::default() };
+            return Self { roots: RootList::new(&roots).into(), project, readers: Arc::default() };
         };
         let directories = edited.iter().map(|file| project.directory_of(file.id));
         let changed: Vec<&Path> = directories
@@ -67,7 +68,7 @@ impl Analysis {
         };
         let mut roots = self.roots.clone();
         for (index, root) in stale.par_iter().map(analyse).collect::<Vec<_>>() {
-            Arc::make_mut(&mut roots)[index] = root;
+            Arc::make_mut(&mut roots).replace(index, root);
         }
         Self { project, roots, readers: self.readers.clone() }
     }
@@ -98,8 +99,7 @@ impl Analysis {
     }
 
     pub fn root(&self, path: &Path) -> Option<&Arc<Root>> {
-        let index = self.roots.binary_search_by(|root| root.path().cmp(path)).ok()?;
-        Some(&self.roots[index])
+        self.roots.at(path)
     }
 
     /// The nodes declared in a file, over all roots.

@@ -24,6 +24,7 @@ mod order_explanation;
 mod ordering;
 mod project;
 mod root;
+mod root_list;
 mod rules;
 pub mod state;
 mod unit;
