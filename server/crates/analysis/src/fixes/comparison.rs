@@ -1,4 +1,17 @@
-//! Compares a root's graph with the graph of the same root after an edit.
+//! Compares a root's graph before and after an edit, to find the order that the edit lost.
+//!
+//! Nodes are paired by address. One *follows* another if any path of dependencies leads there, so
+//! removing an edge need not lose order:
+//!
+//! ```hcl
+//! resource "aws_instance" "web" {
+//!   subnet_id  = aws_subnet.a.id # which refers to aws_vpc.main
+//!   depends_on = [aws_vpc.main, aws_iam_role.web]
+//! }
+//! ```
+//!
+//! Without the `depends_on`, `web` still follows the VPC but no longer the role. Only resources
+//! behind a removed edge are examined, 128 at a time, as bits that spread along both graphs.
 
 use fixedbitset::FixedBitSet;
 
@@ -6,7 +19,7 @@ use crate::graph::{Delta, Graph, NodeId, ScopeId};
 use crate::model::Kind;
 use crate::ordering::{is_plumbing, outward};
 
-pub(crate) struct Comparison<'a> {
+pub(super) struct Comparison<'a> {
     pub old: &'a Graph,
     pub new: &'a Graph,
     delta: Delta<'a>,
@@ -14,7 +27,7 @@ pub(crate) struct Comparison<'a> {
 
 /// Nodes of the new graph: each of `later` has stopped following some of `earlier`.
 #[derive(Default)]
-pub(crate) struct LostOrder {
+pub(super) struct LostOrder {
     pub later: FixedBitSet,
     pub earlier: FixedBitSet,
     /// One such pair.
@@ -41,7 +54,7 @@ impl<'a> Comparison<'a> {
         self.old.nodes().filter_map(|old| Some((old, self.successor(old)?)))
     }
 
-    /// The order after managed resources that was lost by the new nodes that `matters` picks.
+    /// Which of the new nodes that `matters` picks no longer follow a managed resource as they did.
     pub fn lost_order(&self, matters: impl Fn(NodeId) -> bool) -> LostOrder {
         let at_risk = self.at_risk();
         if at_risk.is_empty() {
@@ -97,8 +110,8 @@ fn follows_closely(graph: &Graph, from: NodeId, to: NodeId) -> bool {
         || nearby.take(MAX_SEARCHED).any(|node| node == to)
 }
 
-/// The inputs of a module that was not analysed lead to its end, which so stands for resources too.
-pub(crate) fn holds_resources(graph: &Graph, node: NodeId) -> bool {
+/// Whether a node is a resource, or stands for those of a module that was not analysed.
+pub(super) fn holds_resources(graph: &Graph, node: NodeId) -> bool {
     graph.kind(node) == Kind::Resource || graph.scope(graph.scope_of(node)).directory.is_err()
 }
 

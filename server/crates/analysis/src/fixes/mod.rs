@@ -14,7 +14,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use bulk::{Applied, Outcome, Refused, Selection, fix_all, fix_all_where};
-pub(crate) use edit::Draft;
+use edit::Draft;
 pub use edit::{changed_files, changes, line_diff};
 
 use crate::evidence::Unpaired;
@@ -80,34 +80,30 @@ macro_rules! refuse {
         return Err($crate::fixes::Refusal(format!($($reason)*)))
     };
 }
-pub(crate) use refuse;
+use refuse;
 
 /// Further edits, and their effects, that depend on an analysis of the edits so far.
-pub(crate) type Finish<'a> =
+type Finish<'a> =
     Box<dyn for<'b> Fn(&'b Analysis, &mut Vec<String>) -> Result<Draft<'b>, Refusal> + 'a>;
 
 /// One way to fix a finding, not yet verified.
-pub(crate) struct Proposal<'a> {
-    pub title: String,
-    pub safety: Safety,
-    pub draft: Result<Draft<'a>, Refusal>,
-    pub effects: Vec<String>,
+struct Proposal<'a> {
+    title: String,
+    safety: Safety,
+    draft: Result<Draft<'a>, Refusal>,
+    effects: Vec<String>,
     /// Rules whose new findings are an expected result.
-    pub tolerates: &'static [Code],
+    tolerates: &'static [Code],
     /// It needs a person's judgement, so `fix_all` never picks it.
-    pub by_hand_only: bool,
+    by_hand_only: bool,
     /// If verification rejects it, the next proposal is built in its place.
-    pub falls_back: bool,
+    falls_back: bool,
     /// Each step is repeated until it has no more edits.
-    pub finish: Vec<Finish<'a>>,
+    finish: Vec<Finish<'a>>,
 }
 
 impl<'a> Proposal<'a> {
-    pub fn new(
-        title: impl Into<String>,
-        safety: Safety,
-        draft: Result<Draft<'a>, Refusal>,
-    ) -> Self {
+    fn new(title: impl Into<String>, safety: Safety, draft: Result<Draft<'a>, Refusal>) -> Self {
         Self {
             title: title.into(),
             safety,

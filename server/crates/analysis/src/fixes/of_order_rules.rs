@@ -13,11 +13,11 @@ const FLAG: &str = "create_before_destroy = true";
 pub(super) fn remove_redundant_entry<'a>(
     project: &'a Project,
     root: &Root,
-    holder: NodeId,
+    block: NodeId,
     finding: &Finding,
 ) -> Option<Proposal<'a>> {
     let mut draft = Draft::new(project);
-    draft.remove_entry(root.graph.item(holder).depends_on()?, finding.at);
+    draft.remove_entry(root.graph.item(block).depends_on()?, finding.at);
     let title = format!("Remove {} from depends_on", project.text(finding.at));
     Some(Proposal::new(title, Safety::Safe, Ok(draft)))
 }
@@ -25,27 +25,28 @@ pub(super) fn remove_redundant_entry<'a>(
 pub(super) fn add_lost_entries<'a>(
     project: &'a Project,
     root: &Root,
-    holder: NodeId,
+    block: NodeId,
 ) -> Option<Proposal<'a>> {
     let graph = &root.graph;
-    let lost = Chains::new(root.plan_graph()).lost(holder);
+    let lost = Chains::new(root.plan_graph()).lost(block);
     let mut entries: Vec<_> = lost.iter().map(|chain| entry_for(graph, chain)).collect();
     entries.dedup();
     let mut draft = Draft::new(project);
-    draft.add_depends_on(graph.item(holder), &entries);
+    draft.add_depends_on(graph.item(block), &entries);
 
-    let (address, names) = (graph.address(holder), listed(entries, "and"));
+    let (address, names) = (graph.address(block), listed(entries, "and"));
     let is_read = lost.first()?.is_read_at_plan;
     let mut effects = vec![format!("{address} always waits for {names}.")];
     if is_read {
         effects.push(format!("It is read during apply whenever {names} has changes."));
     }
-    // What a deferral does is not known for a read that is never deferred yet.
+    // Behind a block that is always empty the read was never deferred, so the analysis cannot tell
+    // what deferring it would do.
     let is_harmless = || {
         lost.iter().all(|chain| root.flow.presence(chain.empty) != Presence::Never)
-            && root.flow.impact(graph, [holder]).harmful().next().is_none()
+            && root.flow.impact(graph, [block]).harmful().next().is_none()
     };
-    let safety = if graph.kind(holder) != Kind::Data || is_harmless() {
+    let safety = if graph.kind(block) != Kind::Data || is_harmless() {
         Safety::Safe
     } else {
         Safety::Unsafe

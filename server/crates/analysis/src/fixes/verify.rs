@@ -1,4 +1,17 @@
-//! Applies a proposal in memory, and rejects it unless the result is better in every root.
+//! Applies proposals in memory, analyses the result, and rejects it unless every root is better
+//! off.
+//!
+//! A fixer reasons about one block in one root, but its edits reach every caller of that module. So
+//! nothing is taken on trust. The finding must be gone and no new one may appear, every name must
+//! be declared, and every resource must still follow all that it did. Merely deleting this line
+//! would end the deferred read, but is rejected if a resource in `app` no longer follows one in
+//! `network`:
+//!
+//! ```hcl
+//! module "app" {
+//!   depends_on = [module.network]
+//! }
+//! ```
 
 use std::path::Path;
 use std::sync::Arc;
@@ -8,7 +21,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::comparison::{Comparison, holds_resources};
 use super::whole_module::check_new_outputs;
 use super::{Draft, Fix, Proposal, Refusal, changes, refuse};
-use crate::deferral::Deferral;
 use crate::flow::{Harm, UnknownInput};
 use crate::graph::{Graph, NodeId};
 use crate::model::{Key, Kind, Role};
@@ -114,12 +126,15 @@ fn check_gone(before: &Analysis, after: &Analysis, findings: &[&Finding]) -> Res
     Ok(())
 }
 
-/// Instances that a deferred read made unknown must not be left unknown by a creation.
+/// If a deferred read made a `count` or `for_each` unknown, the rewrite must make it known. Feeding
+/// it a value that is unknown until creation would still fail the first plan.
 fn check_first_plan(comparison: &Comparison, old: &Root, new: &Root) -> Result<(), Refusal> {
     let has_entries = |graph: &Graph, node| graph.item(node).depends_on().is_some();
-    let rewritten = old.deferrals.iter().filter(|Deferral { holder, .. }| {
-        has_entries(&old.graph, *holder)
-            && !comparison.successor(*holder).is_some_and(|same| has_entries(&new.graph, same))
+    let rewritten = old.deferrals.iter().filter(|deferral| {
+        has_entries(&old.graph, deferral.holder)
+            && !comparison
+                .successor(deferral.holder)
+                .is_some_and(|same| has_entries(&new.graph, same))
     });
     let effects = rewritten.flat_map(|deferral| deferral.impact.of(Harm::InstancesUnknown));
     for effect in effects.filter(|effect| effect.after.is_none()) {

@@ -23,7 +23,7 @@ pub use diff::line_diff;
 /// Edits to the texts of one project. Write line ends as `\n`; each file keeps its own. Making
 /// the same edit twice is making it once.
 #[derive(Clone)]
-pub(crate) struct Draft<'a> {
+pub(super) struct Draft<'a> {
     pub project: &'a Project,
     /// By real path, so that symlinks to one file share their edits.
     files: BTreeMap<Arc<Path>, (FileId, Vec<Edit>)>,
@@ -139,14 +139,14 @@ fn spliced(text: &str, edits: &[Edit]) -> Option<String> {
     Some(result + &text[done..])
 }
 
-pub(crate) fn file_name(file: &SourceFile) -> String {
+pub(super) fn file_name(file: &SourceFile) -> String {
     let mut names: Vec<_> = file.path.iter().rev().take(2).map(|n| n.to_string_lossy()).collect();
     names.reverse();
     names.join("/")
 }
 
 /// Why a directory may not be edited, as the end of a sentence about it.
-pub(crate) fn obstacle(access: Access) -> Option<&'static str> {
+pub(super) fn obstacle(access: Access) -> Option<&'static str> {
     match access {
         Access::Editable => None,
         Access::ReadOnly => Some("is read-only"),
@@ -156,7 +156,7 @@ pub(crate) fn obstacle(access: Access) -> Option<&'static str> {
 }
 
 /// Every name under which the project holds a file's text.
-pub(crate) fn links_to<'a>(
+pub(super) fn links_to<'a>(
     project: &'a Project,
     file: &'a SourceFile,
 ) -> impl Iterator<Item = &'a Arc<SourceFile>> {

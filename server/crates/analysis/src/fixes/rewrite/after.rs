@@ -1,12 +1,29 @@
 //! Gives back the order that a rewrite took from managed resources, and no more than that.
+//!
+//! A `depends_on` on a call also orders the module's resources, for creation and destruction. Once
+//! it is gone, the graphs before and after show which of them lost order. The call then passes what
+//! they followed as an input, which only the first of those resources name, so no read is deferred:
+//!
+//! ```hcl
+//! module "app" {
+//!   after = [module.network]
+//! }
+//!
+//! # In the module:
+//! resource "aws_instance" "web" {
+//!   depends_on = [var.after]
+//! }
+//! ```
+//!
+//! Where the wait source is a data source, the blocks that use it get the `depends_on` instead.
 
 use fixedbitset::FixedBitSet;
 use hcl_deps_syntax::ExprKind;
 
-use super::call_site::is_open;
 use super::declare::Declaration;
-use super::hold::can_wrap;
+use super::gate::can_wrap;
 use super::plan::Plan;
+use super::site::is_open;
 use super::upstream::Target;
 use super::{Rewrite, Site, expansion};
 use crate::Analysis;
@@ -18,30 +35,30 @@ use crate::model::{Attribute, Item, Kind, Role};
 const AFTER: &str = "after";
 const DESCRIPTION: &str = "Anything that this module's resources must follow. Unlike depends_on, it defers no data reads.";
 
-/// The edits for the first instance of the holder that lost order; none if none did.
+/// The edits for the first instance of the wait source that lost order; none if none did.
 pub(super) fn restore<'a>(
     site: Site,
     plan: &Plan,
     after: &'a Analysis,
     effects: &mut Vec<String>,
 ) -> Result<Draft<'a>, Refusal> {
-    for (old, holder) in site.instances() {
+    for (old, wait_source) in site.instances() {
         let Some(root) = after.root(old.path()) else { continue };
         let (graph, comparison) = (&root.graph, Comparison::new(&old.graph, &root.graph));
-        let call = comparison.successor(holder).filter(|_| site.is_call());
+        let call = comparison.successor(wait_source).filter(|_| site.is_call());
         // Lookups elsewhere wait through the call, so they keep their place too.
         let lost = comparison.lost_order(|node| match graph.kind(node) {
             Kind::Data => call.is_some_and(|call| !graph.is_below(node, call)),
             kind => kind == Kind::Ephemeral || holds_resources(graph, node),
         });
-        let Some(scope) = comparison.scope(old.graph.scope_of(holder)) else { continue };
+        let Some(scope) = comparison.scope(old.graph.scope_of(wait_source)) else { continue };
         let targets = needed_targets(graph, scope, &plan.targets, &lost);
         let draft = match call {
             _ if targets.is_empty() => continue,
-            Some(holder) => {
-                through_call(Site { analysis: after, root, holder }, &targets, &lost, effects)?
+            Some(wait_source) => {
+                through_call(Site { analysis: after, root, wait_source }, &targets, &lost, effects)?
             }
-            None => through_users(after, &comparison, holder, &targets, &lost)?,
+            None => through_users(after, &comparison, wait_source, &targets, &lost)?,
         };
         if !draft.is_empty() {
             return Ok(draft);
@@ -74,8 +91,8 @@ fn through_call<'a>(
     lost: &LostOrder,
     effects: &mut Vec<String>,
 ) -> Result<Draft<'a>, Refusal> {
-    let (graph, holder) = (site.graph(), site.holder);
-    let values = Target::values(graph, graph.scope_of(holder), targets)?;
+    let (graph, wait_source) = (site.graph(), site.wait_source);
+    let values = Target::values(graph, graph.scope_of(wait_source), targets)?;
     let blocks = first_blocks(site, lost);
     let is_closed = |&block: &NodeId| {
         let has_reads = graph.below(block).any(|node| graph.kind(node) == Kind::Data);
@@ -88,8 +105,8 @@ fn through_call<'a>(
     let variable = Declaration::new(Kind::Variable, AFTER, AFTER, DESCRIPTION)
         .with("type", "any")
         .with("default", "null");
-    let known = after_variable(graph, graph.callee(holder))
-        .and_then(|known| graph.item(holder).meta(&known.key.name));
+    let known = after_variable(graph, graph.callee(wait_source))
+        .and_then(|known| graph.item(wait_source).meta(&known.key.name));
     let mut list = format!("[{}]", values.join(", "));
     if let Some(Attribute { value, .. }) =
         known.filter(|known| matches!(known.value.kind, ExprKind::Tuple(_)))
@@ -137,7 +154,7 @@ fn after_variable(graph: &Graph, scope: Option<ScopeId>) -> Option<&Item> {
 /// The blocks below the call that need a `depends_on`: those that lost order and follow no other
 /// that did, and the outputs through which anything outside lost it.
 fn first_blocks(site: Site, lost: &LostOrder) -> Vec<NodeId> {
-    let (graph, holder) = (site.graph(), site.holder);
+    let (graph, wait_source) = (site.graph(), site.wait_source);
     let mut blocks = Vec::new();
     let mut repaired = FixedBitSet::with_capacity(graph.node_count());
     let mut choose = |block: NodeId, repaired: &mut FixedBitSet| {
@@ -148,16 +165,17 @@ fn first_blocks(site: Site, lost: &LostOrder) -> Vec<NodeId> {
         .dependency_order()
         .iter()
         .copied()
-        .filter(|&node| graph.is_below(node, holder))
+        .filter(|&node| graph.is_below(node, wait_source))
         .collect();
     for &node in inside.iter().filter(|node| lost.later.contains(node.index())) {
-        // The lookups that an unseen module may hold must go on waiting, which order alone does not do.
+        // The lookups that an unseen module may hold must go on waiting, which order alone does not
+        // do.
         if !repaired.contains(node.index()) || graph.kind(node) == Kind::Unseen {
-            choose(carrier(site, node), &mut repaired);
+            choose(block_to_order(site, node), &mut repaired);
         }
     }
     let is_output = |&&node: &&NodeId| {
-        graph.kind(node) == Kind::Output && Some(graph.scope_of(node)) == graph.callee(holder)
+        graph.kind(node) == Kind::Output && Some(graph.scope_of(node)) == graph.callee(wait_source)
     };
     for &output in inside.iter().filter(is_output) {
         let mut waiting = graph.with_descendants([output]);
@@ -171,7 +189,7 @@ fn first_blocks(site: Site, lost: &LostOrder) -> Vec<NodeId> {
 
 /// The block whose `depends_on` orders a node: the outermost call above it that has no lookup to
 /// defer or may not be edited, or else the node itself.
-fn carrier(site: Site, node: NodeId) -> NodeId {
+fn block_to_order(site: Site, node: NodeId) -> NodeId {
     let graph = site.graph();
     let is_plain = |&call: &NodeId| {
         !graph.below(call).any(|below| matches!(graph.kind(below), Kind::Data | Kind::Unseen))

@@ -1,26 +1,30 @@
 //! Holds a lookup in a module that may not be edited, through an input that the call already sets.
+//!
+//! Such a module cannot be given a new variable. But if an input flows into the lookup's arguments,
+//! making that input unknown defers the read just as well:
+//!
+//! ```hcl
+//! module "dns" {
+//!   source = "acme/dns/aws"
+//!   # Was: zone_name = "example.com"
+//!   zone_name = values({ (jsonencode(module.zone.id)) = "example.com" })[0]
+//! }
+//! ```
+//!
+//! All else that the input reaches is unknown with it, so it must not reach a `count`, a `for_each`
+//! or a provider.
 
 use rustc_hash::FxHashSet;
 
 use super::Rewrite;
-use super::hold::{Feed, can_wrap};
-use super::plan::check_feeds_no_instances;
-use crate::Access;
+use super::gate::{Feed, can_wrap};
+use super::site::access;
 use crate::evidence::{Lookup, Term, Terms};
 use crate::fixes::edit::obstacle;
 use crate::fixes::{Refusal, refuse};
-use crate::graph::{Graph, NodeId};
+use crate::graph::NodeId;
 use crate::model::{Attribute, Kind, Role};
 use crate::wording::listed;
-
-/// Whether a call's module is on disk and may be edited.
-pub(super) fn is_open(graph: &Graph, call: NodeId) -> bool {
-    access(graph, call) == Some(Access::Editable)
-}
-
-fn access(graph: &Graph, call: NodeId) -> Option<Access> {
-    Some(graph.scope(graph.callee(call)?).directory.as_ref().ok()?.setup.access)
-}
 
 /// An input of a call, and the resources that take their arguments from it too.
 pub(super) struct Input<'a> {
@@ -80,7 +84,7 @@ impl<'a> Rewrite<'a> {
                     }
                     Some(Role::Argument) if seen.insert(edge.node) => match kind {
                         Kind::Resource => resources.push(edge.node),
-                        Kind::Data => check_feeds_no_instances(self.site, edge.node)?,
+                        Kind::Data => self.site.check_feeds_no_instances(edge.node)?,
                         Kind::CallEnd => {
                             refuse!("it goes into {}, whose source is not on disk", address())
                         }
@@ -109,7 +113,7 @@ impl<'a> Rewrite<'a> {
                     "each instance of {read} needs a value of its own, which no input of {module} can carry"
                 );
             }
-            gates.push(match call == self.site.holder {
+            gates.push(match call == self.site.wait_source {
                 true => spelled.expression.clone(),
                 false => format!("var.{}", self.supply(call, variable, &spelled.expression)?),
             });

@@ -29,7 +29,7 @@ pub(super) struct Evidence {
     pub lookup: Lookup,
     /// Best first.
     pub candidates: Vec<Candidate>,
-    /// What the entries name that could change its result, with or without evidence.
+    /// The resources that the entries name and that could change its result, evidence or not.
     pub makers: Vec<NodeId>,
 }
 
@@ -47,8 +47,8 @@ impl Evidence {
         let held_for = gate_sources(site, node);
         for resource in upstream.reach.ones().map(|index| NodeId(index as u32)) {
             let is_named = named.binary_search(&resource).is_ok();
-            // What the caller passes in never counted for a data source's own entry, and a rewrite
-            // further out may already hold the lookup for it.
+            // Skip a resource outside the wait source's module if a data source's own entry never
+            // waited for it, or if a rewrite of an outer call already holds the lookup for it.
             if !is_named
                 && (!site.is_call() || held_for.contains(&resource))
                 && path_from(graph, terms.base, resource).is_none()
@@ -188,7 +188,8 @@ fn gate_sources(site: Site, lookup: NodeId) -> Vec<NodeId> {
 /// A name that is just `each.key` equals any name, so it counts only for a key that exists.
 fn is_certain(site: Site, terms: &Terms, lookup: &Lookup, found: &Match) -> bool {
     let has_keys = || {
-        Source::new(terms, site.holder, lookup, found.clone()).is_ok_and(|source| source.is_sure())
+        Source::new(terms, site.wait_source, lookup, found.clone())
+            .is_ok_and(|source| source.is_sure())
     };
     found.is_identified && (found.keys.is_empty() || has_keys())
 }

@@ -3,7 +3,7 @@
 use hcl_deps_syntax::Span;
 
 use super::Site;
-use super::hold::{can_wrap, following};
+use super::gate::{can_wrap, following};
 use crate::fixes::comparison::LostOrder;
 use crate::fixes::{Draft, Refusal, refuse};
 use crate::model::{Attribute, Key, Kind, Role, dotted_names};
@@ -22,18 +22,18 @@ pub(super) fn restore<'a>(
     lost: &LostOrder,
     effects: &mut Vec<String>,
 ) -> Result<Draft<'a>, Refusal> {
-    let (graph, holder) = (site.graph(), site.holder);
-    if let Some(unseen) = graph.below(holder).find(|&node| graph.kind(node) == Kind::Unseen) {
+    let (graph, wait_source) = (site.graph(), site.wait_source);
+    if let Some(unseen) = graph.below(wait_source).find(|&node| graph.kind(node) == Kind::Unseen) {
         refuse!(
             "{} is not on disk, and any lookup in it would stop waiting",
             graph.address(unseen)
         );
     }
     let mut draft = Draft::new(&site.analysis.project);
-    let item = graph.item(holder);
+    let item = graph.item(wait_source);
     let reaches_all = |input: &&Attribute| {
         let key = Key::named(Kind::Variable, input.name.clone());
-        let variable = graph.callee(holder).and_then(|callee| graph.find(callee, &key));
+        let variable = graph.callee(wait_source).and_then(|callee| graph.find(callee, &key));
         can_wrap(draft.project.text(input.value.at))
             && lost.later.is_subset(&graph.with_descendants(variable))
     };
@@ -41,7 +41,7 @@ pub(super) fn restore<'a>(
         Some(attribute) => follow(&mut draft, attribute, values),
         None => {
             add_count(site, &mut draft, values)?;
-            let address = graph.address(holder);
+            let address = graph.address(wait_source);
             effects.push(format!(
                 "{address} becomes {address}[0]; a moved block carries its state over."
             ));
@@ -52,11 +52,12 @@ pub(super) fn restore<'a>(
 
 /// Everything in a module follows its `count`, so a single call gets a count of one.
 fn add_count(site: Site, draft: &mut Draft, values: &[String]) -> Result<(), Refusal> {
-    let (graph, holder) = (site.graph(), site.holder);
-    let (item, module) = (graph.item(holder), &graph.scope(graph.scope_of(holder)).module);
+    let (graph, wait_source) = (site.graph(), site.wait_source);
+    let (item, module) =
+        (graph.item(wait_source), &graph.scope(graph.scope_of(wait_source)).module);
     let call = item.key.to_string();
-    let scopes = std::iter::once(holder)
-        .chain(graph.enclosing_calls(holder))
+    let scopes = std::iter::once(wait_source)
+        .chain(graph.enclosing_calls(wait_source))
         .map(|node| graph.scope(graph.scope_of(node)));
     for (scope, kind) in
         scopes.flat_map(|scope| ["moved", "import", "removed"].map(|kind| (scope, kind)))

@@ -1,4 +1,18 @@
-//! Spells an attribute of an upstream resource in the holder's module, adding outputs on the way.
+//! Writes the expression by which the wait source's module reads an attribute of an upstream
+//! resource.
+//!
+//! The resource may lie several calls down, and each module on the way must hand the value out. An
+//! output that already does is used, and otherwise one is added:
+//!
+//! ```hcl
+//! # In module.network, whose aws_subnet.private has for_each:
+//! output "private_subnet_ids" {
+//!   value = { for key, subnet in aws_subnet.private : key => subnet.id }
+//! }
+//! ```
+//!
+//! The expression is then `module.network.private_subnet_ids[each.key]`: an output gathers all
+//! instances, and the index that picks one is added where its key is known.
 
 use hcl_deps_providers::Kind as Type;
 use hcl_deps_syntax::ExprKind;
@@ -12,9 +26,9 @@ use crate::fixes::{Refusal, refuse};
 use crate::graph::{Graph, NodeId};
 use crate::model::{Expr, Item, Kind};
 
-/// An upstream value: `gathered`, then each of `keys` as an index.
-pub(super) struct Value {
-    /// The block of the holder's module that it comes from, and which instances.
+/// The way from the wait source's module to an attribute of an upstream resource.
+pub(super) struct UpstreamValue {
+    /// The block of the wait source's module that it comes from, and which instances.
     pub top: (NodeId, Pick),
     /// What follows an instance of that block, such as `.id`.
     pub member: String,
@@ -22,14 +36,16 @@ pub(super) struct Value {
     pub inner: Vec<Pick>,
 }
 
-/// A value in two parts: an expression for the holder, and indexes that only the lookup can add.
+/// A value in two parts: an expression for the wait source, and indexes that only the lookup can
+/// add.
 pub(super) struct Spelled {
     pub expression: String,
     pub indexes: String,
+    /// The instances that it picks are known to exist.
     pub is_sure: bool,
 }
 
-impl Value {
+impl UpstreamValue {
     pub fn picks(&self) -> impl Iterator<Item = &Pick> {
         std::iter::once(&self.top.1).chain(&self.inner)
     }
@@ -92,7 +108,8 @@ impl Value {
     }
 }
 
-/// One member of the picked instances; for a key, of all instances by key.
+/// An expression for `member` of the picked instances. If a key picks one, it gives all of them by
+/// key, to be indexed later.
 fn gathered(item: &Item, pick: &Pick, member: &str) -> String {
     let (block, counts) = (&item.key, item.meta("count").is_some());
     let each = if block.kind == Kind::Call { "instance" } else { types::noun(&block.type_name) };
@@ -110,7 +127,8 @@ fn gathered(item: &Item, pick: &Pick, member: &str) -> String {
     }
 }
 
-/// What follows `expr` to make it the same as `gathered`, if anything does.
+/// If an output's `expr` holds what `gathered` would write, the steps that lead to it: `.id` for a
+/// whole resource, or nothing for the value itself.
 fn exposure(
     project: &Project,
     expr: &Expr,
@@ -170,7 +188,7 @@ impl Rewrite<'_> {
     pub(super) fn export_assigned(
         &mut self,
         source: &Source,
-    ) -> Result<(Value, &'static str), Refusal> {
+    ) -> Result<(UpstreamValue, &'static str), Refusal> {
         let graph = self.site.graph();
         let resource = source.found.resource;
         let attributes = assigned_attributes(graph, resource);
@@ -195,13 +213,13 @@ impl Rewrite<'_> {
         }
     }
 
-    /// `sensitive` says that the attribute is, so that its outputs must be too.
+    /// Adds the outputs that are missing. Those of a sensitive attribute must be marked so too.
     pub(super) fn export(
         &mut self,
         source: &Source,
         attribute: &str,
         sensitive: bool,
-    ) -> Result<Value, Refusal> {
+    ) -> Result<UpstreamValue, Refusal> {
         let (graph, resource) = (self.site.graph(), source.found.resource);
         let mut member = format!(".{attribute}");
         let mut several = false;
@@ -232,7 +250,7 @@ impl Rewrite<'_> {
         Ok(value_of(source, member))
     }
 
-    fn existing(&self, source: &Source, attribute: &str) -> Option<Value> {
+    fn existing(&self, source: &Source, attribute: &str) -> Option<UpstreamValue> {
         let outward = |member: String, (block, pick): &(NodeId, Pick)| {
             self.existing_output(*block, pick, &member, false)
         };
@@ -286,9 +304,9 @@ impl Rewrite<'_> {
     }
 }
 
-fn value_of(source: &Source, member: String) -> Value {
+fn value_of(source: &Source, member: String) -> UpstreamValue {
     let inner = source.steps[1..].iter().map(|(_, pick)| pick.clone()).collect();
-    Value { top: source.steps[0].clone(), member, inner }
+    UpstreamValue { top: source.steps[0].clone(), member, inner }
 }
 
 /// The plain strings that creation assigns, those that identify the resource first.

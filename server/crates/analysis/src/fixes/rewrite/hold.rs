@@ -1,11 +1,25 @@
-//! Holds a lookup until what it finds exists, by feeding it a value that creation assigns.
+//! Makes a lookup wait until what it finds exists, which is called *holding* it.
+//!
+//! Terraform defers a read whose arguments are unknown. So the lookup is fed an attribute that
+//! creation assigns, such as an `id`: unknown in the first plan, and known in every later one.
+//!
+//! ```hcl
+//! data "aws_vpc" "selected" {
+//!   tags = var.tags
+//!   id   = var.vpc_id # new
+//! }
+//! ```
+//!
+//! If the type has no argument for that value, one that is already set is wrapped; see `gate`.
 
-use hcl_deps_syntax::{Anchor, ExprKind, Span};
+use hcl_deps_syntax::{ExprKind, Span};
 
 use super::Rewrite;
 use super::declare::{Declaration, subject, value_name};
-use super::export::{Spelled, Value};
-use super::plan::{Need, Plan};
+use super::export::{Spelled, UpstreamValue};
+use super::gate::{Feed, can_wrap, following};
+use super::plan::{Need, Plan, Treatment};
+use super::site::is_open;
 use super::upstream::Target;
 use crate::evidence::{Lookup, Pick, Source, held_value, types};
 use crate::fixes::{Refusal, refuse};
@@ -13,49 +27,10 @@ use crate::graph::NodeId;
 use crate::model::{Attribute, Expr, Key, Kind, Role, split_target};
 use crate::wording::listed;
 
-const WRAPPER_COMMENT: &str =
-    "The same value, but unknown until the key is known: the read waits only for that.";
-
-/// An attribute whose value stays unknown until each of `gates` is known.
-pub(super) struct Hold {
-    pub attribute: Anchor,
-    pub value: Anchor,
-    pub gates: Vec<String>,
-}
-
-/// One source's value, ready to be passed.
-pub(super) struct Feed {
-    pub spelled: Spelled,
-    pub variable: Declaration,
-}
-
-impl Feed {
-    /// The value, where `name` holds the expression.
-    pub fn read_from(&self, name: &str, may_be_null: bool) -> String {
-        let Spelled { indexes, is_sure, .. } = &self.spelled;
-        match indexes.is_empty() || (*is_sure && !may_be_null) {
-            true => format!("{name}{indexes}"),
-            false => format!("try({name}{indexes}, null)"),
-        }
-    }
-
-    fn type_name(&self) -> Option<&str> {
-        self.variable
-            .attributes
-            .iter()
-            .find(|(name, _)| *name == "type")
-            .map(|(_, kind)| kind.as_str())
-    }
-}
-
 impl<'a> Rewrite<'a> {
     pub(super) fn hold(&mut self, lookup: NodeId, need: &Need) -> Result<(), Refusal> {
         let graph = self.site.graph();
-        let closed = self
-            .site
-            .calls_to(lookup)
-            .into_iter()
-            .find(|&call| !super::call_site::is_open(graph, call));
+        let closed = self.site.calls_to(lookup).into_iter().find(|&call| !is_open(graph, call));
         let input = match closed.map(|call| self.reaching_input(call, lookup)).transpose() {
             Err(_) if need.is_chained => return Ok(()),
             input => input?,
@@ -99,7 +74,7 @@ impl<'a> Rewrite<'a> {
             order.iter().filter(|target| !is_covered(target)).cloned().collect();
         spelled.expression = following(
             &spelled.expression,
-            &Target::values(graph, graph.scope_of(self.site.holder), &order)?,
+            &Target::values(graph, graph.scope_of(self.site.wait_source), &order)?,
         );
 
         let kind =
@@ -157,15 +132,17 @@ impl<'a> Rewrite<'a> {
         format!("local.{name}")
     }
 
-    /// Sends a data source's references to the resources of its `depends_on` through locals.
+    /// A data source that refers to a resource waits for it as with `depends_on`. So its references
+    /// to the resources of the removed entries go through locals.
     pub(super) fn detach_references(&mut self, plan: &Plan) {
-        let (graph, holder) = (self.site.graph(), self.site.holder);
-        if self.site.is_call() || matches!(plan.treatments[..], [(_, super::Treatment::Free)]) {
+        let (graph, wait_source) = (self.site.graph(), self.site.wait_source);
+        if self.site.is_call() || matches!(plan.treatments[..], [(_, Treatment::Free)]) {
             return;
         }
-        let is_entry = |key: &Key| graph.item(holder).entries().any(|entry| entry.target == *key);
+        let is_entry =
+            |key: &Key| graph.item(wait_source).entries().any(|entry| entry.target == *key);
         for (reference, named) in
-            graph.references(holder).filter(|(r, _)| r.role != Role::DependsOn)
+            graph.references(wait_source).filter(|(r, _)| r.role != Role::DependsOn)
         {
             let Some(resource) =
                 named.filter(|&n| graph.kind(n) == Kind::Resource && is_entry(&reference.target))
@@ -177,7 +154,7 @@ impl<'a> Rewrite<'a> {
             if let Some(at) = text.find(&address).filter(|&at| !text[..at].ends_with('.')) {
                 let span = self.draft.span(reference.at);
                 let start = span.start + at as u32;
-                let local = self.local(holder, &subject(graph, resource), &address);
+                let local = self.local(wait_source, &subject(graph, resource), &address);
                 self.draft
                     .replace(Span { start, end: start + address.len() as u32, ..span }, &local);
             }
@@ -207,24 +184,8 @@ impl<'a> Rewrite<'a> {
         Ok(())
     }
 
-    pub(super) fn add_hold(&mut self, attribute: &Attribute, gates: Vec<String>) {
-        let known = self.holds.iter().position(|hold| hold.attribute == attribute.at);
-        let at = known.unwrap_or_else(|| {
-            self.holds.push(Hold {
-                attribute: attribute.at,
-                value: attribute.value.at,
-                gates: Vec::new(),
-            });
-            self.holds.len() - 1
-        });
-        for gate in gates {
-            if !self.holds[at].gates.contains(&gate) {
-                self.holds[at].gates.push(gate);
-            }
-        }
-    }
-
-    /// Best is a short one that names the thing and that nothing reads back from the lookup.
+    /// The argument to wrap. It should not be read back from the lookup; after that, one on a
+    /// single line, outside nested blocks, that identifies what is sought is preferred.
     fn argument_to_hold(&self, lookup: NodeId) -> Result<&'a Attribute, Refusal> {
         let (graph, project) = (self.site.graph(), self.draft.project);
         let item = graph.item(lookup);
@@ -303,49 +264,12 @@ impl<'a> Rewrite<'a> {
             .collect::<Option<_>>()
             .filter(|_| gates.len() >= feeds.len())
     }
-
-    pub(super) fn write_holds(&mut self) {
-        for Hold { attribute, value, gates } in std::mem::take(&mut self.holds) {
-            let gate = if let [only] = &gates[..] {
-                only.clone()
-            } else {
-                format!("[{}]", gates.join(", "))
-            };
-            self.draft.add_comment(attribute, WRAPPER_COMMENT);
-            self.draft.surround(value, &format!("values({{ (jsonencode({gate})) = "), " })[0]");
-        }
-        let Some(width) = self.locals.iter().map(|(name, _)| name.chars().count()).max() else {
-            return;
-        };
-        let lines: String = self
-            .locals
-            .iter()
-            .map(|(name, value)| format!("  {name:width$} = {value}\n"))
-            .collect();
-        let comment = "Through a local, only an unknown value defers a read; a direct reference does on any change.";
-        let holder = self.site.graph().item(self.site.holder);
-        self.draft
-            .add_block_before(holder.block.at, &format!("locals {{\n  # {comment}\n{lines}}}"));
-    }
 }
 
-/// A heredoc must end its line.
-pub(super) fn can_wrap(value: &str) -> bool {
-    !value.starts_with("<<")
-}
-
-/// `value`, evaluated only after each of `others`.
-pub(super) fn following(value: &str, others: &[String]) -> String {
-    if others.is_empty() {
-        value.to_owned()
-    } else {
-        format!("[{value}, {}][0]", others.join(", "))
-    }
-}
-
-/// The type of the expression: a string, within each collection that is left to index or list.
+/// The type of the expression: `string`, inside a list or map for each level of instances that the
+/// expression does not index itself.
 fn type_of(
-    value: &Value,
+    value: &UpstreamValue,
     spelled: &Spelled,
     counts: impl Fn(NodeId) -> bool,
     source: &Source,

@@ -28,14 +28,14 @@ impl Rewrite<'_> {
         variable: &Declaration,
         value: &str,
     ) -> Result<(), Refusal> {
-        let (graph, holder) = (self.site.graph(), self.site.holder);
+        let (graph, wait_source) = (self.site.graph(), self.site.wait_source);
         let mut name = name.to_owned();
         for call in self.site.calls_to(user).into_iter().rev() {
             let item = graph.item(call);
             let passed = match self.input(call, &name) {
                 Some(passed) => passed,
                 None => {
-                    let passed = match call == holder {
+                    let passed = match call == wait_source {
                         true => value.to_owned(),
                         false => format!(
                             "var.{}",
@@ -50,8 +50,8 @@ impl Rewrite<'_> {
             let is_name =
                 |outer: &&str| outer.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
             match passed.strip_prefix("var.").filter(is_name) {
-                _ if call == holder && passed == value => {}
-                Some(outer) if call != holder => name = outer.to_owned(),
+                _ if call == wait_source && passed == value => {}
+                Some(outer) if call != wait_source => name = outer.to_owned(),
                 _ => refuse!(
                     "{} would need two different values for its input {name}",
                     graph.address(call)

@@ -1,5 +1,17 @@
 //! The rewrites of a `depends_on` that defers reads, and of a lookup of a managed resource.
 //!
+//! A *lookup* is a data source. The *wait source* is the call or data source whose `depends_on`
+//! makes lookups wait, and *upstream* is what that names. Any change upstream defers those lookups,
+//! though each only needs the thing that it finds to exist. A rewrite says just that, with values:
+//!
+//! ```hcl
+//! module "app" {
+//!   # Was: depends_on = [module.network]
+//!   vpc_id = module.network.vpc_id # for the lookup: unknown only until the VPC exists
+//!   after  = [module.network]      # for the resources, which keep their order
+//! }
+//! ```
+//!
 //! `planner` decides what each lookup needs, `Rewrite` drafts the edits for that, and `after` gives
 //! back whatever order an analysis of those edits shows to be lost.
 
@@ -9,25 +21,27 @@ mod candidates;
 mod declare;
 mod expansion;
 mod export;
+mod gate;
 mod hold;
 mod inputs;
 mod plan;
 mod planner;
+mod site;
 mod substitute;
 mod upstream;
 
 use hcl_deps_syntax::Anchor;
 
-use super::{Draft, Proposal, Refusal, Safety, edit, refuse};
-use crate::evidence::{Terms, matching_resources};
-use crate::graph::{Graph, NodeId};
-use crate::model::Kind;
+use super::{Draft, Proposal, Refusal, Safety};
+use crate::evidence::matching_resources;
+use crate::graph::NodeId;
 use crate::waits::Reason;
 use crate::wording::listed;
 use crate::{Analysis, Code, Root};
 use declare::Declarations;
 use plan::{Plan, Treatment};
 use planner::{Planner, Preference};
+use site::Site;
 
 const COMPUTED_INPUT: &str = "Replace depends_on with a computed input";
 const COMPUTED_VALUE: &str = "Replace depends_on with a computed value";
@@ -37,82 +51,6 @@ const NOT_NEEDED: &str = "Remove depends_on, which no lookup needs";
 /// Other candidates than the best that are offered.
 const MAX_ALTERNATIVES: usize = 4;
 
-/// The block that is rewritten: a call, or a data source.
-#[derive(Clone, Copy)]
-struct Site<'a> {
-    analysis: &'a Analysis,
-    root: &'a Root,
-    holder: NodeId,
-}
-
-impl<'a> Site<'a> {
-    fn graph(self) -> &'a Graph {
-        &self.root.graph
-    }
-
-    fn terms(self) -> Terms<'a> {
-        Terms::new(self.graph(), self.graph().scope_of(self.holder))
-    }
-
-    fn is_call(self) -> bool {
-        self.graph().kind(self.holder) == Kind::Call
-    }
-
-    /// The calls from the holder down to a node, outermost first.
-    fn calls_to(self, node: NodeId) -> Vec<NodeId> {
-        let base = self.graph().scope_of(self.holder);
-        let mut path = crate::evidence::path_from(self.graph(), base, node).unwrap_or_default();
-        path.pop();
-        path
-    }
-
-    /// The holder in every root, and at every call of its module.
-    fn instances(self) -> impl Iterator<Item = (&'a Root, NodeId)> {
-        let (project, item) = (&self.analysis.project, self.graph().item(self.holder));
-        let links = edit::links_to(project, project.file(item.at().file));
-        let roots = links.flat_map(|link| self.analysis.roots.iter().map(move |root| (link, root)));
-        roots.flat_map(move |(link, root)| {
-            let (graph, path) = (&root.graph, project.directory_of(link.id).path.as_os_str());
-            let scopes = graph.scopes().filter(|(_, scope)| scope.path() == Some(path));
-            let nodes = scopes.filter_map(|(scope, _)| graph.find(scope, &item.key));
-            nodes.filter(|&node| graph.item(node).at().file == link.id).map(|node| (&**root, node))
-        })
-    }
-
-    /// A sentence with its addresses as the holder's module would write them.
-    fn shortened(self, sentence: &str) -> String {
-        let call = self.graph().enclosing_calls(self.holder).next();
-        let prefix = call.map(|call| self.graph().address(call) + ".").unwrap_or_default();
-        let words = sentence.split(' ').map(|word| word.strip_prefix(&prefix).unwrap_or(word));
-        words.collect::<Vec<_>>().join(" ")
-    }
-
-    /// What a half-read file leaves out could be anything.
-    fn check_whole(self) -> Result<(), Refusal> {
-        let mut files = self.graph().scopes().flat_map(|(_, scope)| &scope.module.files);
-        match files.find(|file| !file.problems.is_empty()) {
-            Some(file) => {
-                let file = self.analysis.project.file(file.id);
-                refuse!("{} has syntax errors or could not be read", edit::file_name(file))
-            }
-            None => Ok(()),
-        }
-    }
-
-    /// A rewrite feeds only the lookups inside the call, so one outside would lose its wait.
-    fn check_borrowers(self) -> Result<(), Refusal> {
-        let graph = self.graph();
-        match self.root.deferral(self.holder).and_then(|cause| cause.borrowers(graph).next()) {
-            Some(read) => refuse!(
-                "{} also waits for this depends_on, through a reference to all of {}",
-                graph.address(read),
-                graph.address(self.holder)
-            ),
-            None => Ok(()),
-        }
-    }
-}
-
 /// The edits of one plan, as they are drafted.
 struct Rewrite<'a> {
     site: Site<'a>,
@@ -121,7 +59,7 @@ struct Rewrite<'a> {
     /// The inputs added so far: the call, the name and the value.
     inputs: Vec<(Anchor, String, String)>,
     /// The attributes to hold, each with the values that it waits for.
-    holds: Vec<hold::Hold>,
+    holds: Vec<gate::GatedAttribute>,
     /// The locals to add for a data source: the name and the value.
     locals: Vec<(String, String)>,
     effects: Vec<String>,
@@ -141,8 +79,8 @@ impl<'a> Rewrite<'a> {
     }
 
     fn carry_out(&mut self, plan: &Plan) -> Result<(), Refusal> {
-        let (graph, holder) = (self.site.graph(), self.site.holder);
-        let mut deletes_holder = false;
+        let (graph, wait_source) = (self.site.graph(), self.site.wait_source);
+        let mut deletes_wait_source = false;
         let mut free = Vec::new();
         for (lookup, treatment) in &plan.treatments {
             match treatment {
@@ -151,12 +89,14 @@ impl<'a> Rewrite<'a> {
                 Treatment::Hold(need) => self.hold(*lookup, need)?,
                 Treatment::Substitute(substitution) => {
                     self.substitute(substitution)?;
-                    deletes_holder = *lookup == holder;
+                    deletes_wait_source = *lookup == wait_source;
                 }
             }
         }
-        if let Some(attribute) =
-            graph.item(holder).depends_on().filter(|_| plan.removes_depends_on && !deletes_holder)
+        if let Some(attribute) = graph
+            .item(wait_source)
+            .depends_on()
+            .filter(|_| plan.removes_depends_on && !deletes_wait_source)
         {
             self.draft.remove_attribute(attribute.at);
             self.detach_references(plan);
@@ -190,12 +130,12 @@ fn proposal<'a>(site: Site<'a>, title: String, plan: Result<Plan, Refusal>) -> P
 pub(super) fn of_depends_on<'a>(
     analysis: &'a Analysis,
     root: &'a Root,
-    holder: NodeId,
+    wait_source: NodeId,
 ) -> Vec<Proposal<'a>> {
-    if root.waits.held_by(holder).iter().all(|wait| wait.reason != Reason::DependsOn) {
+    if root.waits.held_by(wait_source).iter().all(|wait| wait.reason != Reason::DependsOn) {
         return Vec::new();
     }
-    let site = Site { analysis, root, holder };
+    let site = Site { analysis, root, wait_source };
     let usual = if site.is_call() { COMPUTED_INPUT } else { COMPUTED_VALUE };
     let checked = site.check_whole().and_then(|()| site.check_borrowers());
     let planner = match checked.and_then(|()| Planner::new(site)) {
@@ -244,8 +184,8 @@ pub(super) fn of_lookup<'a>(
     lookup: NodeId,
 ) -> Vec<Proposal<'a>> {
     let found = matching_resources(root, std::iter::once(lookup)).into_iter();
-    let proposals = found.map(|(holder, substitution)| {
-        let site = Site { analysis, root, holder };
+    let proposals = found.map(|(wait_source, substitution)| {
+        let site = Site { analysis, root, wait_source };
         let resource = root.graph.address(substitution.source.found.resource);
         let plan = site.check_whole().and_then(|()| Plan::of_substitution(site, substitution));
         proposal(site, format!("Use {resource} and delete the lookup"), plan)

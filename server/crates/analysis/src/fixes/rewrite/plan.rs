@@ -3,8 +3,7 @@
 use super::upstream::Target;
 use super::{Site, substitute};
 use crate::evidence::{Source, Substitution};
-use crate::fixes::{Refusal, refuse};
-use crate::flow::Harm;
+use crate::fixes::Refusal;
 use crate::graph::NodeId;
 
 pub(super) enum Treatment {
@@ -31,7 +30,7 @@ pub(super) struct Need {
 pub(super) struct Plan {
     pub treatments: Vec<(NodeId, Treatment)>,
     pub removes_depends_on: bool,
-    /// What may carry order that the edits lose, best first.
+    /// What may be named to give back order that the edits lose, best first.
     pub targets: Vec<Target>,
 }
 
@@ -41,11 +40,7 @@ impl Plan {
         substitute::check_defers_no_other(site, &substitution, |_| false)?;
         let lookup = substitution.lookup;
         let treatments = vec![(lookup, Treatment::Substitute(substitution))];
-        Ok(Self {
-            treatments,
-            removes_depends_on: false,
-            targets: candidate_sources(site, Vec::new()),
-        })
+        Ok(Self { treatments, removes_depends_on: false, targets: order_targets(site, Vec::new()) })
     }
 
     pub fn substitutes(&self) -> bool {
@@ -57,29 +52,11 @@ impl Plan {
     }
 }
 
-/// The entries, then whatever else the holder refers to.
-pub(super) fn candidate_sources(site: Site, mut entries: Vec<Target>) -> Vec<Target> {
-    let mut others = Target::all(site.graph(), site.holder, |_| true);
+/// What a rewrite may name to give order back: the entries of the `depends_on`, then whatever else
+/// the wait source refers to.
+pub(super) fn order_targets(site: Site, mut entries: Vec<Target>) -> Vec<Target> {
+    let mut others = Target::all(site.graph(), site.wait_source, |_| true);
     others.retain(|other| !entries.contains(other));
     entries.append(&mut others);
     entries
-}
-
-pub(super) fn check_feeds_no_instances(site: Site, lookup: NodeId) -> Result<(), Refusal> {
-    let graph = site.graph();
-    match site
-        .root
-        .flow
-        .impact(graph, [lookup])
-        .of(Harm::InstancesUnknown)
-        .find(|each| each.after.is_none())
-    {
-        Some(effect) => refuse!(
-            "{} feeds {} of {}, so the first plan would still fail",
-            graph.address(lookup),
-            effect.argument,
-            graph.address(effect.node)
-        ),
-        None => Ok(()),
-    }
 }

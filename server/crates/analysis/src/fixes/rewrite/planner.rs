@@ -1,7 +1,27 @@
-//! Turns the evidence about each lookup into a plan.
+//! Decides what each lookup under a `depends_on` gets in its place. It edits nothing.
+//!
+//! `candidates` ranks the upstream resources that a lookup may find, and the best decide its
+//! `Treatment`. In a module whose call waits for an `aws_vpc` with the tag `Name = "main"`:
+//!
+//! ```hcl
+//! # Free: it finds nothing from upstream, and may read during the plan.
+//! data "aws_region" "here" {}
+//!
+//! # Hold: it gets the VPC's id. Or Substitute: it is deleted, if the VPC has all that is read.
+//! data "aws_vpc" "main" {
+//!   tags = { Name = "main" }
+//! }
+//!
+//! # Follows: it already waits whenever the lookup above does.
+//! data "aws_route_tables" "all" {
+//!   vpc_id = data.aws_vpc.main.id
+//! }
+//! ```
+//!
+//! Where the evidence is too weak the plan is refused, and a `Preference` lets the user decide.
 
 use super::candidates::{Evidence, is_indirect};
-use super::plan::{Need, Plan, Treatment, candidate_sources, check_feeds_no_instances};
+use super::plan::{Need, Plan, Treatment, order_targets};
 use super::upstream::{Target, Upstream};
 use super::{Site, substitute};
 use crate::evidence::{Match, Source, Substitution, Term, Terms, has_provisioner, types};
@@ -25,7 +45,8 @@ pub(super) enum Preference {
     Find(NodeId, NodeId),
     /// The user says that lookups without evidence find nothing from upstream.
     FreeTheDoubtful,
-    /// The user says that those need what the entries name, however unlikely that looks.
+    /// The user says that lookups without evidence need what the entries name, however unlikely
+    /// that looks.
     HoldTheFree,
 }
 
@@ -39,15 +60,15 @@ pub(super) struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     pub fn new(site: Site<'a>) -> Result<Self, Refusal> {
-        let (graph, holder) = (site.graph(), site.holder);
-        if graph.item(holder).is_in_check {
+        let (graph, wait_source) = (site.graph(), site.wait_source);
+        if graph.item(wait_source).is_in_check {
             refuse!("a lookup in a check block is meant to see every change");
         }
         let (terms, upstream) = (site.terms(), Upstream::new(site));
         let is_lookup =
             |&node: &NodeId| graph.kind(node) == Kind::Data && upstream.may_exist(site, node);
         let mut nodes: Vec<NodeId> =
-            graph.below(holder).chain([holder]).filter(is_lookup).collect();
+            graph.below(wait_source).chain([wait_source]).filter(is_lookup).collect();
         if nodes.len() > MAX_LOOKUPS {
             refuse!("it covers more than {MAX_LOOKUPS} lookups");
         }
@@ -133,7 +154,7 @@ impl<'a> Planner<'a> {
         Ok(Plan {
             treatments,
             removes_depends_on: true,
-            targets: candidate_sources(self.site, self.upstream.targets()),
+            targets: order_targets(self.site, self.upstream.targets()),
         })
     }
 
@@ -172,7 +193,8 @@ impl<'a> Planner<'a> {
             _ if !self.is_doubtful(evidence) => return Ok(Treatment::Free),
             _ => self.without_evidence(node, evidence.makers.iter().copied())?,
         };
-        let source = |found| Source::new(&self.terms, self.site.holder, &evidence.lookup, found);
+        let source =
+            |found| Source::new(&self.terms, self.site.wait_source, &evidence.lookup, found);
         let sources = found.into_iter().map(source).collect::<Result<_, _>>()?;
         Ok(Treatment::Hold(Need { sources, order: Vec::new(), is_chained, is_shared: false }))
     }
@@ -185,10 +207,11 @@ impl<'a> Planner<'a> {
             return false;
         }
         let orders_resources =
-            graph.below(self.site.holder).any(|node| graph.kind(node) == Kind::Resource);
+            graph.below(self.site.wait_source).any(|node| graph.kind(node) == Kind::Resource);
         let is_explained =
             orders_resources || self.lookups.iter().any(|other| !other.candidates.is_empty());
-        // Such a thing would have a block of its type upstream, unless something makes it unseen.
+        // If upstream made what it seeks, a resource of that type would be there, unless a script
+        // or another resource makes it as a side effect.
         let finds_resource = !types::uses_files(sought)
             && [sought.as_str(), sought.strip_suffix('s').unwrap_or(sought)]
                 .iter()
@@ -209,7 +232,8 @@ impl<'a> Planner<'a> {
             .find(|target| target.key.kind == Kind::Variable)
     }
 
-    /// All that could make what the lookup finds, if that is little enough to wait for.
+    /// With no evidence for any, the lookup waits for every resource that could make what it finds,
+    /// if those are few.
     fn without_evidence(
         &self,
         lookup: NodeId,
@@ -250,12 +274,17 @@ impl<'a> Planner<'a> {
 
     /// Whether a lookup waits for a resource of the called module, which keeps its own order.
     fn waits_inside(&self, lookup: NodeId) -> bool {
-        let (graph, holder) = (self.site.graph(), self.site.holder);
+        let (graph, wait_source) = (self.site.graph(), self.site.wait_source);
         let waits = self.site.root.waits.of(graph, lookup);
-        let mut inner = waits
-            .filter(|wait| wait.reason != Reason::Condition && graph.is_below(wait.holder, holder));
+        let mut inner = waits.filter(|wait| {
+            wait.reason != Reason::Condition && graph.is_below(wait.holder, wait_source)
+        });
         inner.any(|wait| {
-            self.site.root.flow.trigger(wait).is_some_and(|trigger| graph.is_below(trigger, holder))
+            self.site
+                .root
+                .flow
+                .trigger(wait)
+                .is_some_and(|trigger| graph.is_below(trigger, wait_source))
         })
     }
 
@@ -324,7 +353,7 @@ impl<'a> Planner<'a> {
 
     fn check_holdable(&self, lookup: NodeId) -> Result<(), Refusal> {
         self.check_unconditional(lookup)?;
-        check_feeds_no_instances(self.site, lookup)
+        self.site.check_feeds_no_instances(lookup)
     }
 }
 

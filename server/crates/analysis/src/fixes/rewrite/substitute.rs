@@ -3,8 +3,8 @@
 use hcl_deps_providers::Kind as Type;
 use hcl_deps_syntax::Span;
 
-use super::call_site::is_open;
 use super::declare::{Declaration, subject, value_name};
+use super::site::is_open;
 use super::{Rewrite, Site};
 use crate::evidence::{Substitution, Use, types};
 use crate::fixes::{Draft, Refusal, refuse};
@@ -95,7 +95,7 @@ impl Rewrite<'_> {
             }
             let spelled = value.spell(graph, false)?;
             let mut text = spelled.expression;
-            if lookup != self.site.holder {
+            if lookup != self.site.wait_source {
                 let kind = known.filter(|_| spelled.indexes.is_empty()).map(|known| known.kind);
                 let name =
                     value_name(&subject(graph, lookup), attribute, !spelled.indexes.is_empty());
@@ -129,7 +129,7 @@ impl Rewrite<'_> {
             graph.address(resource)
         ));
         if let Some(call) =
-            graph.enclosing_calls(lookup).next().filter(|_| lookup != self.site.holder)
+            graph.enclosing_calls(lookup).next().filter(|_| lookup != self.site.wait_source)
         {
             self.effects.push(format!(
                 "The inputs of {} change, which breaks any caller outside this workspace.",
@@ -159,13 +159,13 @@ fn type_name(kind: Option<Type>) -> &'static str {
     }
 }
 
-/// Removes the variables below the holder that only a deleted lookup used, with their inputs.
+/// Removes the variables below the wait source that only a deleted lookup used, with their inputs.
 pub(super) fn without_orphans<'a>(site: Site, after: &'a Analysis) -> Result<Draft<'a>, Refusal> {
     let mut draft = Draft::new(&after.project);
     let old = site.graph();
     let Some(new) = after.root(site.root.path()).map(|root| &root.graph) else { return Ok(draft) };
     let variables = old
-        .below(site.holder)
+        .below(site.wait_source)
         .filter(|&node| old.kind(node) == Kind::Variable && is_used(old, node));
     for variable in variables.filter_map(|variable| new.at_address(&old.address(variable))) {
         let Some(call) = new.enclosing_calls(variable).next().filter(|_| !is_used(new, variable))

@@ -89,14 +89,16 @@ pub(super) struct Upstream {
     pub entries: Vec<Entry>,
     /// The entries and all that they follow.
     pub reach: FixedBitSet,
-    /// The holder is evaluated once, so what constants switch off is off.
+    /// The wait source is in one root and one call only, so a block that is switched off here is
+    /// switched off for every user of the edited source.
     trusts_constants: bool,
 }
 
 impl Upstream {
     pub fn new(site: Site) -> Self {
-        let (graph, scope) = (site.graph(), site.graph().scope_of(site.holder));
-        let targets = Target::all(graph, site.holder, |r| r.role == crate::model::Role::DependsOn);
+        let (graph, scope) = (site.graph(), site.graph().scope_of(site.wait_source));
+        let targets =
+            Target::all(graph, site.wait_source, |r| r.role == crate::model::Role::DependsOn);
         let reach =
             graph.with_ancestors(targets.iter().filter_map(|target| target.node(graph, scope)));
         let trusts_constants = site.instances().nth(1).is_none();
