@@ -42,7 +42,7 @@ pub fn dependencies(graph: &Graph, subject: NodeId) -> Vec<Neighbour> {
             Via::Member => !is_plumbing(graph, edge.node) && graph.kind(part) == Kind::CallEnd,
             _ => false,
         });
-    for (holder, first) in own(subject).chain(inner) {
+    for (block, first) in own(subject).chain(inner) {
         let passes_on = |edge: Edge| edge.via == Via::Enclosing || is_plumbing(graph, edge.node);
         let through = passes_on(first).then_some(first.node);
         // A variable is inside the same calls as the block that uses it.
@@ -51,9 +51,8 @@ pub fn dependencies(graph: &Graph, subject: NodeId) -> Vec<Neighbour> {
                 || graph.kind(from) == Kind::Call
                 || !graph.is_below(subject, edge.node)
         };
-        for (_, edge) in ends((holder, first), passes_on, |node| graph.dependencies(node), follows)
-        {
-            found.add(edge.node, through, subject, Hop { from: holder, edge: first });
+        for (_, edge) in ends((block, first), passes_on, |node| graph.dependencies(node), follows) {
+            found.add(edge.node, through, subject, Hop { from: block, edge: first });
         }
     }
     found.neighbours
@@ -64,14 +63,14 @@ pub fn dependents(graph: &Graph, subject: NodeId) -> Vec<Neighbour> {
     let own = |node| graph.dependents(node).iter().map(move |&edge| (node, edge));
     let from_outside = |(_, edge): &(NodeId, Edge)| !graph.is_below(edge.node, subject);
     let results = parts_of_call(graph, subject).filter(|&part| graph.kind(part) != Kind::Variable);
-    for (holder, first) in own(subject).chain(results.flat_map(own)).filter(from_outside) {
+    for (block, first) in own(subject).chain(results.flat_map(own)).filter(from_outside) {
         // The end of a call that was not analysed receives its inputs, and so is a dependent.
         let passes_on = |edge: Edge| edge.via == Via::Member || is_plumbing(graph, edge.node);
         // Whatever lies in a module leads to its end, but only its resources are worth the detour.
         let follows =
             |(from, edge): (NodeId, Edge)| edge.via != Via::Member || !is_plumbing(graph, from);
         let through = passes_on(first).then_some(first.node);
-        for (from, edge) in ends((holder, first), passes_on, |node| graph.dependents(node), follows)
+        for (from, edge) in ends((block, first), passes_on, |node| graph.dependents(node), follows)
         {
             let hop = Hop { from: edge.node, edge: Edge { node: from, via: edge.via } };
             found.add(edge.node, through, edge.node, hop);

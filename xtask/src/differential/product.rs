@@ -26,7 +26,7 @@ pub fn load(directory: &Path, engine: Engine) -> Analysis {
 pub fn analyse(directory: &Path, engine: Engine) -> anyhow::Result<Answer> {
     let analysis = load(directory, engine);
     let no_root = || format!("{} holds no root module", directory.display());
-    let root = analysis.roots.first().with_context(no_root)?;
+    let root = analysis.roots.iter().next().with_context(no_root)?;
     let graph = &root.graph;
     let conditional = graph.nodes_of(Kind::Data).filter(|&d| graph.item(d).condition().is_some());
     let has_condition = conditional.map(|data| graph.address(data)).collect();

@@ -11,7 +11,7 @@ use crate::differential::load;
 
 pub fn values(directory: &Path, engine: Engine, count: usize) -> anyhow::Result<Vec<Value>> {
     let analysis = load(directory, engine);
-    let root = analysis.roots.first().context("the folder holds no root module")?;
+    let root = analysis.roots.iter().next().context("the folder holds no root module")?;
     let value = |index| {
         let address = format!("output.{}", output_name(index));
         let node = root.graph.at_address(&address).into_iter().next();

@@ -16,7 +16,7 @@ const MIN_EFFECTS_EACH: usize = 50;
 #[derive(Clone, Debug)]
 pub struct Deferral {
     /// The call or data source that is the cause.
-    pub holder: NodeId,
+    pub wait_source: NodeId,
     /// Its waits that can fire, each with its nearest trigger. The first is the one to blame.
     pub waits: Vec<(Wait, NodeId)>,
     /// The live data sources that it defers.
@@ -27,18 +27,18 @@ pub struct Deferral {
 impl Deferral {
     /// In node order.
     pub(crate) fn all(graph: &Graph, waits: &Waits, flow: &Flow) -> Vec<Self> {
-        let of_holder = |holder| {
+        let of_wait_source = |wait_source| {
             let fired = |&wait| Some((wait, flow.trigger(&wait)?));
-            let waits: Vec<_> = waits.held_by(holder).iter().filter_map(fired).collect();
+            let waits: Vec<_> = waits.held_by(wait_source).iter().filter_map(fired).collect();
             waits.first()?;
-            let mut reads = reads_of(graph, holder);
+            let mut reads = reads_of(graph, wait_source);
             reads.retain(|&read| flow.is_live(read));
             reads.first()?;
-            Some(Self { holder, waits, reads, impact: Impact::default() })
+            Some(Self { wait_source, waits, reads, impact: Impact::default() })
         };
-        let holders =
+        let wait_sources =
             graph.nodes().filter(|&node| matches!(graph.kind(node), Kind::Data | Kind::Call));
-        let mut all: Vec<Self> = holders.filter_map(of_holder).collect();
+        let mut all: Vec<Self> = wait_sources.filter_map(of_wait_source).collect();
         let limit = (MAX_EFFECTS / all.len().max(1)).max(MIN_EFFECTS_EACH);
         for deferral in &mut all {
             deferral.impact = flow.impact_up_to(graph, deferral.reads.iter().copied(), limit);
@@ -48,7 +48,7 @@ impl Deferral {
 
     /// The reads outside a call that wait with it, because they refer to the whole module.
     pub fn borrowers(&self, graph: &Graph) -> impl Iterator<Item = NodeId> {
-        let is_own = |read| read == self.holder || graph.is_below(read, self.holder);
+        let is_own = |read| read == self.wait_source || graph.is_below(read, self.wait_source);
         self.reads.iter().copied().filter(move |&read| !is_own(read))
     }
 
@@ -58,10 +58,10 @@ impl Deferral {
 
     /// The `depends_on`, reference or condition that is to blame.
     pub fn at(&self, graph: &Graph) -> Anchor {
-        let item = graph.item(self.holder);
+        let item = graph.item(self.wait_source);
         let at = match self.reason() {
             Reason::DependsOn => item.depends_on().map(|attribute| attribute.at),
-            Reason::Reference => Some(graph.edge_anchor(self.holder, self.waits[0].0.edge)),
+            Reason::Reference => Some(graph.edge_anchor(self.wait_source, self.waits[0].0.edge)),
             Reason::Condition => item.condition().map(|block| block.header),
         };
         at.unwrap_or(item.header())
@@ -86,9 +86,9 @@ impl Deferral {
         blamed.map(source).collect()
     }
 
-    /// A node as the holder's own module writes it, so that every call of that module reads alike.
+    /// A node as the wait source's own module writes it, so that every call of that module reads alike.
     pub fn name(&self, graph: &Graph, node: NodeId) -> String {
-        graph.address_in(graph.scope_of(self.holder), node)
+        graph.address_in(graph.scope_of(self.wait_source), node)
     }
 
     /// `any change in module.vpc`, as the subject of a sentence.
@@ -117,7 +117,7 @@ impl Deferral {
     /// What to do about it.
     pub fn help(&self, graph: &Graph) -> String {
         let sources = listed(self.sources(graph).into_iter().map(|n| self.name(graph, n)), "and");
-        match (self.reason(), graph.kind(self.holder)) {
+        match (self.reason(), graph.kind(self.wait_source)) {
             (Reason::DependsOn, Kind::Call) => {
                 format!(
                     "pass a computed value of {sources} as an input instead of using depends_on"

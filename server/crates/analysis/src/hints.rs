@@ -78,7 +78,8 @@ fn depends_on(block: &Block) -> Option<Hint> {
     let is_even = causes.iter().all(|(_, deferral)| deferral.reads.len() == widest.reads.len());
     let (bound, reads) =
         (if is_even { "" } else { "up to " }, counted(widest.reads.len(), "data read"));
-    let nodes: Vec<_> = causes.iter().map(|&(root, deferral)| (root, deferral.holder)).collect();
+    let nodes: Vec<_> =
+        causes.iter().map(|&(root, deferral)| (root, deferral.wait_source)).collect();
     Some(Hint {
         anchor: widest.at(&root.graph),
         label: format!("defers {bound}{reads}{}", which_calls(&nodes, block)),

@@ -54,12 +54,13 @@ fn at(
     Some((attribute.at, explain::deferred_by(root, deferral)))
 }
 
-fn on_entry(root: &Root, holder: NodeId, entry: &Reference) -> Vec<Section> {
+fn on_entry(root: &Root, wait_source: NodeId, entry: &Reference) -> Vec<Section> {
     let graph = &root.graph;
-    let narrowed = root.deferral(holder).and_then(|deferral| {
+    let narrowed = root.deferral(wait_source).and_then(|deferral| {
         let mut waits = deferral.waits.clone();
         waits.retain(|(wait, _)| {
-            wait.reason == Reason::DependsOn && graph.edge_anchor(holder, wait.edge) == entry.at
+            wait.reason == Reason::DependsOn
+                && graph.edge_anchor(wait_source, wait.edge) == entry.at
         });
         (!waits.is_empty()).then(|| Deferral { waits, ..deferral.clone() })
     });

@@ -43,5 +43,5 @@ fn lens(graph: &Graph, deferral: &Deferral) -> Lens {
     }
     let reads = deferral.reads.iter().map(|&read| explain::read_note(graph, read));
     let targets = reads.chain(impact.harmful().map(|effect| effect_note(graph, effect))).collect();
-    Lens { at: graph.item(deferral.holder).header(), title, targets }
+    Lens { at: graph.item(deferral.wait_source).header(), title, targets }
 }

@@ -128,11 +128,15 @@ fn notes(graph: &Graph, nodes: impl IntoIterator<Item = NodeId>, predicate: &str
 }
 
 /// Answers for one `depends_on` entry whether the order survives when the block it names is empty.
-pub(crate) fn through_empty_block(unit: &Unit, holder: NodeId, written: Anchor) -> Option<Section> {
+pub(crate) fn through_empty_block(
+    unit: &Unit,
+    dependent: NodeId,
+    written: Anchor,
+) -> Option<Section> {
     let graph = &unit.graph;
-    let mut edges = graph.dependencies(holder).iter();
-    let edge = *edges.find(|&&edge| graph.edge_anchor(holder, edge) == written)?;
-    let entry = Hop { from: holder, edge };
+    let mut edges = graph.dependencies(dependent).iter();
+    let edge = *edges.find(|&&edge| graph.edge_anchor(dependent, edge) == written)?;
+    let entry = Hop { from: dependent, edge };
     let mut chains = Chains::new(unit.plan_graph());
     let releases = chains.releases;
     let lost = chains.lost_if_empty(entry, releases);
@@ -146,13 +150,13 @@ pub(crate) fn through_empty_block(unit: &Unit, holder: NodeId, written: Anchor) 
         ));
     }
     let kept = chains.behind(entry);
-    let (holder, resources, condition) =
+    let (dependent, resources, condition) =
         (graph.address(entry.from), resources(graph, &kept), condition(unit, kept.first()?));
-    let answer = format!("Yes: {holder} still waits for {resources} {condition}");
+    let answer = format!("Yes: {dependent} still waits for {resources} {condition}");
     let title = match kept_from.filter(|&version| releases.any_before(version)) {
         _ if is_unseen(graph, entry) && Pruning::of(releases).contents => {
             format!(
-                "Unknown: on {releases}, whether {holder} still waits for {resources} {condition} depends on the module's outputs, and it was not analysed"
+                "Unknown: on {releases}, whether {dependent} still waits for {resources} {condition} depends on the module's outputs, and it was not analysed"
             )
         }
         Some(version) => format!(
@@ -168,16 +172,16 @@ fn is_unseen(graph: &Graph, entry: Hop) -> bool {
     graph.scope(graph.scope_of(entry.edge.node)).directory.is_err()
 }
 
-/// One sentence for chains of one holder, of which there is at least one.
+/// One sentence for chains of one dependent, of which there is at least one.
 pub(crate) fn lost_order(unit: &Unit, releases: Releases, lost: &[Chain]) -> String {
     let (graph, chain) = (&unit.graph, &lost[0]);
-    let (holder, resources, condition) =
+    let (dependent, resources, condition) =
         (graph.address(chain.first.from), resources(graph, lost), condition(unit, chain));
     match chain.is_read_at_plan {
         true => format!(
-            "{holder} is read during the plan, without waiting for {resources}, {condition}"
+            "{dependent} is read during the plan, without waiting for {resources}, {condition}"
         ),
-        false => format!("on {releases}, {holder} does not wait for {resources} {condition}"),
+        false => format!("on {releases}, {dependent} does not wait for {resources} {condition}"),
     }
 }
 

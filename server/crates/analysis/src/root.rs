@@ -75,6 +75,11 @@ impl Root {
         &self.graph.root.path
     }
 
+    /// What holds for any values of the variables, before environments rule anything out.
+    pub(crate) fn free_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.free.findings.iter().chain(&self.of_values.findings)
+    }
+
     /// Whether every file that its expressions read is still the same.
     pub(crate) fn has_files_of(&self, project: &Project) -> bool {
         let mut all = self.environments.iter().chain([&self.free]);

@@ -8,7 +8,7 @@ use crate::evaluation::{EvalCache, Inputs};
 use crate::flow::Flow;
 use crate::graph::{Delta, Graph, NodeId};
 use crate::ordering::{CreateFirstFlags, PlanGraph};
-use crate::waits::{Waits, holders_of};
+use crate::waits::{Waits, wait_sources_of};
 
 #[derive(Clone, Debug)]
 pub struct Unit {
@@ -57,15 +57,18 @@ impl Unit {
     }
 
     /// What a call or data source defers by its own `depends_on`, references or conditions.
-    pub fn deferral(&self, holder: NodeId) -> Option<&Deferral> {
-        let index =
-            self.deferrals.binary_search_by_key(&holder, |deferral| deferral.holder).ok()?;
+    pub fn deferral(&self, wait_source: NodeId) -> Option<&Deferral> {
+        let index = self
+            .deferrals
+            .binary_search_by_key(&wait_source, |deferral| deferral.wait_source)
+            .ok()?;
         Some(&self.deferrals[index])
     }
 
     /// Every cause for which a live data source waits, its own first.
     pub fn deferrals_of(&self, data: NodeId) -> impl Iterator<Item = &Deferral> {
-        let holders = holders_of(&self.graph, data).filter(move |_| self.flow.is_live(data));
-        holders.filter_map(|holder| self.deferral(holder))
+        let wait_sources =
+            wait_sources_of(&self.graph, data).filter(move |_| self.flow.is_live(data));
+        wait_sources.filter_map(|wait_source| self.deferral(wait_source))
     }
 }

@@ -14,7 +14,7 @@ use crate::model::{Index, Kind, Reference, Role};
 /// One edge out of a data source or call that makes reads wait.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Wait {
-    pub holder: NodeId,
+    pub wait_source: NodeId,
     pub edge: Edge,
     pub reason: Reason,
     /// Whether the target's ancestors count too.
@@ -33,12 +33,12 @@ pub enum Reason {
 
 impl Wait {
     pub fn hop(&self) -> Hop {
-        Hop { from: self.holder, edge: self.edge }
+        Hop { from: self.wait_source, edge: self.edge }
     }
 }
 
 #[derive(Debug)]
-struct Holder {
+struct WaitSource {
     waits: Vec<Wait>,
     /// Shared by every data source below a call, and built only when asked for.
     awaited: OnceLock<FixedBitSet>,
@@ -46,32 +46,34 @@ struct Holder {
 
 #[derive(Clone, Debug)]
 pub struct Waits {
-    holders: Arc<FxHashMap<NodeId, Holder>>,
+    wait_sources: Arc<FxHashMap<NodeId, WaitSource>>,
 }
 
 impl Waits {
     pub(crate) fn new(graph: &Graph) -> Self {
-        let holders = graph
+        let wait_sources = graph
             .nodes()
             .filter(|&node| matches!(graph.kind(node), Kind::Data | Kind::Call))
-            .map(|node| (node, Holder { waits: waits_of(graph, node), awaited: OnceLock::new() }))
-            .filter(|(_, holder)| !holder.waits.is_empty());
-        Self { holders: Arc::new(holders.collect()) }
+            .map(|node| {
+                (node, WaitSource { waits: waits_of(graph, node), awaited: OnceLock::new() })
+            })
+            .filter(|(_, wait_source)| !wait_source.waits.is_empty());
+        Self { wait_sources: Arc::new(wait_sources.collect()) }
     }
 
     /// The waits written on one data source or call.
-    pub fn held_by(&self, holder: NodeId) -> &[Wait] {
-        self.holders.get(&holder).map_or(&[], |holder| &holder.waits)
+    pub fn held_by(&self, wait_source: NodeId) -> &[Wait] {
+        self.wait_sources.get(&wait_source).map_or(&[], |wait_source| &wait_source.waits)
     }
 
-    /// A data source's own waits, then those of its other holders.
+    /// A data source's own waits, then those of its other wait sources.
     pub fn of<'a>(&'a self, graph: &'a Graph, data: NodeId) -> impl Iterator<Item = &'a Wait> {
-        holders_of(graph, data).flat_map(|holder| self.held_by(holder))
+        wait_sources_of(graph, data).flat_map(|wait_source| self.held_by(wait_source))
     }
 
-    /// Every node that the holder's waits reach, managed or not.
-    pub fn awaited_through(&self, graph: &Graph, holder: NodeId) -> Option<&FixedBitSet> {
-        let Holder { waits, awaited } = self.holders.get(&holder)?;
+    /// Every node that the wait source's waits reach, managed or not.
+    pub fn awaited_through(&self, graph: &Graph, wait_source: NodeId) -> Option<&FixedBitSet> {
+        let WaitSource { waits, awaited } = self.wait_sources.get(&wait_source)?;
         Some(awaited.get_or_init(|| {
             let transitive = waits.iter().filter(|wait| wait.transitive);
             let mut awaited = graph.with_ancestors(transitive.map(|wait| wait.edge.node));
@@ -95,8 +97,10 @@ impl Waits {
 
     fn awaited_of_kind(&self, graph: &Graph, data: NodeId, kind: Kind) -> Vec<NodeId> {
         let mut awaited = FixedBitSet::new();
-        for holder in holders_of(graph, data) {
-            self.awaited_through(graph, holder).into_iter().for_each(|set| awaited.union_with(set));
+        for wait_source in wait_sources_of(graph, data) {
+            self.awaited_through(graph, wait_source)
+                .into_iter()
+                .for_each(|set| awaited.union_with(set));
         }
         let nodes = awaited.ones().map(|index| NodeId(index as u32));
         nodes.filter(|&node| graph.kind(node) == kind).collect()
@@ -115,7 +119,7 @@ impl Waits {
 
 /// All that can make a data source wait: itself, the calls above it, then those that they borrow
 /// from.
-pub fn holders_of(graph: &Graph, data: NodeId) -> impl Iterator<Item = NodeId> {
+pub fn wait_sources_of(graph: &Graph, data: NodeId) -> impl Iterator<Item = NodeId> {
     let own = move || std::iter::once(data).chain(graph.enclosing_calls(data));
     own().chain(closure(own(), |borrower| {
         let hops =
@@ -124,9 +128,9 @@ pub fn holders_of(graph: &Graph, data: NodeId) -> impl Iterator<Item = NodeId> {
     }))
 }
 
-/// The data sources that a holder makes wait, in node order: the inverse of `holders_of`.
-pub fn reads_of(graph: &Graph, holder: NodeId) -> Vec<NodeId> {
-    let borrowers = closure([holder], |lender| {
+/// The data sources that a wait source makes wait, in node order: the inverse of `wait_sources_of`.
+pub fn reads_of(graph: &Graph, wait_source: NodeId) -> Vec<NodeId> {
+    let borrowers = closure([wait_source], |lender| {
         let end = graph.callee(lender).and_then(|callee| graph.end(callee));
         let hops = end.into_iter().flat_map(|end| {
             let hop = move |edge: &Edge| Hop { from: edge.node, edge: Edge { node: end, ..*edge } };
@@ -134,7 +138,7 @@ pub fn reads_of(graph: &Graph, holder: NodeId) -> Vec<NodeId> {
         });
         hops.filter(|&hop| borrows(graph, hop)).map(|hop| hop.from)
     });
-    let nodes = borrowers.into_iter().chain([holder]).flat_map(|n| graph.below(n).chain([n]));
+    let nodes = borrowers.into_iter().chain([wait_source]).flat_map(|n| graph.below(n).chain([n]));
     let mut reads: Vec<_> = nodes.filter(|&node| graph.kind(node) == Kind::Data).collect();
     reads.sort_unstable();
     reads.dedup();
@@ -142,12 +146,12 @@ pub fn reads_of(graph: &Graph, holder: NodeId) -> Vec<NodeId> {
 }
 
 /// The references by which a data source comes to wait with a call that is not above it.
-pub fn borrowing(graph: &Graph, data: NodeId, holder: NodeId) -> Vec<Hop> {
-    if data == holder || graph.is_below(data, holder) {
+pub fn borrowing(graph: &Graph, data: NodeId, wait_source: NodeId) -> Vec<Hop> {
+    if data == wait_source || graph.is_below(data, wait_source) {
         return Vec::new();
     }
     let allows = |hop: Hop| hop.edge.via == Via::Enclosing || borrows(graph, hop);
-    let path = graph.shortest_path(data, allows, |node| node == holder).unwrap_or_default();
+    let path = graph.shortest_path(data, allows, |node| node == wait_source).unwrap_or_default();
     path.into_iter().filter(|hop| hop.edge.via != Via::Enclosing).collect()
 }
 
@@ -178,25 +182,27 @@ fn closure<Next: Iterator<Item = NodeId>>(
 
 /// OpenTofu orders by an entry with an instance key but defers no read for it, unless a data
 /// source names a managed resource itself.
-pub fn is_dropped_for_its_key(graph: &Graph, holder: NodeId, entry: &Reference) -> bool {
+pub fn is_dropped_for_its_key(graph: &Graph, wait_source: NodeId, entry: &Reference) -> bool {
     graph.engine == Engine::Tofu
         && entry.index == Index::Literal
         && match entry.target.kind {
             Kind::Call | Kind::Ephemeral => true,
-            kind => kind.has_type() && graph.kind(holder) == Kind::Call,
+            kind => kind.has_type() && graph.kind(wait_source) == Kind::Call,
         }
 }
 
-fn waits_of(graph: &Graph, holder: NodeId) -> Vec<Wait> {
-    let is_data = graph.kind(holder) == Kind::Data;
-    let has_condition = is_data && graph.item(holder).condition().is_some();
+fn waits_of(graph: &Graph, wait_source: NodeId) -> Vec<Wait> {
+    let is_data = graph.kind(wait_source) == Kind::Data;
+    let has_condition = is_data && graph.item(wait_source).condition().is_some();
     let is_entry = |reference: &Reference| reference.role == Role::DependsOn;
     let mut waits = Vec::new();
-    for &edge in graph.dependencies(holder) {
-        let mut add = |reason, transitive| waits.push(Wait { holder, edge, reason, transitive });
+    for &edge in graph.dependencies(wait_source) {
+        let mut add =
+            |reason, transitive| waits.push(Wait { wait_source, edge, reason, transitive });
         let target = graph.kind(edge.node);
-        match graph.reference(holder, edge.via) {
-            Some(entry) if is_entry(entry) && is_dropped_for_its_key(graph, holder, entry) => {}
+        match graph.reference(wait_source, edge.via) {
+            Some(entry) if is_entry(entry) && is_dropped_for_its_key(graph, wait_source, entry) => {
+            }
             Some(_) if is_data && target == Kind::Data => {}
             Some(entry) if is_entry(entry) => {
                 add(Reason::DependsOn, !is_data || !target.has_type())

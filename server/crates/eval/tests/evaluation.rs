@@ -94,6 +94,7 @@ fn what_we_cannot_compute_is_no_ground_for_a_claim() {
         "abspath(\"a\") == \"a\" ? local.x : \"b\"",
         "try(formatdate(\"YYYY\", \"a\"), local.x)",
         "try([formatdate(\"YYYY\", \"a\"), local.x], [])",
+        "merge({ b = local.x }, newfunction()).b",
     ] {
         assert_not_known_to_us(&evaluated(expression), expression);
     }
@@ -125,6 +126,19 @@ fn a_list_that_doubles_ends_as_not_known_to_us() {
     for step in ["concat(v, v)", "flatten([v, v])", "setproduct(v, v)"] {
         assert_not_known_to_us(&repeated("[1, 2]", step, 80), step);
     }
+}
+
+#[test]
+fn a_long_chain_of_merges_keeps_only_what_is_unknown() {
+    let chain = |links: usize| {
+        let add = |v: Value, n| with_v(&v, &format!("merge(v, {{ k{n} = {n} }})")).settled();
+        (0..links).fold(evaluated("{ first = local.x }"), add)
+    };
+    assert_eq!(with_v(&chain(90), "length(v)").sketch(), "91");
+    let long = chain(500);
+    assert!(with_v(&long, "v.first").cause.is_unknown());
+    assert_not_known_to_us(&with_v(&long, "v.k1"), "a dropped field");
+    assert_not_known_to_us(&with_v(&long, "length(v)"), "the length");
 }
 
 #[test]

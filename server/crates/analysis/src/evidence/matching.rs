@@ -213,11 +213,13 @@ fn outline(mut term: &Term) -> Option<u64> {
 fn in_common_module(unit: &Unit, node: NodeId, resource: NodeId) -> Option<(NodeId, Substitution)> {
     let graph = &unit.graph;
     let mut above = graph.with_calls(node);
-    let holder = above.find(|&each| path_from(graph, graph.scope_of(each), resource).is_some())?;
-    let terms = Terms::new(graph, graph.scope_of(holder));
+    let wait_source =
+        above.find(|&each| path_from(graph, graph.scope_of(each), resource).is_some())?;
+    let terms = Terms::new(graph, graph.scope_of(wait_source));
     let lookup = Lookup::new(&terms, node);
-    let source = Source::new(&terms, holder, &lookup, lookup.compare(&terms, resource)?).ok()?;
+    let source =
+        Source::new(&terms, wait_source, &lookup, lookup.compare(&terms, resource)?).ok()?;
     let substitution = Substitution::new(unit, &terms, &lookup, source)?;
     let feeds_resource = graph.with_descendants([node]).contains(resource.index());
-    (!feeds_resource).then_some((holder, substitution))
+    (!feeds_resource).then_some((wait_source, substitution))
 }

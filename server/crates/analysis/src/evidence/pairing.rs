@@ -40,10 +40,10 @@ pub(crate) enum Pick {
 }
 
 impl Source {
-    /// `holder` is the lookup, or the call above it, in the base module of `terms`.
+    /// `wait_source` is the lookup, or the call above it, in the base module of `terms`.
     pub fn new(
         terms: &Terms,
-        holder: NodeId,
+        wait_source: NodeId,
         lookup: &Lookup,
         found: Match,
     ) -> Result<Self, Unpaired> {
@@ -56,7 +56,7 @@ impl Source {
                 graph.address(resource)
             )));
         };
-        let pairing = Pairing { terms, holder, lookup, found: &found };
+        let pairing = Pairing { terms, wait_source, lookup, found: &found };
         let mut steps = Vec::new();
         for block in path {
             let Some(pick) = pairing.pick(block) else {
@@ -81,7 +81,7 @@ impl Source {
 
 struct Pairing<'a> {
     terms: &'a Terms<'a>,
-    holder: NodeId,
+    wait_source: NodeId,
     lookup: &'a Lookup,
     found: &'a Match,
 }
@@ -107,7 +107,7 @@ impl Pairing<'_> {
         }
         let mut followers = self.terms.repeated_blocks(self.lookup.node).into_iter().rev();
         visited
-            .or_else(|| self.key_in_holder(block))
+            .or_else(|| self.key_in_wait_source(block))
             .or_else(|| followers.find(|&each| follows(self.terms, each, block)).map(Term::Key))
             .and_then(|key| self.at(block, &key))
             .or_else(|| self.if_any(block))
@@ -131,7 +131,7 @@ impl Pairing<'_> {
             // The element may be a number or a string, which never equal each other.
             Term::Text(text) if text.parse::<f64>().is_ok() => return None,
             Term::Text(text) => quoted(text),
-            _ => self.spell(self.holder, value)?,
+            _ => self.spell(self.wait_source, value)?,
         };
         let path: String = path
             .iter()
@@ -146,17 +146,17 @@ impl Pairing<'_> {
             .then_some(Pick::IfAny)
     }
 
-    /// The key by which the holder itself refers to a block, if it uses just one.
-    fn key_in_holder(&self, block: NodeId) -> Option<Term> {
-        let references = self.terms.graph.references(self.holder);
+    /// The key by which the wait source itself refers to a block, if it uses just one.
+    fn key_in_wait_source(&self, block: NodeId) -> Option<Term> {
+        let references = self.terms.graph.references(self.wait_source);
         let keyed = references.filter(|(reference, named)| {
             *named == Some(block) && matches!(reference.index, Index::Literal | Index::Computed)
         });
         let spans: Vec<_> = keyed.map(|(reference, _)| reference.at).collect();
-        let keys = expressions(self.terms, self.holder).into_iter().filter_map(|expr| {
+        let keys = expressions(self.terms, self.wait_source).into_iter().filter_map(|expr| {
             let ExprKind::Traversal(root, steps) = &expr.kind else { return None };
             let key = split_target(root, steps)?.1.first()?.key()?;
-            spans.contains(&expr.at).then(|| self.terms.of(self.holder, key))
+            spans.contains(&expr.at).then(|| self.terms.of(self.wait_source, key))
         });
         only(keys)
     }
@@ -173,7 +173,7 @@ impl Pairing<'_> {
         let (key, in_lookup) = match key {
             Term::Text(text) if counts => (text.parse::<u32>().ok()?.to_string(), false),
             Term::Text(text) => (quoted(text), false),
-            _ => (self.spell(self.holder, key).map(|key| (key, false)))
+            _ => (self.spell(self.wait_source, key).map(|key| (key, false)))
                 .or_else(|| self.spell(self.lookup.node, key).map(|key| (key, true)))?,
         };
         Some(Pick::At { key, in_lookup, is_sure })

@@ -63,7 +63,7 @@ pub fn consequences(root: &Root, node: NodeId) -> Vec<Section> {
 pub(crate) fn why_deferred(root: &Root, data: NodeId) -> Vec<Section> {
     let (graph, address) = (&root.graph, root.graph.address(data));
     let by_wait = root.deferrals_of(data).map(|deferral| {
-        let awaited = root.waits.awaited_through(graph, deferral.holder);
+        let awaited = root.waits.awaited_through(graph, deferral.wait_source);
         let nodes =
             awaited.into_iter().flat_map(FixedBitSet::ones).map(|index| NodeId(index as u32));
         let size = match nodes.filter(|&node| graph.kind(node) == Kind::Resource).count() {
@@ -71,7 +71,7 @@ pub(crate) fn why_deferred(root: &Root, data: NodeId) -> Vec<Section> {
             count => format!(" (it waits for {count} resources)"),
         };
         let title = format!("{address} is read during apply {}{size}", deferral.condition(graph));
-        let mut steps = crate::explanation::borrowing_notes(graph, data, deferral.holder);
+        let mut steps = crate::explanation::borrowing_notes(graph, data, deferral.wait_source);
         steps.extend(chains(graph, deferral));
         Section::new(title, steps)
     });
@@ -108,13 +108,13 @@ fn chains(graph: &Graph, deferral: &Deferral) -> Vec<Note> {
 /// What one cause defers, and the harm.
 pub(crate) fn deferred_by(root: &Root, deferral: &Deferral) -> Vec<Section> {
     let graph = &root.graph;
-    let (holder, reads) =
-        (graph.address(deferral.holder), counted(deferral.reads.len(), "data read"));
+    let (wait_source, reads) =
+        (graph.address(deferral.wait_source), counted(deferral.reads.len(), "data read"));
     let mut steps = chains(graph, deferral);
-    let inner = deferral.reads.iter().filter(|&&read| read != deferral.holder);
+    let inner = deferral.reads.iter().filter(|&&read| read != deferral.wait_source);
     steps.extend(inner.map(|&read| read_note(graph, read)));
     let cause =
-        Section::new(format!("{holder} defers {reads} {}", deferral.condition(graph)), steps);
+        Section::new(format!("{wait_source} defers {reads} {}", deferral.condition(graph)), steps);
     std::iter::once(cause).chain(harm_sections(graph, "That", &deferral.impact)).collect()
 }
 
@@ -178,7 +178,7 @@ fn set_off_by(root: &Root, node: NodeId) -> Vec<Section> {
     for deferral in root.deferrals.iter() {
         let Some(wait) = deferral.waits.iter().map(|(wait, _)| wait).find(fires) else { continue };
         steps.extend(chain(graph, &[wait.hop()]));
-        let inner = deferral.reads.iter().filter(|&&read| read != deferral.holder);
+        let inner = deferral.reads.iter().filter(|&&read| read != deferral.wait_source);
         steps.extend(inner.map(|&read| read_note(graph, read)));
         reads.extend(&deferral.reads);
     }

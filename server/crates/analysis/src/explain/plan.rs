@@ -12,7 +12,7 @@ use crate::explanation::{chain, effect_note};
 use crate::flow::{Harm, Impact, Origin};
 use crate::graph::{Graph, NodeId, without_keys};
 use crate::model::Kind;
-use crate::waits::{Wait, Waits, holders_of};
+use crate::waits::{Wait, Waits, wait_sources_of};
 use crate::wording::counted;
 use crate::{Directory, Note, Project, Replacement, Root, Setup};
 
@@ -46,15 +46,17 @@ pub fn explain_plan(project: &Project, root: &Root, plan: &Plan) -> PlanExplanat
     let directory = project.directory(root.path()).expect("a root is of its project");
     let root = Root::new(project, &taught_by(plan, directory), None);
     let tracer = Tracer::new(&root, plan);
-    let mut by_holder = BTreeMap::<NodeId, Changes>::new();
+    let mut by_wait_source = BTreeMap::<NodeId, Changes>::new();
     for &(read, change) in &tracer.reads {
         tracer
-            .holders_behind(read)
+            .wait_sources_behind(read)
             .into_iter()
-            .for_each(|h| by_holder.entry(h).or_default().push((read, change)));
+            .for_each(|h| by_wait_source.entry(h).or_default().push((read, change)));
     }
-    let mut causes: Vec<PlanCause> =
-        by_holder.iter().filter_map(|(&holder, reads)| tracer.cause(holder, reads)).collect();
+    let mut causes: Vec<PlanCause> = by_wait_source
+        .iter()
+        .filter_map(|(&wait_source, reads)| tracer.cause(wait_source, reads))
+        .collect();
     causes.sort_by_key(|cause| std::cmp::Reverse((cause.replaces.len(), cause.reads.len())));
 
     let others = |is_wanted: fn(&ResourceChange) -> bool| {
@@ -111,10 +113,10 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// The first of a holder's waits that this plan fires, with the changed resource.
-    fn fired(&self, holder: NodeId) -> Option<(Wait, NodeId)> {
+    /// The first of a wait source's waits that this plan fires, with the changed resource.
+    fn fired(&self, wait_source: NodeId) -> Option<(Wait, NodeId)> {
         let graph = &self.root.graph;
-        self.root.waits.held_by(holder).iter().find_map(|wait| {
+        self.root.waits.held_by(wait_source).iter().find_map(|wait| {
             let every_plan =
                 self.root.flow.trigger(wait).filter(|&t| graph.kind(t) == Kind::Ephemeral);
             let is_cause = |node| self.pending.contains_key(&node) || Some(node) == every_plan;
@@ -123,30 +125,32 @@ impl<'a> Tracer<'a> {
     }
 
     /// The blocks responsible for a deferred read: by their waits, else by its unknown argument.
-    fn holders_behind(&self, read: NodeId) -> Vec<NodeId> {
+    fn wait_sources_behind(&self, read: NodeId) -> Vec<NodeId> {
         let (graph, flow) = (&self.root.graph, &self.root.flow);
-        let fired = |read| holders_of(graph, read).filter(|&holder| self.fired(holder).is_some());
-        let mut holders: Vec<NodeId> = fired(read).collect();
-        if holders.is_empty() {
+        let fired = |read| {
+            wait_sources_of(graph, read).filter(|&wait_source| self.fired(wait_source).is_some())
+        };
+        let mut wait_sources: Vec<NodeId> = fired(read).collect();
+        if wait_sources.is_empty() {
             let feeds = |&other: &NodeId| {
                 flow.impact(graph, [other]).effects.iter().any(|e| e.node == read)
             };
-            holders
+            wait_sources
                 .extend(self.reads.iter().map(|&(other, _)| other).filter(feeds).flat_map(fired));
-            holders.sort();
-            holders.dedup();
+            wait_sources.sort();
+            wait_sources.dedup();
         }
-        if holders.is_empty() && flow.unknown_argument(read).is_some() {
-            holders.push(read);
+        if wait_sources.is_empty() && flow.unknown_argument(read).is_some() {
+            wait_sources.push(read);
         }
-        holders
+        wait_sources
     }
 
-    fn cause(&self, holder: NodeId, reads: &Changes) -> Option<PlanCause> {
+    fn cause(&self, wait_source: NodeId, reads: &Changes) -> Option<PlanCause> {
         let graph = &self.root.graph;
-        let mut cause = match self.fired(holder) {
+        let mut cause = match self.fired(wait_source) {
             Some((wait, changed)) => self.by_wait(wait, changed)?,
-            None => self.by_argument(holder)?,
+            None => self.by_argument(wait_source)?,
         };
         for &(read, change) in reads {
             let message = format!("{} is read during apply", change.address);
@@ -171,14 +175,15 @@ impl<'a> Tracer<'a> {
 
     fn by_wait(&self, wait: Wait, changed: NodeId) -> Option<PlanCause> {
         let graph = &self.root.graph;
-        let (holder, waits) = (wait.holder, vec![(wait, changed)]);
-        let deferral = Deferral { holder, waits, reads: Vec::new(), impact: Impact::default() };
+        let (wait_source, waits) = (wait.wait_source, vec![(wait, changed)]);
+        let deferral =
+            Deferral { wait_source, waits, reads: Vec::new(), impact: Impact::default() };
         let message = match self.pending.get(&changed) {
             Some(change) => format!("{} is {}", change.address, change.pending()?),
             None => format!("{} is opened again on every plan", graph.address(changed)),
         };
         let steps = chain(graph, &Waits::chain(graph, &wait, |node| node == changed)?);
-        Some(self.opening(holder, deferral.at(graph), message, steps, deferral.help(graph)))
+        Some(self.opening(wait_source, deferral.at(graph), message, steps, deferral.help(graph)))
     }
 
     fn by_argument(&self, read: NodeId) -> Option<PlanCause> {
@@ -199,13 +204,13 @@ impl<'a> Tracer<'a> {
 
     fn opening(
         &self,
-        holder: NodeId,
+        wait_source: NodeId,
         at: Anchor,
         message: String,
         steps: Vec<Note>,
         help: String,
     ) -> PlanCause {
-        let address = self.root.graph.address(holder);
+        let address = self.root.graph.address(wait_source);
         PlanCause { address, at, message, steps, reads: Vec::new(), replaces: Vec::new(), help }
     }
 

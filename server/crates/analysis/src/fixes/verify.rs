@@ -104,7 +104,8 @@ fn check_gone(before: &Analysis, after: &Analysis, findings: &[&Finding]) -> Res
     let roots: FxHashSet<&Path> = findings.iter().map(|finding| &*finding.root).collect();
     let [old, new] = [before, after].map(|analysis| {
         let mut by_block = FxHashMap::<_, Vec<_>>::default();
-        for f in roots.iter().filter_map(|path| analysis.root(path)).flat_map(|r| &*r.findings) {
+        for f in roots.iter().filter_map(|path| analysis.root(path)).flat_map(|r| r.free_findings())
+        {
             let known = by_block.entry((&f.root, f.code, &f.address)).or_default();
             known.push((f, analysis.project.text(f.at)));
         }
@@ -131,9 +132,9 @@ fn check_gone(before: &Analysis, after: &Analysis, findings: &[&Finding]) -> Res
 fn check_first_plan(comparison: &Comparison, old: &Root, new: &Root) -> Result<(), Refusal> {
     let has_entries = |graph: &Graph, node| graph.item(node).depends_on().is_some();
     let rewritten = old.deferrals.iter().filter(|deferral| {
-        has_entries(&old.graph, deferral.holder)
+        has_entries(&old.graph, deferral.wait_source)
             && !comparison
-                .successor(deferral.holder)
+                .successor(deferral.wait_source)
                 .is_some_and(|same| has_entries(&new.graph, same))
     });
     let effects = rewritten.flat_map(|deferral| deferral.impact.of(Harm::InstancesUnknown));
@@ -155,7 +156,7 @@ fn check_first_plan(comparison: &Comparison, old: &Root, new: &Root) -> Result<(
 
 fn check_findings(old: &Root, new: &Root, tolerated: &[Code]) -> Result<(), Refusal> {
     let mut worst = FxHashMap::<(Code, &str), Severity>::default();
-    for finding in old.findings.iter() {
+    for finding in old.free_findings() {
         let known = worst.entry((finding.code, &finding.address)).or_insert(finding.severity);
         *known = finding.severity.max(*known);
     }
@@ -163,7 +164,7 @@ fn check_findings(old: &Root, new: &Root, tolerated: &[Code]) -> Result<(), Refu
         let known = worst.get(&(finding.code, finding.address.as_str()));
         !tolerated.contains(&finding.code) && known.is_none_or(|&known| known < finding.severity)
     };
-    match new.findings.iter().filter(is_new).max_by_key(|finding| finding.severity) {
+    match new.free_findings().filter(is_new).max_by_key(|finding| finding.severity) {
         Some(finding) => refuse!("it would cause {}: {}", finding.code, finding.message),
         None => Ok(()),
     }
@@ -244,7 +245,7 @@ fn check_waits(comparison: &Comparison, old: &Root, new: &Root) -> Result<(), Re
         |node| new.graph.item(node).references.iter().any(|r| r.role == Role::DependsOn);
     for (old_read, new_read) in comparison.pairs() {
         let can_wait = matches!(new.graph.kind(new_read), Kind::Data | Kind::Unseen);
-        if !can_wait || !crate::waits::holders_of(&new.graph, new_read).any(has_depends_on) {
+        if !can_wait || !crate::waits::wait_sources_of(&new.graph, new_read).any(has_depends_on) {
             continue;
         }
         let before = old.waits.waits_for(&old.graph, old_read);

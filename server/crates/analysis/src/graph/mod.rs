@@ -312,12 +312,12 @@ impl Graph {
 
     /// The reference that makes an edge out of `dependent`.
     pub fn reference(&self, dependent: NodeId, via: Via) -> Option<&Reference> {
-        let (holder, index) = match via {
+        let (referrer, index) = match via {
             Via::Reference(index) => (dependent, index),
             Via::Input(index) => (self.enclosing_calls(dependent).next()?, index),
             _ => return None,
         };
-        Some(&self.item(holder).references[index as usize])
+        Some(&self.item(referrer).references[index as usize])
     }
 
     /// Whether any expression may read this argument of a managed resource.

@@ -28,18 +28,26 @@ pub(super) struct Chains {
 /// Adds whole chains, worst first and taking the causes in turn, while they fit in `budget` blocks.
 pub(super) fn involving(root: &Root, focus: NodeId, budget: usize) -> Chains {
     let subject = Subject::new(root, focus);
-    let mut stories: Vec<Story> = root.deferrals.iter().filter_map(|d| subject.story(d)).collect();
-    stories.sort_by_key(|story| (story.is_remote, !story.is_harmful()));
-    let mut strands: Vec<_> = (stories.iter())
-        .flat_map(|story| story.strands().enumerate().map(move |(turn, s)| (turn, story, s)))
+    let mut explanations: Vec<Explanation> =
+        root.deferrals.iter().filter_map(|d| subject.explanation(d)).collect();
+    explanations.sort_by_key(|explanation| (explanation.is_remote, !explanation.is_harmful()));
+    let mut strands: Vec<_> = (explanations.iter())
+        .flat_map(|explanation| {
+            explanation.strands().enumerate().map(move |(turn, s)| (turn, explanation, s))
+        })
         .collect();
-    strands.sort_by_key(|&(turn, story, strand)| {
-        (story.is_remote, !strand.is_harmful(), story.deferral.holder != focus, turn)
+    strands.sort_by_key(|&(turn, explanation, strand)| {
+        (
+            explanation.is_remote,
+            !strand.is_harmful(),
+            explanation.deferral.wait_source != focus,
+            turn,
+        )
     });
 
     let mut chains = Chains::default();
-    for (_, story, strand) in strands {
-        let chain = story.chain(&root.graph, strand);
+    for (_, explanation, strand) in strands {
+        let chain = explanation.chain(&root.graph, strand);
         let added = chain.parts.keys().filter(|node| !chains.parts.contains_key(node)).count();
         if !chains.parts.is_empty() && chains.parts.len() + added > budget {
             chains.has_more = true;
@@ -79,19 +87,26 @@ impl Chains {
         };
         let is_direct = trigger == named || graph.is_below(trigger, named);
         let label = Some(if is_direct { word.to_owned() } else { format!("{word}, indirect") });
-        let at = graph.edge_anchor(wait.holder, wait.edge);
-        self.links.push(Link { from: wait.holder, to: trigger, kind, at, label, in_chain: true });
+        let at = graph.edge_anchor(wait.wait_source, wait.edge);
+        self.links.push(Link {
+            from: wait.wait_source,
+            to: trigger,
+            kind,
+            at,
+            label,
+            in_chain: true,
+        });
     }
 
     fn add_read(&mut self, graph: &Graph, deferral: &Deferral, read: NodeId) {
         self.cast(read, Role::Deferred, "read deferred until apply".to_owned());
-        if read != deferral.holder {
+        if read != deferral.wait_source {
             let mut detail = format!("defers {}", counted(deferral.reads.len(), "read"));
             if let replaced @ 1.. = deferral.impact.of(Harm::Replaced).count() {
                 detail += &format!(", may replace {replaced}");
             }
-            self.cast(deferral.holder, Role::Cause, detail);
-            let (to, kind, at) = (deferral.holder, LinkKind::Defers, deferral.at(graph));
+            self.cast(deferral.wait_source, Role::Cause, detail);
+            let (to, kind, at) = (deferral.wait_source, LinkKind::Defers, deferral.at(graph));
             self.links.push(Link { from: read, to, kind, at, label: None, in_chain: true });
         }
     }
@@ -136,9 +151,9 @@ impl<'a> Subject<'a> {
     }
 
     /// The part of a deferral that concerns the focus.
-    fn story(&self, deferral: &'a Deferral) -> Option<Story<'a>> {
+    fn explanation(&self, deferral: &'a Deferral) -> Option<Explanation<'a>> {
         let (graph, flow) = (&self.root.graph, &self.root.flow);
-        let whole = |triggers| Story {
+        let whole = |triggers| Explanation {
             deferral,
             triggers,
             reads: Cow::Borrowed(&deferral.reads),
@@ -150,7 +165,7 @@ impl<'a> Subject<'a> {
             let blamed = deferral.waits.iter().filter(|(wait, _)| wait.reason == deferral.reason());
             blamed.take(2).copied().collect()
         };
-        if self.holds(deferral.holder) {
+        if self.holds(deferral.wait_source) {
             return Some(whole(blamed()));
         }
         let reads: Vec<_> =
@@ -158,21 +173,21 @@ impl<'a> Subject<'a> {
         if !reads.is_empty() {
             let impact = flow.impact(graph, reads.iter().copied());
             let (ends, impact) = (impact.effects.clone(), Cow::Owned(impact));
-            return Some(Story { reads: Cow::Owned(reads), impact, ends, ..whole(blamed()) });
+            return Some(Explanation { reads: Cow::Owned(reads), impact, ends, ..whole(blamed()) });
         }
         let is_hit = |effect: &&Effect| self.holds(effect.node) || effect.after == Some(self.focus);
         let mut ends: Vec<Effect> =
             deferral.impact.effects.iter().filter(is_hit).cloned().collect();
         if !ends.is_empty() {
             ends.sort_by_key(|effect| effect.node != self.focus);
-            return Some(Story { reads: Cow::default(), ends, ..whole(blamed()) });
+            return Some(Explanation { reads: Cow::default(), ends, ..whole(blamed()) });
         }
         let (wait, nearest) = *deferral.waits.iter().find(|(wait, _)| self.fires(wait))?;
         let named = graph.declared(wait.edge.node);
         let is_remote = !self.holds(nearest) && !graph.is_below(self.focus, named);
         let trigger = if self.holds(nearest) { nearest } else { self.focus };
-        let story = Story { is_remote, ..whole(vec![(wait, trigger)]) };
-        (!is_remote || story.is_harmful()).then_some(story)
+        let explanation = Explanation { is_remote, ..whole(vec![(wait, trigger)]) };
+        (!is_remote || explanation.is_harmful()).then_some(explanation)
     }
 
     fn fires(&self, wait: &Wait) -> bool {
@@ -181,7 +196,7 @@ impl<'a> Subject<'a> {
     }
 }
 
-struct Story<'a> {
+struct Explanation<'a> {
     deferral: &'a Deferral,
     triggers: Vec<(Wait, NodeId)>,
     /// The reads to show even if nothing follows from them.
@@ -206,7 +221,7 @@ impl Strand<'_> {
     }
 }
 
-impl Story<'_> {
+impl Explanation<'_> {
     fn strands(&self) -> impl Iterator<Item = Strand<'_>> {
         let effects = self.ends.iter().map(Strand::Effect);
         effects.chain(self.reads.iter().copied().map(Strand::Read))

@@ -144,6 +144,6 @@ pub fn subject_at(analysis: &Analysis, file: FileId, offset: u32) -> Option<(&Ro
 fn takes_part_in_harm(root: &Root, node: NodeId) -> bool {
     root.deferrals.iter().any(|deferral| {
         let mut harmful = deferral.impact.harmful();
-        harmful.any(|effect| [deferral.holder, effect.read, effect.node].contains(&node))
+        harmful.any(|effect| [deferral.wait_source, effect.read, effect.node].contains(&node))
     })
 }

@@ -15,20 +15,20 @@ use crate::{Engine, Version};
 /// One way from a block, through an empty one, to a resource.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Chain {
-    /// From the holder to the block in the middle.
+    /// From the dependent to the block in the middle.
     pub first: Hop,
-    /// The last hop within the holder's module; naming its target repairs the order.
+    /// The last hop within the dependent's module; naming its target repairs the order.
     pub onward: Hop,
     /// The block that has no instances: the middle one, or one inside it.
     pub empty: NodeId,
     /// The nearest resource behind `onward`, or a module that was not analysed.
     pub resource: NodeId,
-    /// The holder is a data source that nothing defers, so no release orders it.
+    /// The dependent is a data source that nothing defers, so no release orders it.
     pub is_read_at_plan: bool,
 }
 
 impl Chain {
-    /// The block that `onward` names in the holder's module.
+    /// The block that `onward` names in the dependent's module.
     pub(crate) fn target(&self, graph: &Graph) -> NodeId {
         named(graph, self.onward)
     }
@@ -60,17 +60,17 @@ impl<'a> Chains<'a> {
     }
 
     /// What a resource, data source or call fails to wait for on every release that may run it.
-    pub(crate) fn lost(&mut self, holder: NodeId) -> Vec<Chain> {
+    pub(crate) fn lost(&mut self, dependent: NodeId) -> Vec<Chain> {
         let graph = self.plan.graph;
         let pruning = Pruning::of(self.releases);
         let may_lose = |edge: &&Edge| match graph.kind(edge.node) {
-            Kind::Resource => pruning.contents || graph.kind(holder) == Kind::Data,
+            Kind::Resource => pruning.contents || graph.kind(dependent) == Kind::Data,
             Kind::CallEnd => pruning.contents,
             _ => false,
         };
         let mut chains: Vec<Chain> = Vec::new();
-        for &edge in graph.dependencies(holder).iter().filter(may_lose) {
-            for chain in self.find(Hop { from: holder, edge }, pruning, Question::Lost) {
+        for &edge in graph.dependencies(dependent).iter().filter(may_lose) {
+            for chain in self.find(Hop { from: dependent, edge }, pruning, Question::Lost) {
                 if chains.iter().all(|known| known.onward.edge.node != chain.onward.edge.node) {
                     chains.push(chain);
                 }
@@ -125,7 +125,7 @@ struct Search<'a, 'b> {
     scenario: Scenario<'a, 'b>,
     first: Hop,
     question: Question,
-    /// What the holder waits for in the scenario.
+    /// What the dependent waits for in the scenario.
     awaited: Awaited,
 }
 
@@ -168,7 +168,7 @@ impl Search<'_, '_> {
         chains
     }
 
-    /// Spares most entries the walk over all that the holder depends on.
+    /// Spares most entries the walk over all that the dependent depends on.
     fn drop_kept_by(&mut self, middle: NodeId, hops: &mut VecDeque<(Hop, NodeId)>) {
         let graph = self.plan.graph;
         let mut kept = Awaited::default();

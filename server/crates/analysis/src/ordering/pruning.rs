@@ -58,12 +58,12 @@ impl Awaited {
     }
 }
 
-/// An apply in which `holder` has instances, and as many other blocks as possible have none.
+/// An apply in which `dependent` has instances, and as many other blocks as possible have none.
 pub(super) struct Scenario<'a, 'b> {
     plan: PlanGraph<'a>,
     pub switches: &'b mut Switches<'a>,
     pub pruning: Pruning,
-    holder: NodeId,
+    dependent: NodeId,
     emptiness: FxHashMap<NodeId, bool>,
     /// The blocks that are taken as empty, by what their inputs come from.
     switched_off: FxHashMap<Option<NodeId>, Vec<NodeId>>,
@@ -75,13 +75,13 @@ impl<'a, 'b> Scenario<'a, 'b> {
         plan: PlanGraph<'a>,
         switches: &'b mut Switches<'a>,
         pruning: Pruning,
-        holder: NodeId,
+        dependent: NodeId,
     ) -> Self {
         let (emptiness, switched_off, conditions) = Default::default();
-        Self { plan, switches, pruning, holder, emptiness, switched_off, conditions }
+        Self { plan, switches, pruning, dependent, emptiness, switched_off, conditions }
     }
 
-    /// Takes a block as empty even if the holder would then be empty too.
+    /// Takes a block as empty even if the dependent would then be empty too.
     pub(super) fn suppose_empty(&mut self, block: NodeId) {
         self.emptiness.insert(block, true);
         let inputs = self.switches.inputs(block);
@@ -108,7 +108,7 @@ impl<'a, 'b> Scenario<'a, 'b> {
             return known;
         }
         let is_off = self.fits_those_switched_off(block)
-            && self.switches.can_be_empty_beside(block, &[self.holder]);
+            && self.switches.can_be_empty_beside(block, &[self.dependent]);
         self.emptiness.insert(block, false);
         if is_off {
             self.suppose_empty(block);

@@ -30,7 +30,7 @@ fn finding(graph: &Graph, deferral: &Deferral) -> Finding {
     Finding {
         related: notes(graph, deferral),
         replaces: deferral.impact.of(Harm::Replaced).map(replacement).collect(),
-        ..Finding::new(graph, deferral.holder, Code::DeferredRead, severity, message)
+        ..Finding::new(graph, deferral.wait_source, Code::DeferredRead, severity, message)
     }
     .pointing_at(deferral.at(graph), label(deferral))
     .with_help(deferral.help(graph))
@@ -81,12 +81,12 @@ fn replacement(graph: &Graph, deferral: &Deferral, first: &Effect) -> String {
         deferral.impact.of(Harm::Replaced).map(|effect| effect.node).collect();
     let (count, name) = (counted(replaced.len(), "resource"), deferral.name(graph, first.node));
     let count = if deferral.impact.is_cut { format!("at least {count}") } else { count };
-    let is_inside = replaced.iter().all(|&node| graph.is_below(node, deferral.holder));
-    let what = match graph.callee(deferral.holder).filter(|_| is_inside) {
+    let is_inside = replaced.iter().all(|&node| graph.is_below(node, deferral.wait_source));
+    let what = match graph.callee(deferral.wait_source).filter(|_| is_inside) {
         _ if replaced.len() == 1 => name,
         Some(inside) => {
             let (call, name) =
-                (deferral.name(graph, deferral.holder), graph.address_in(inside, first.node));
+                (deferral.name(graph, deferral.wait_source), graph.address_in(inside, first.node));
             format!("{count} in {call}, such as {name}")
         }
         None => format!("{count}, such as {name}"),
@@ -106,7 +106,7 @@ fn deferred(graph: &Graph, deferral: &Deferral) -> String {
         }
         ref reads => {
             let (reads, call) =
-                (counted(reads.len(), "data read"), deferral.name(graph, deferral.holder));
+                (counted(reads.len(), "data read"), deferral.name(graph, deferral.wait_source));
             format!("defers {reads} in {call} until apply")
         }
     }
@@ -126,8 +126,8 @@ fn notes(graph: &Graph, deferral: &Deferral) -> Vec<Note> {
     }
     let mut notes = Vec::new();
     for read in reads {
-        notes.extend(borrowing_notes(graph, read, deferral.holder));
-        if read != deferral.holder {
+        notes.extend(borrowing_notes(graph, read, deferral.wait_source));
+        if read != deferral.wait_source {
             let message = "read during apply, so its result is unknown in the plan".to_owned();
             notes.push(Note { at: graph.item(read).header(), message });
         }

@@ -97,10 +97,13 @@ fn reason(free: &Unit, bound: &Unit, finding: &Finding, names_variables: bool) -
 /// The blocks whose values or instances a warning rests on.
 fn involved(free: &Unit, finding: &Finding) -> Vec<NodeId> {
     let mut blocks = Vec::from_iter(finding.node);
-    let is_about = |holder| finding.node == Some(holder) && finding.code == Code::DeferredRead;
+    let is_about =
+        |wait_source| finding.node == Some(wait_source) && finding.code == Code::DeferredRead;
     for deferral in free.deferrals.iter() {
         let mut harms = deferral.impact.harmful().peekable();
-        if is_about(deferral.holder) || (finding.retold && deferral.at(&free.graph) == finding.at) {
+        if is_about(deferral.wait_source)
+            || (finding.retold && deferral.at(&free.graph) == finding.at)
+        {
             blocks.extend(harms.peek().map(|worst| worst.read));
             blocks.extend(harms.map(|effect| effect.node));
             blocks.extend(deferral.waits.iter().map(|&(_, trigger)| trigger));

@@ -10,16 +10,16 @@ use crate::{Code, Engine, Finding, Severity, Unit};
 pub(super) fn check(unit: &Unit) -> Vec<Finding> {
     let graph = &unit.graph;
     let (mut findings, mut effective) = (Vec::new(), FxHashSet::default());
-    let holders = graph.nodes().filter(|&node| matches!(graph.kind(node), Kind::Data | Kind::Call));
-    for holder in holders.filter(|&holder| unit.flow.is_live(holder)) {
-        for &edge in graph.dependencies(holder) {
+    let blocks = graph.nodes().filter(|&node| matches!(graph.kind(node), Kind::Data | Kind::Call));
+    for block in blocks.filter(|&block| unit.flow.is_live(block)) {
+        for &edge in graph.dependencies(block) {
             let Some(entry) =
-                graph.reference(holder, edge.via).filter(|r| r.role == Role::DependsOn)
+                graph.reference(block, edge.via).filter(|r| r.role == Role::DependsOn)
             else {
                 continue;
             };
-            match judge(unit, holder, edge, entry) {
-                Some(finding) if holds_a_read(unit, holder) => findings.push(finding),
+            match judge(unit, block, edge, entry) {
+                Some(finding) if holds_a_read(unit, block) => findings.push(finding),
                 _ => drop(effective.insert(entry.at)),
             }
         }
@@ -29,19 +29,19 @@ pub(super) fn check(unit: &Unit) -> Vec<Finding> {
     findings
 }
 
-fn holds_a_read(unit: &Unit, holder: NodeId) -> bool {
-    let mut nodes = unit.graph.below(holder).chain([holder]);
+fn holds_a_read(unit: &Unit, block: NodeId) -> bool {
+    let mut nodes = unit.graph.below(block).chain([block]);
     nodes.any(|node| unit.graph.kind(node) == Kind::Data && unit.flow.is_live(node))
 }
 
-fn judge(unit: &Unit, holder: NodeId, edge: Edge, entry: &Reference) -> Option<Finding> {
+fn judge(unit: &Unit, block: NodeId, edge: Edge, entry: &Reference) -> Option<Finding> {
     let graph = &unit.graph;
     let (target, kind) = (&entry.target, entry.target.kind);
-    let on_data = graph.kind(holder) == Kind::Data;
+    let on_data = graph.kind(block) == Kind::Data;
     let is_managed = unit.flow.reaches_managed(edge.node);
     // A shared module looks like a root, and its callers may pass a resource here.
-    let is_open_input = kind == Kind::Variable && graph.scope_of(holder) == ScopeId::ROOT;
-    let (severity, why, help) = if is_dropped_for_its_key(graph, holder, entry) && is_managed {
+    let is_open_input = kind == Kind::Variable && graph.scope_of(block) == ScopeId::ROOT;
+    let (severity, why, help) = if is_dropped_for_its_key(graph, block, entry) && is_managed {
         let why = "OpenTofu defers no read for an entry with an instance key, so the lookup can run too early";
         (
             Severity::Warning,
@@ -69,7 +69,7 @@ fn judge(unit: &Unit, holder: NodeId, edge: Edge, entry: &Reference) -> Option<F
     } else {
         return None;
     };
-    let message = format!("depends_on {target} defers nothing in {}: {why}", graph.address(holder));
-    let finding = Finding::new(graph, holder, Code::IneffectiveDependsOn, severity, message);
+    let message = format!("depends_on {target} defers nothing in {}: {why}", graph.address(block));
+    let finding = Finding::new(graph, block, Code::IneffectiveDependsOn, severity, message);
     Some(finding.pointing_at(entry.at, "defers nothing").with_help(help))
 }

@@ -1,7 +1,7 @@
 //! `module-not-analysed`: a call whose module was left out, and the limits on expansion.
 
 use crate::graph::{MAX_CALL_DEPTH, MAX_NODES, NodeId, NotAnalysed};
-use crate::waits::holders_of;
+use crate::waits::wait_sources_of;
 use crate::{Code, Finding, Severity, Unit};
 
 pub(super) fn check(unit: &Unit) -> Vec<Finding> {
@@ -52,9 +52,9 @@ fn finding(unit: &Unit, call: NodeId, reason: NotAnalysed) -> Finding {
     let message = format!("{address} was not analysed, because {why}");
     let finding =
         Finding::new(graph, call, Code::ModuleNotAnalysed, Severity::Hint, message).with_help(help);
-    let waiting = holders_of(graph, call)
-        .find_map(|holder| graph.item(holder).depends_on().map(|a| (holder, a.at)));
-    let Some((holder, depends_on)) = waiting.filter(|_| unit.flow.is_live(call)) else {
+    let waiting = wait_sources_of(graph, call)
+        .find_map(|wait_source| graph.item(wait_source).depends_on().map(|a| (wait_source, a.at)));
+    let Some((wait_source, depends_on)) = waiting.filter(|_| unit.flow.is_live(call)) else {
         return finding
             .pointing_at(item.meta("source").map_or(item.header(), |source| source.at), "");
     };
@@ -62,7 +62,7 @@ fn finding(unit: &Unit, call: NodeId, reason: NotAnalysed) -> Finding {
         format!("{}; any data source inside would be deferred by depends_on", finding.message);
     let finding = Finding { severity: Severity::Info, message, ..finding };
     let label = "would defer every data read inside";
-    if holder == call {
+    if wait_source == call {
         finding.pointing_at(depends_on, label)
     } else {
         finding.with_note(depends_on, label)

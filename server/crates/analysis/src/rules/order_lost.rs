@@ -11,16 +11,16 @@ use crate::{Code, Finding, Severity, Unit};
 pub(super) fn check(unit: &Unit) -> Vec<Finding> {
     let graph = &unit.graph;
     let mut chains = Chains::new(unit.plan_graph());
-    let is_holder = |&node: &NodeId| {
+    let is_wait_source = |&node: &NodeId| {
         matches!(graph.kind(node), Kind::Resource | Kind::Data | Kind::Call)
             && unit.flow.is_live(node)
     };
-    let lost = |holder| {
-        let lost = chains.lost(holder);
+    let lost = |dependent| {
+        let lost = chains.lost(dependent);
         let first = *lost.first()?;
         Some(finding(unit, &mut chains, first, &lost))
     };
-    graph.nodes().filter(is_holder).filter_map(lost).collect()
+    graph.nodes().filter(is_wait_source).filter_map(lost).collect()
 }
 
 fn finding(unit: &Unit, chains: &mut Chains, chain: Chain, lost: &[Chain]) -> Finding {

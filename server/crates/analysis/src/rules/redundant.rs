@@ -15,20 +15,21 @@ const MAX_SEARCHED: usize = 500;
 pub(super) fn check(unit: &Unit) -> Vec<Finding> {
     let graph = &unit.graph;
     let mut findings = Vec::new();
-    for holder in
+    for dependent in
         graph.nodes().filter(|&node| matches!(graph.kind(node), Kind::Resource | Kind::Data))
     {
-        let item = graph.item(holder);
+        let item = graph.item(dependent);
         if item.depends_on().is_none() || item.block.damaged {
             continue;
         }
-        let references = whole_references(graph, holder);
-        for &edge in graph.dependencies(holder) {
-            let entry = graph.reference(holder, edge.via).filter(|r| r.role == Role::DependsOn);
-            if let Some(entry) = entry.filter(|entry| can_be_redundant(graph, holder, edge, entry))
+        let references = whole_references(graph, dependent);
+        for &edge in graph.dependencies(dependent) {
+            let entry = graph.reference(dependent, edge.via).filter(|r| r.role == Role::DependsOn);
+            if let Some(entry) =
+                entry.filter(|entry| can_be_redundant(graph, dependent, edge, entry))
                 && let Some(&reference) = references.get(&edge.node)
             {
-                findings.push(finding(graph, holder, entry, reference));
+                findings.push(finding(graph, dependent, entry, reference));
             }
         }
     }
@@ -36,30 +37,30 @@ pub(super) fn check(unit: &Unit) -> Vec<Finding> {
 }
 
 /// On a data source, only an entry for a resource waits for no more than a reference does.
-fn can_be_redundant(graph: &Graph, holder: NodeId, edge: Edge, entry: &Reference) -> bool {
+fn can_be_redundant(graph: &Graph, dependent: NodeId, edge: Edge, entry: &Reference) -> bool {
     let target = graph.kind(edge.node);
     entry.index != Index::Literal
         && target != Kind::Unseen
-        && (graph.kind(holder) == Kind::Resource || target == Kind::Resource)
+        && (graph.kind(dependent) == Kind::Resource || target == Kind::Resource)
 }
 
 /// What a block refers to as a whole, each with the block's own reference that leads there.
 /// A path through the caller does not count, since another call may lack it.
-fn whole_references(graph: &Graph, holder: NodeId) -> FxHashMap<NodeId, Hop> {
+fn whole_references(graph: &Graph, dependent: NodeId) -> FxHashMap<NodeId, Hop> {
     let mut found = FxHashMap::default();
-    let mut pending = VecDeque::from([(holder, None)]);
+    let mut pending = VecDeque::from([(dependent, None)]);
     for _ in 0..MAX_SEARCHED {
         let Some((from, first)) = pending.pop_front() else { break };
         for &edge in graph.dependencies(from) {
             let (hop, kind) = (Hop { from, edge }, graph.kind(edge.node));
-            if !is_whole_value(graph, holder, hop) || found.contains_key(&edge.node) {
+            if !is_whole_value(graph, dependent, hop) || found.contains_key(&edge.node) {
                 continue;
             }
             let first = first.unwrap_or(hop);
             found.insert(edge.node, first);
             let is_own_input =
-                kind == Kind::Variable && graph.scope_of(edge.node) == graph.scope_of(holder);
-            if graph.kind(holder) == Kind::Resource && is_plumbing(kind) && !is_own_input {
+                kind == Kind::Variable && graph.scope_of(edge.node) == graph.scope_of(dependent);
+            if graph.kind(dependent) == Kind::Resource && is_plumbing(kind) && !is_own_input {
                 pending.push_back((edge.node, Some(first)));
             }
         }
@@ -67,7 +68,7 @@ fn whole_references(graph: &Graph, holder: NodeId) -> FxHashMap<NodeId, Hop> {
     found
 }
 
-fn is_whole_value(graph: &Graph, holder: NodeId, Hop { from, edge }: Hop) -> bool {
+fn is_whole_value(graph: &Graph, dependent: NodeId, Hop { from, edge }: Hop) -> bool {
     let target = graph.kind(edge.node);
     let Some(reference) = graph.reference(from, edge.via) else {
         return edge.via == Via::Member && target == Kind::Output;
@@ -79,25 +80,25 @@ fn is_whole_value(graph: &Graph, holder: NodeId, Hop { from, edge }: Hop) -> boo
         Role::DependsOn | Role::ProviderKey => false,
         // Only a provisioner that runs on creation orders anything, and only it may name others.
         Role::Provisioner | Role::Instances | Role::Condition | Role::ReplaceTrigger => {
-            from == holder
+            from == dependent
         }
     };
     counts && !picks_instance
 }
 
-fn finding(graph: &Graph, holder: NodeId, entry: &Reference, reference: Hop) -> Finding {
+fn finding(graph: &Graph, dependent: NodeId, entry: &Reference, reference: Hop) -> Finding {
     let mut target = entry.target.to_string();
     if let Some(output) = entry.attribute.as_ref().filter(|_| entry.target.kind == Kind::Call) {
         target = format!("{target}.{output}");
     }
     let message = format!(
         "depends_on {target} changes nothing: {} already refers to it",
-        graph.address(holder)
+        graph.address(dependent)
     );
-    Finding::new(graph, holder, Code::RedundantDependsOn, Severity::Hint, message)
+    Finding::new(graph, dependent, Code::RedundantDependsOn, Severity::Hint, message)
         .pointing_at(entry.at, "redundant")
         .with_note(
-            graph.edge_anchor(holder, reference.edge),
+            graph.edge_anchor(dependent, reference.edge),
             format!("this already waits for {target}"),
         )
         .with_help("remove the entry (hcl-deps fix)")

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use hcl_deps_syntax::Name;
 
-use super::MAX_ELEMENTS;
 use crate::{Collection, Form, Primitive, Shape, Type, UnknownCause, Value};
 
-/// Of a result that is open anyway, only this many keys are kept apart.
-const MAX_OPEN_FIELDS: usize = 128;
+/// A chain of locals that each add a key to the one before would cost its square. So a map with more
+/// keys than this is cut short once it has gone through `MAX_MERGES` calls of `merge`.
+const MAX_CHAINED_FIELDS: usize = 64;
+const MAX_MERGES: u8 = 32;
 
 /// Applies `derive` to each alternative of an object or map.
 fn of_map(map: &Value, derive: impl Fn(&Collection) -> Value) -> Value {
@@ -147,6 +148,8 @@ impl Fields {
     fn override_with(&mut self, later: Self) {
         let or_earlier = |later: Value, earlier: Value| {
             let may_fail = earlier.may_fail;
+            let earlier =
+                if later.cause.is_not_known_to_us() { earlier.unclaimed() } else { earlier };
             Value { may_fail, ..Value::either([earlier, later]) }
         };
         if let Some(any) = &later.rest {
@@ -175,21 +178,28 @@ pub(super) fn merge(maps: &[Value]) -> Value {
         merged.override_with(fields);
     }
     let Fields { named, rest } = merged;
-    let longest = maps.iter().filter_map(|map| map.shape.collection()?.len()).max().unwrap_or(0);
     let is_map = |map: &Value| map.shape.collection().is_some_and(|all| all.form == Form::Map);
     let are_maps = !maps.is_empty() && maps.iter().all(is_map);
     let form = match are_maps && maps.iter().all(|map| Type::of(map) == Type::of(&maps[0])) {
         true => Form::Map,
         false => Form::Object,
     };
-    let limit = if rest.is_some() { MAX_OPEN_FIELDS } else { MAX_ELEMENTS };
-    // Joining two large maps costs no more than making them did; growing one key by key does.
-    let mut result = match named.len() > limit && named.len() < longest + longest / 2 {
-        true => Value::many(form, Value::not_known_to_us()).without_claim(),
+    let shapes = maps.iter().flat_map(|map| map.shape.alternatives());
+    let merges = shapes.filter_map(Shape::collection).map(|all| all.merges).max().unwrap_or(0);
+    let mut result = match named.len() > MAX_CHAINED_FIELDS {
+        true if merges == MAX_MERGES => cut_short(form, named),
+        true => Value::keyed(form, named.into_iter().collect(), rest).after_merges(merges + 1),
         false => Value::keyed(form, named.into_iter().collect(), rest),
     };
     result.type_is_unsure = maps.iter().any(is_map) && maps.iter().any(|m| Type::of(m).is_open());
     let may_fail = maps.iter().any(|map| map.is_null().is_none());
     let cause = maps.iter().map(|map| map.cause.clone()).collect();
     result.unknown_for(&cause).following(maps.iter().flat_map(Value::followed)).failing_if(may_fail)
+}
+
+/// Keeps some fields that a plan may not know, since warnings rest on those.
+fn cut_short(form: Form, named: BTreeMap<Name, Value>) -> Value {
+    let unknown = named.into_iter().filter(|(_, value)| value.cause_within().is_unknown());
+    let kept = unknown.take(MAX_CHAINED_FIELDS / 2).collect();
+    Value::keyed(form, kept, Some(Value::not_known_to_us())).without_claim()
 }

@@ -16,7 +16,7 @@ mod strict;
 use crate::{Form, Impure, Origin, Shape, Type, UnknownCause, Value};
 pub(crate) use cost::cost;
 
-/// A longer result is open, since a chain of `merge` or `concat` would otherwise cost its square.
+/// A longer result is open, since a chain of `concat` would otherwise cost its square.
 const MAX_ELEMENTS: usize = 1024;
 /// The arguments of one call may repeat a long list many times.
 const MAX_ELEMENTS_READ: u32 = 1 << 17;

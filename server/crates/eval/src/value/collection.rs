@@ -10,6 +10,7 @@ use std::sync::Arc;
 use hcl_deps_syntax::Name;
 
 use super::{Shape, Summary, Value};
+use crate::sorted_set::fingerprint;
 
 /// Spelling out the elements of a larger set to find their order is not worth the time.
 const MAX_RANKED_SIZE: u32 = 100_000;
@@ -38,6 +39,8 @@ pub struct Collection {
     /// For an open collection, what any further element may be. An error if there are no further
     /// ones, but those that we see may be missing or, in a set, equal.
     pub rest: Option<Value>,
+    /// For a large map, the length of the chain of `merge` calls that made it.
+    pub(crate) merges: u8,
     pub(super) summary: Summary,
 }
 
@@ -108,8 +111,19 @@ impl Value {
         let rest = is_open.then(|| Self { may_fail: false, ..rest.unwrap_or_else(Self::error) });
         let mut summary = Summary::of(values.iter().chain(&rest), (form, &keys, &values, &rest));
         summary.is_literal &= !is_open;
-        let values = values.into();
-        Shape::Collection(Arc::new(Collection { form, keys, values, rest, summary })).into()
+        let all = Collection { form, keys, values: values.into(), rest, merges: 0, summary };
+        Shape::Collection(Arc::new(all)).into()
+    }
+
+    /// For a collection that has just been made.
+    pub(crate) fn after_merges(mut self, merges: u8) -> Self {
+        if let Shape::Collection(all) = &mut self.shape
+            && let Some(all) = Arc::get_mut(all)
+        {
+            all.merges = merges;
+            all.summary.fingerprint = fingerprint((all.summary.fingerprint, merges));
+        }
+        self
     }
 
     pub fn tuple(values: Vec<Self>) -> Self {

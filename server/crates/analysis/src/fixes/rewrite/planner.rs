@@ -277,7 +277,7 @@ impl<'a> Planner<'a> {
         let (graph, wait_source) = (self.site.graph(), self.site.wait_source);
         let waits = self.site.root.waits.of(graph, lookup);
         let mut inner = waits.filter(|wait| {
-            wait.reason != Reason::Condition && graph.is_below(wait.holder, wait_source)
+            wait.reason != Reason::Condition && graph.is_below(wait.wait_source, wait_source)
         });
         inner.any(|wait| {
             self.site

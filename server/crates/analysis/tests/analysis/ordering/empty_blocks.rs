@@ -72,9 +72,10 @@ fn shapes_are_reported_on_exactly_the_engines_that_lose_them() {
         (module("passes", "OFF; in = @a.id"), "+++++++"),
     ];
     for ((middle, entry), observed) in rows {
-        for holder in ["res c {", "module c { source = \"./plain\";"] {
+        for dependent in ["res c {", "module c { source = \"./plain\";"] {
             let verdict = |engine| {
-                let analysis = on(engine, &format!("{middle}\n{holder} depends_on = [{entry}] }}"));
+                let analysis =
+                    on(engine, &format!("{middle}\n{dependent} depends_on = [{entry}] }}"));
                 let (fixes, after) = fixed(&analysis, CODE);
                 let is_repaired =
                     main_text(&after).contains(&format!("depends_on = [{entry}, @a]"));
@@ -211,8 +212,8 @@ fn the_hover_answers_for_the_engine_in_use() {
 
 #[test]
 fn the_hover_covers_modules_reads_and_repaired_chains() {
-    let holder = "res c { depends_on = [module.b] }";
-    let module = format!("{}\n{holder}", call("plain", "OFF; depends_on = [@a]"));
+    let dependent = "res c { depends_on = [module.b] }";
+    let module = format!("{}\n{dependent}", call("plain", "OFF; depends_on = [@a]"));
     assert!(hover_on(&on("tofu", &module), "module.b").starts_with("No: on OpenTofu"));
     assert!(hover_on(&on("1.8.5", &module), "module.b").starts_with("Yes"));
     let remote = module.replace("./plain", "a/b/c");
