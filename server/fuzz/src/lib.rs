@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use hcl_deps_analysis::neighbourhood::Neighbourhood;
 use hcl_deps_analysis::Section;
+use hcl_deps_analysis::neighbourhood::Neighbourhood;
 use hcl_deps_analysis::{Analysis, Directory, Engine, Finding, Note, Project, Setup};
 use hcl_deps_analysis::{explain, fixes, grouped, hints, hover, lenses};
 use hcl_deps_syntax::{Anchor, FileId};
@@ -66,7 +66,7 @@ pub fn examine(project: Project) -> Analysis {
     }
     findings.iter().take(FIXED_FINDINGS).for_each(|finding| examine_fix(&analysis, finding));
     project.files().for_each(|file| examine_file(&analysis, file.id));
-    for root in &analysis.roots {
+    for root in analysis.roots.iter() {
         for node in root.graph.nodes().take(ASKED_NODES) {
             check_sections(project, &explain::explain(root, node));
         }
@@ -88,7 +88,9 @@ fn examine_file(analysis: &Analysis, file: FileId) {
         check_notes(project, &lens.targets);
     }
     let entries = project.file(file).lowered.items.iter().flat_map(|item| item.entries());
-    for shown in entries.filter_map(|entry| hover::hover(analysis, file, project.span(entry.at).start)) {
+    for shown in
+        entries.filter_map(|entry| hover::hover(analysis, file, project.span(entry.at).start))
+    {
         check_span(project, shown.at);
         check_sections(project, &shown.sections);
     }
@@ -110,7 +112,7 @@ pub fn check_notes(project: &Project, notes: &[Note]) {
 }
 
 fn check_span(project: &Project, at: Anchor) {
-let span = project.span(at);
+    let span = project.span(at);
     assert!(
         project.file(span.file).text.get(span.range()).is_some(),
         "{span:?} is not in its file"

@@ -19,6 +19,7 @@ use output::Output;
 use shared::Shared;
 
 const NAME: &str = "hcl-deps";
+const SHARED_HEADING: &str = "Shared options";
 const STATUSES: &str = "Exit status: 0 with nothing at or above --fail-on, 1 with such findings, \
                         2 for a wrong call, an unreadable PATH or bad settings.";
 

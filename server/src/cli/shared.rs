@@ -13,6 +13,7 @@ use hcl_deps_analysis::graph::{NodeId, without_keys};
 use hcl_deps_analysis::wording::listed;
 use hcl_deps_analysis::{Analysis, Engine, Root, Version};
 
+use super::SHARED_HEADING;
 use super::output::{self, Output, clean};
 use super::paths::Paths;
 use super::progress::Progress;
@@ -37,10 +38,8 @@ impl Format {
     }
 }
 
-pub const HEADING: &str = "Shared options";
-
 #[derive(clap::Args)]
-#[command(next_help_heading = HEADING, next_display_order = 100)]
+#[command(next_help_heading = SHARED_HEADING, next_display_order = 100)]
 pub struct Shared {
     /// concise, github and sarif are for check; dot and mermaid for graph
     #[arg(long, global = true, value_enum, default_value_t)]

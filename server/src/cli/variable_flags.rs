@@ -12,7 +12,7 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, Error, ValueHint};
 use hcl_deps_analysis::VariableSource;
 
-use super::shared::HEADING;
+use super::SHARED_HEADING;
 use crate::workspace::{VariableFlag, portable, project_path};
 
 const VAR: &str = "var";
@@ -33,7 +33,11 @@ impl clap::Args for VariableFlags {
 
 fn with_flags(command: Command) -> Command {
     let flag = |name| {
-        Arg::new(name).long(name).action(ArgAction::Append).help_heading(HEADING).display_order(110)
+        Arg::new(name)
+            .long(name)
+            .action(ArgAction::Append)
+            .help_heading(SHARED_HEADING)
+            .display_order(110)
     };
     let file =
         |path: PathBuf| VariableFlag::File { name: portable(&path), path: project_path(&path) };

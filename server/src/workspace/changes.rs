@@ -12,8 +12,8 @@ use super::downloads::{DEFAULT_DATA_DIR, MANIFEST};
 use super::engine::{LOCK_FILE, Pins, VERSION_FILES};
 use super::folder::Folder;
 use super::settings::CONFIG_FILE;
+use super::tfvars_names::is_variable_file;
 use super::tracked::TrackedFile;
-use super::variables::is_variable_file;
 use super::walk::IGNORE_FILE;
 
 impl Workspace {

@@ -11,8 +11,7 @@ use hcl_deps_syntax::limits::FILE_BYTES;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Workspace;
-use super::files::Files;
-use super::index::Stale;
+use super::files::{Files, Stale};
 use super::tracked::TrackedFile;
 use super::unsaved::Unsaved;
 

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::Workspace;
 use super::disk::{project_path, real_path, without_bom};
 use super::index::holds;
-use super::variables::is_variable_file;
+use super::tfvars_names::is_variable_file;
 
 pub(super) struct Document {
     /// Where its module sees it.

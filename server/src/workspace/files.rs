@@ -62,3 +62,6 @@ impl ReadError {
         matches!(self, Self::Io(error) if matches!(error.kind(), NotFound | NotADirectory))
     }
 }
+
+/// Whether the file at a path may differ from what was read before.
+pub(super) type Stale<'a> = &'a (dyn Fn(&Path) -> bool + Sync);

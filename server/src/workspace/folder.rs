@@ -16,7 +16,7 @@ use super::engine::{LOCK_FILE, Pins, engine_of_lock};
 use super::files::{DirectoryEntry, Files};
 use super::problem::read_optional;
 use super::settings::CONFIG_FILE;
-use super::variables::is_variable_file;
+use super::tfvars_names::is_variable_file;
 
 pub(super) const GIT_DIR: &str = ".git";
 

@@ -11,15 +11,12 @@ use hcl_deps_syntax::ProblemKind;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::files::{Files, ReadError};
+use super::files::{Files, ReadError, Stale};
 use super::report::ReportFilter;
 use super::{Progress, Workspace};
 
 /// Directories as they should be, before they are compared with the project's.
 pub(super) type Drafts = FxHashMap<Arc<Path>, Directory>;
-
-/// Whether the file at a path may differ from what was read before.
-pub(super) type Stale<'a> = &'a (dyn Fn(&Path) -> bool + Sync);
 
 struct Meter<'a> {
     progress: Progress<'a>,

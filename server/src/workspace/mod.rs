@@ -17,6 +17,7 @@ mod settings;
 mod setup;
 mod state;
 mod survey;
+mod tfvars_names;
 mod tracked;
 mod unsaved;
 mod variables;

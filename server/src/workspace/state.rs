@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use hcl_deps_analysis::model::Module;
-use hcl_deps_analysis::state::{LazyState, State, StateError, StateInput};
-use hcl_deps_analysis::{Directory, Standing};
+use hcl_deps_analysis::state::{LazyState, State, StateError};
+use hcl_deps_analysis::{Directory, Standing, StateInput};
 use rustc_hash::FxHashMap;
 
 use super::Workspace;

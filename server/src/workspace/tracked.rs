@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::Files;
-use super::index::Stale;
+use super::files::{Files, Stale};
 use super::unsaved::Unsaved;
 
 #[derive(Clone)]

@@ -12,25 +12,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::config::Config;
 use super::disk::portable;
-use super::files::Files;
-use super::index::{Drafts, Stale};
+use super::files::{Files, Stale};
+use super::index::Drafts;
+use super::tfvars_names::{is_automatic, is_variable_file, stem};
 use super::tracked::TrackedFile;
 use super::unsaved::Unsaved;
 use super::{Problem, VariableFlag, Workspace};
-
-pub(super) fn is_variable_file(path: &Path) -> bool {
-    stem(path).ends_with(".tfvars")
-}
-
-fn is_automatic(path: &Path) -> bool {
-    stem(path) == "terraform.tfvars" || stem(path).ends_with(".auto.tfvars")
-}
-
-/// The file's name without `.json`.
-fn stem(path: &Path) -> &str {
-    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or("");
-    name.strip_suffix(".json").unwrap_or(name)
-}
 
 #[derive(Default)]
 pub(super) struct VariableFiles {

@@ -19,7 +19,7 @@ use data_files::SharedDataFiles;
 pub use data_files::{DataFiles, MemoryFiles};
 pub(crate) use directory::local_source;
 pub use directory::{Directory, LocatedModule, joined};
-pub use setup::{Access, Install, RuleSettings, Setup, Standing};
+pub use setup::{Access, Install, RuleSettings, Setup, Standing, StateInput};
 pub use source::{FileName, SourceFile};
 
 use crate::model::FileKind;

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Environment;
+use super::{Environment, VariableSource};
 use crate::model::covers;
-use crate::state::StateInput;
+use crate::state::LazyState;
 use crate::{Code, Engine, Severity, Version};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -80,4 +80,16 @@ impl Install {
         let mut recorded = words(&self.source);
         words(source).all(|word| recorded.any(|other| other.eq_ignore_ascii_case(word)))
     }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StateInput {
+    /// The file, as messages call it.
+    pub name: String,
+    /// The user named it, and so is told if it is unreadable even where no rule needs it.
+    pub is_requested: bool,
+    pub state: LazyState,
+    /// The variable files beside the root that the engine does not load by itself. The state may
+    /// have been made with any of them.
+    pub other_variable_files: Vec<Arc<VariableSource>>,
 }

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::environments::variables_behind_instances;
+use crate::StateInput;
 use crate::evaluation::{Inputs, Keys, given};
 use crate::graph::{Graph, NodeId};
 use crate::model::dotted_names;
 use crate::project::Environment;
-use crate::state::{Instance, InstanceKey, StateInput};
+use crate::state::{Instance, InstanceKey};
 use crate::unit::Unit;
 
 /// The instances of one resource whose keys have left the configuration.

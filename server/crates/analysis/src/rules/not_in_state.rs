@@ -6,9 +6,9 @@ use super::departures::{as_applied, departures};
 use crate::flow::Presence;
 use crate::graph::{Graph, NodeId};
 use crate::ordering::{CreateFirst, written_flag};
-use crate::state::{Instance, State, StateError, StateInput};
+use crate::state::{Instance, State, StateError};
 use crate::wording::listed;
-use crate::{Code, Engine, Finding, Severity, Unit};
+use crate::{Code, Engine, Finding, Severity, StateInput, Unit};
 
 pub(super) fn check(unit: &Unit) -> Vec<Finding> {
     let graph = &unit.graph;

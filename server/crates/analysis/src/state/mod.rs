@@ -1,7 +1,7 @@
 //! What a state says about `create_before_destroy`: addresses, flags and dependencies, no values.
 
 mod address;
-mod input;
+mod lazy;
 mod read;
 
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use address::InstanceKey;
-pub use input::{LazyState, StateInput};
+pub use lazy::LazyState;
 pub use read::StateError;
 
 /// A state lists every ancestor of every instance, so keeping all would be quadratic.

@@ -8,10 +8,10 @@ mod redundant;
 mod state;
 mod versions;
 
-use hcl_deps_analysis::Section;
 use hcl_deps_analysis::fixes::{self, Fix, Selection};
-use hcl_deps_analysis::state::{LazyState, State, StateInput};
+use hcl_deps_analysis::state::{LazyState, State};
 use hcl_deps_analysis::{Analysis, Code, Setup, hover};
+use hcl_deps_analysis::{Section, StateInput};
 
 use crate::fixture::{analyse_with, file, findings, summary};
 

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use hcl_deps_analysis::state::{InstanceKey, LazyState, State, StateError, StateInput};
-use hcl_deps_analysis::{Analysis, Code, Environment, VariableSource};
+use hcl_deps_analysis::state::{InstanceKey, LazyState, State, StateError};
+use hcl_deps_analysis::{Analysis, Code, Environment, StateInput, VariableSource};
 use serde_json::{Value, json};
 
 use super::{analyse_set_up, findings, hover_on, reported, short, state_input};

@@ -4,7 +4,6 @@ use std::fmt;
 use std::sync::{Arc, LazyLock};
 
 use super::{State, StateError};
-use crate::VariableSource;
 
 type Reading = Result<State, StateError>;
 
@@ -32,16 +31,4 @@ impl fmt::Debug for LazyState {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("LazyState")
     }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct StateInput {
-    /// The file, as messages call it.
-    pub name: String,
-    /// The user named it, and so is told if it is unreadable even where no rule needs it.
-    pub is_requested: bool,
-    pub state: LazyState,
-    /// The variable files beside the root that the engine does not load by itself. The state may
-    /// have been made with any of them.
-    pub other_variable_files: Vec<Arc<VariableSource>>,
 }
