@@ -100,7 +100,10 @@ fn to_collection(all: &Collection, to: &Type) -> Value {
     match to {
         _ if to.form().is_none_or(|form| form.has_keys() != all.form.has_keys()) => Value::error(),
         Type::Of(form, element) => {
-            let mut converted = all.rebuilt(*form, |part| part.converted(element));
+            // Elements are equal or not only once they have one type, as in `toset([1, "1"])`.
+            let waits = *form == Form::Set && all.form != Form::Set && element.is_open();
+            let first_form = if waits { Form::Tuple } else { *form };
+            let mut converted = all.rebuilt(first_form, |part| part.converted(element));
             if let Some(parts) = converted.shape.collection().filter(|_| element.is_open()) {
                 converted = match common_type(parts.parts()) {
                     Some(common) => {

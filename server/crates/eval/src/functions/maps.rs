@@ -81,7 +81,11 @@ fn fitted(default: &Value, map: &Value) -> Value {
     let element = any.map_or(Type::Unsure, |any| Type::of(&map.owning(any.clone())));
     // We do not keep the element type of an empty map, which a collection may not fit.
     let may_clash = element.is_open() && default.shape.collection().is_some();
-    default.converted(&element).failing_if(may_clash)
+    let default = default.converted(&element);
+    match map.is_empty() {
+        Some(true) if may_clash => default.unclaimed().failing_if(true),
+        _ => default.failing_if(may_clash),
+    }
 }
 
 pub(super) fn zipmap(keys: &Value, values: &Value) -> Value {

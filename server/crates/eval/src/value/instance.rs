@@ -97,24 +97,38 @@ impl Instance {
 
     fn computed_attribute(&self, path: &str, facts: Option<Attribute>) -> Value {
         let identifies = matches!(path, "id" | "arn");
+        let is_output = self.type_name == "terraform_data" && path == "output";
         let is_computed = match self.is_data {
             true => facts.is_none_or(|facts| facts.computed),
             false => facts.is_some_and(|facts| facts.unknown_until_created),
         };
         let shape = match facts.map(|facts| facts.kind) {
             _ if identifies => Shape::Word(None),
+            _ if is_output => self.type_of_input(),
             Some(Kind::String) => Shape::AnyOf(Primitive::Text),
             Some(Kind::Number) => Shape::AnyOf(Primitive::Number),
             Some(Kind::Bool) => Shape::AnyOf(Primitive::Bool),
             _ => Shape::Any,
         };
-        let cause = match (self.type_name.as_str(), path) {
+        let cause = match identifies || is_computed {
             // Unlike most computed attributes, this one is unknown during an update too.
-            ("terraform_data", "output") => self.changed.and(&self.computed),
-            _ if identifies || is_computed => self.computed.clone(),
-            _ => UnknownCause::default(),
+            _ if is_output => self.changed.and(&self.computed),
+            true => self.computed.clone(),
+            false => UnknownCause::default(),
         };
         Value { shape, cause, ..Value::default() }
+    }
+
+    /// A plan knows that the output of a `terraform_data` has the type of its input.
+    fn type_of_input(&self) -> Shape {
+        let input = self.arguments.attribute("input");
+        match input.shape.collection().map(|all| all.form) {
+            _ if input.type_is_unsure => Shape::Any,
+            Some(form @ (Form::List | Form::Set | Form::Map)) => {
+                Value::many(form, Value::free()).shape
+            }
+            _ => input.shape.primitive().map_or(Shape::Any, Shape::AnyOf),
+        }
     }
 
     /// As an open object, for functions such as `merge`.

@@ -27,11 +27,15 @@ fn first_present(values: &[Value], is_present: impl Fn(&Shape) -> Option<bool>) 
 pub fn coalesce(values: &[Value]) -> Value {
     let Some(common) = common_type(values) else { return Value::error() };
     let values: Vec<Value> = values.iter().map(|value| value.converted(&common)).collect();
-    first_present(&values, |shape| match shape {
+    let first = first_present(&values, |shape| match shape {
         Shape::Any | Shape::AnyOf(_) => None,
         Shape::Text(text) => Some(!text.is_empty()),
         shape => Some(!matches!(shape, Shape::Null)),
-    })
+    });
+    // A later collection with an unknown part of no type may not fit the one that is chosen.
+    let has_unknown = |value: &Value| value.cause_within().is_unknown();
+    let may_clash = common.form().is_some() && common.is_open() && values.iter().any(has_unknown);
+    if may_clash && !has_unknown(&first) { first.in_doubt() } else { first }
 }
 
 pub fn coalescelist(lists: &[Value]) -> Value {
