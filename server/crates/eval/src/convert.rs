@@ -1,7 +1,7 @@
 //! Converts values to a type, as a variable's constraint, a function or a conditional does.
 
 use crate::types::Attribute;
-use crate::{Collection, Form, Primitive, Shape, Type, Value};
+use crate::{Collection, Form, Primitive, Shape, Type, UnknownCause, Value};
 
 /// Values share their parts, so going deep into a larger one could take for ever.
 const MAX_CONVERTED_SIZE: u32 = 200_000;
@@ -120,7 +120,9 @@ fn to_collection(all: &Collection, to: &Type) -> Value {
             // Unknown elements of a set may be equal, so as a list it has no known length.
             let loses_length = all.form == Form::Set && *form != Form::Set && all.rest.is_some();
             let parts = all.parts().filter(|_| loses_length);
-            converted.unknown_for(&parts.map(Value::cause_within).collect())
+            let cause: UnknownCause = parts.map(Value::cause_within).collect();
+            // Filling in defaults can turn the set into a tuple first, which keeps its length.
+            converted.unknown_for(&cause).in_doubt_if(cause.is_unknown() && element.has_defaults())
         }
         Type::Tuple(types) if all.len() == Some(types.len()) => {
             let mut types = types.iter();
@@ -135,13 +137,11 @@ fn to_collection(all: &Collection, to: &Type) -> Value {
 /// Whether the engines may find no common type for elements that seem to have one: `null` and
 /// `toset([])` leave a type open, which does not combine with that of a collection.
 fn may_clash(all: &Collection) -> bool {
-    let is_bare_null = |one: &Value| matches!(one.shape, Shape::Null) && !one.type_is_unsure;
     let inner = || all.values.iter().filter_map(|one| one.shape.collection());
     let is_blank =
         |one: &Collection| one.len() == Some(0) && !matches!(one.form, Form::Tuple | Form::Object);
-    let is_nested = |one: &Collection| one.parts().any(|part| part.shape.collection().is_some());
-    (inner().next().is_some() && all.values.iter().any(is_bare_null))
-        || (inner().any(is_blank) && inner().any(is_nested))
+    (inner().next().is_some() && all.values.iter().any(Value::is_bare_null))
+        || (inner().any(is_blank) && all.values.iter().any(Value::holds_collections))
 }
 
 /// An object with exactly the attributes of its type.

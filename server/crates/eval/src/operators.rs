@@ -35,13 +35,21 @@ pub(crate) fn binary(operator: BinaryOperator, left: &Value, right: &Value) -> V
 fn logical(decisive: bool, left: &Value, right: &Value) -> Value {
     let operands = [left.converted(&Type::BOOL), right.converted(&Type::BOOL)];
     let is_faulty = |one: &Value| one.is_error() || one.is_null() == Some(true);
+    // What we cannot compute may be the decisive operand.
+    let is_hidden = |one: &Value| one.truth().is_none() && one.cause.is_not_known_to_us();
+    let is_presumed = |one: &Value| matches!(one.shape, Shape::Presumed(x) if x != decisive);
+    let may_be_decided = operands.iter().any(|one| is_hidden(one) && !is_presumed(one));
     let deciders = operands.iter().filter(|one| one.truth() == Some(decisive));
     if let Some(decider) = deciders.min_by_key(|one| one.cause.is_unknown()) {
         // Only newer engines pass over an error in the other operand.
         let may_fail = operands.iter().any(|one| one.may_fail || is_faulty(one));
         let mut result = Value::bool(decisive).unknown_for(&decider.cause).failing_if(may_fail);
         result.cause.is_beyond_us |= operands.iter().any(is_faulty);
-        return result;
+        return if may_be_decided && result.cause.is_unknown() {
+            result.without_claim()
+        } else {
+            result
+        };
     }
     // The engines take null for false in some places, and for an error in others.
     if operands.iter().any(|one| one.is_null() == Some(true)) {
@@ -55,13 +63,7 @@ fn logical(decisive: bool, left: &Value, right: &Value) -> Value {
         _ => Shape::AnyOf(Primitive::Bool),
     };
     let result = Value::from(shape).unknown_for(&cause);
-    // What we cannot compute may be the decisive operand.
-    let is_hidden = |one: &Value| one.truth().is_none() && one.cause.is_not_known_to_us();
-    let is_presumed = |one: &Value| matches!(one.shape, Shape::Presumed(x) if x != decisive);
-    let result = match operands.iter().any(|one| is_hidden(one) && !is_presumed(one)) {
-        true => result.without_claim(),
-        false => result,
-    };
+    let result = if may_be_decided { result.without_claim() } else { result };
     result.failing_if(operands.iter().any(|one| one.may_fail))
 }
 

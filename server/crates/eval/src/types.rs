@@ -115,6 +115,11 @@ impl Type {
             || self.parts().into_iter().any(Self::is_open)
     }
 
+    pub(crate) fn has_defaults(&self) -> bool {
+        matches!(self, Self::Object(all) if all.iter().any(|one| one.default.is_some()))
+            || self.parts().into_iter().any(Self::has_defaults)
+    }
+
     pub(crate) fn holds_mixed(&self) -> bool {
         *self == Self::Mixed || self.parts().into_iter().any(Self::holds_mixed)
     }

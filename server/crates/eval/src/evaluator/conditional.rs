@@ -20,6 +20,9 @@ impl<N: Names> Evaluator<N> {
             None => {}
         }
         let arms = [self.evaluate(then), self.evaluate(otherwise)];
+        let lends_type = |arm: &Value, expr| arm.is_error() && keeps_type_in_error(expr);
+        let may_clash = (self.catches_errors && condition.cause.is_unknown())
+            && (lends_type(&arms[0], then) || lends_type(&arms[1], otherwise));
         let Some(common) = self.type_of_arms(&arms[0], &arms[1]) else { return Value::error() };
         let arms = arms.map(|arm| arm.converted(&common));
         let [then, otherwise] = arms.clone();
@@ -28,7 +31,7 @@ impl<N: Names> Evaluator<N> {
             Shape::Presumed(false) => Value::either([then.unclaimed(), otherwise]),
             _ => Value::chosen([then, otherwise], &condition.cause),
         };
-        decided_by(result, &condition.cause, &arms)
+        decided_by(result, &condition.cause, &arms).in_doubt_if(may_clash)
     }
 
     fn type_of_arms(&mut self, first: &Value, second: &Value) -> Option<Type> {
@@ -55,7 +58,12 @@ impl<N: Names> Evaluator<N> {
             Some(common) => common,
             None => return Value::error(),
         };
-        decided_by(taken.converted(&common), cause, &[taken, lender])
+        // Nested collections whose types we lack may have none in common, which `try` would catch.
+        let arms = [taken, lender];
+        let may_clash = (self.catches_errors && common.is_open())
+            && arms.iter().all(|arm| arm.shape.collection().is_some())
+            && arms.iter().any(Value::holds_collections);
+        decided_by(arms[0].converted(&common), cause, &arms).in_doubt_if(may_clash)
     }
 }
 

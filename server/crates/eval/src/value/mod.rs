@@ -314,6 +314,16 @@ impl Value {
         }
     }
 
+    pub(crate) fn holds_collections(&self) -> bool {
+        let mut parts = self.shape.collection().into_iter().flat_map(Collection::parts);
+        parts.any(|part| part.shape.collection().is_some())
+    }
+
+    /// The literal `null`, which has no type, unlike a variable that is null.
+    pub(crate) fn is_bare_null(&self) -> bool {
+        matches!(self.shape, Shape::Null) && !self.type_is_unsure
+    }
+
     /// Whether we lack only the types of some parts, which no input could change.
     pub(crate) fn is_literal_but_for_types(&self) -> bool {
         !self.is_literal() && self.shape.is_spelled_out()
@@ -361,6 +371,11 @@ impl Value {
     /// For a value that the engines may refuse, for all we know.
     pub(crate) fn in_doubt(self) -> Self {
         self.unknown_for(&UnknownCause::BEYOND_US).failing_if(true)
+    }
+
+    /// Like `in_doubt`, and nothing in it is said to be unknown.
+    pub(crate) fn in_doubt_if(self, is_doubtful: bool) -> Self {
+        if is_doubtful { self.unclaimed().in_doubt() } else { self }
     }
 
     /// Keeps the shape, but says nothing on whether a plan knows it.

@@ -43,7 +43,9 @@ pub fn coalescelist(lists: &[Value]) -> Value {
         Shape::Collection(all) => matches!(all.form, Form::Tuple | Form::List),
         shape => matches!(shape, Shape::Any | Shape::Null),
     };
-    if !lists.iter().all(|list| list.shape.alternatives().iter().any(may_be_list)) {
+    let is_refused =
+        |list: &Value| list.is_bare_null() || !list.shape.alternatives().iter().any(may_be_list);
+    if lists.iter().any(is_refused) {
         return Value::error().unknown_for(&lists.iter().map(|list| list.cause.clone()).collect());
     }
     first_present(lists, |shape| match shape {

@@ -26,7 +26,9 @@ fn search(list: &Value, test: impl Fn(&Value) -> Value) -> Value {
 }
 
 pub fn contains(list: &Value, wanted: &Value) -> Value {
-    search(list, |element| equal(element, wanted)).unknown_for(&wanted.cause)
+    let found = search(list, |element| equal(element, wanted)).unknown_for(&wanted.cause);
+    // Some versions of the engines refuse to look for null.
+    found.in_doubt_if(wanted.is_null() == Some(true))
 }
 
 /// `anytrue` looks for a true element, and `alltrue` fails at a false or null one.

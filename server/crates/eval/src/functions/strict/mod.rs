@@ -111,7 +111,14 @@ fn may_be_known(name: &str, arguments: &[Value]) -> bool {
         "startswith" => text::may_decide_start(&arguments[0], &arguments[1]),
         "regex" | "regexall" => patterns::may_be_faulty(&arguments[0]),
         "matchkeys" => !arguments.iter().any(|one| one.cause.is_unknown()),
-        "setintersection" | "setsubtract" => common_type(arguments).is_none(),
+        "setintersection" | "setsubtract" => common_type(arguments).is_none_or(|common| {
+            common.is_open() && arguments.iter().any(Value::holds_collections)
+        }),
+        // If it has become a string, a plan knows that the result starts with a quote.
+        "jsonencode" => {
+            let primitive = arguments[0].agreed(Shape::primitive);
+            arguments[0].type_is_unsure && primitive.is_some_and(|one| one != Primitive::Text)
+        }
         _ => false,
     }
 }
