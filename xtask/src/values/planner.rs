@@ -123,7 +123,8 @@ impl Planner {
         for line in String::from_utf8(output.stdout)?.lines() {
             let diagnostic = serde_json::from_str::<Json>(line)?["diagnostic"].take();
             if diagnostic["severity"] == "error" {
-                let index = case_at(&diagnostic["range"]);
+                let index =
+                    case_at(&diagnostic["range"]).or_else(|| case_in(&diagnostic["detail"]));
                 failures.insert(index.with_context(|| format!("the plan failed: {diagnostic}"))?);
             }
         }
@@ -136,4 +137,9 @@ impl Planner {
 fn case_at(range: &Json) -> Option<usize> {
     let (_, header, _) = FILES.into_iter().find(|file| range["filename"] == file.0)?;
     (range["start"]["line"].as_u64()? as usize).checked_sub(1 + header.lines().count())
+}
+
+/// A value that a plan file cannot hold, such as `1 / 0`, is reported by name and without a place.
+fn case_in(detail: &Json) -> Option<usize> {
+    detail.as_str()?.split_once("\"case_")?.1.split_once('"')?.0.parse().ok()
 }

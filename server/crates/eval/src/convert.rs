@@ -77,6 +77,14 @@ pub(crate) fn common_type<'a>(values: impl IntoIterator<Item = &'a Value>) -> Op
     Some(if has_unknown && types.len() > 1 { common.with_unsure_primitives() } else { common })
 }
 
+/// Whether these are nested collections that only seem to have a common type, because we lack
+/// the types of some parts.
+pub(crate) fn may_have_no_common_type(values: &[Value], common: &Type) -> bool {
+    common.is_open()
+        && values.iter().all(|one| one.shape.collection().is_some())
+        && values.iter().any(Value::holds_collections)
+}
+
 fn to_primitive(shape: &Shape, to: Primitive) -> Value {
     let some = || Value::from(Shape::AnyOf(to));
     match (shape.primitive(), to) {

@@ -3,7 +3,7 @@
 use hcl_deps_syntax::{ExprKind, StepKind};
 
 use super::{Evaluator, Names};
-use crate::convert::common_type;
+use crate::convert::{common_type, may_have_no_common_type};
 use crate::types::MAX_TYPED_SIZE;
 use crate::{Expr, Shape, Type, UnknownCause, Value};
 
@@ -58,11 +58,8 @@ impl<N: Names> Evaluator<N> {
             Some(common) => common,
             None => return Value::error(),
         };
-        // Nested collections whose types we lack may have none in common, which `try` would catch.
         let arms = [taken, lender];
-        let may_clash = (self.catches_errors && common.is_open())
-            && arms.iter().all(|arm| arm.shape.collection().is_some())
-            && arms.iter().any(Value::holds_collections);
+        let may_clash = self.catches_errors && may_have_no_common_type(&arms, &common);
         decided_by(arms[0].converted(&common), cause, &arms).in_doubt_if(may_clash)
     }
 }

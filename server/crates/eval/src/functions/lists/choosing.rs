@@ -1,6 +1,6 @@
 //! The functions that give the first of their arguments that is present.
 
-use crate::convert::common_type;
+use crate::convert::{common_type, may_have_no_common_type};
 use crate::{Form, Shape, UnknownCause, Value};
 
 /// The first of `values` that is present. Those after an unknown one do not make it known.
@@ -35,6 +35,7 @@ pub fn coalesce(values: &[Value]) -> Value {
     // A later collection with an unknown part of no type may not fit the one that is chosen.
     let has_unknown = |value: &Value| value.cause_within().is_unknown();
     let may_clash = common.form().is_some() && common.is_open() && values.iter().any(has_unknown);
+    let may_clash = may_clash || may_have_no_common_type(&values, &common);
     if may_clash && !has_unknown(&first) { first.in_doubt() } else { first }
 }
 

@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 
 pub(super) use json::encoded;
 
-use crate::convert::common_type;
+use crate::convert::{common_type, may_have_no_common_type};
 use crate::value::MAX_TEXT;
 use crate::{Form, Primitive, Shape, Type, UnknownCause, Value};
 
@@ -111,9 +111,9 @@ fn may_be_known(name: &str, arguments: &[Value]) -> bool {
         "startswith" => text::may_decide_start(&arguments[0], &arguments[1]),
         "regex" | "regexall" => patterns::may_be_faulty(&arguments[0]),
         "matchkeys" => !arguments.iter().any(|one| one.cause.is_unknown()),
-        "setintersection" | "setsubtract" => common_type(arguments).is_none_or(|common| {
-            common.is_open() && arguments.iter().any(Value::holds_collections)
-        }),
+        "setintersection" | "setsubtract" => {
+            common_type(arguments).is_none_or(|common| may_have_no_common_type(arguments, &common))
+        }
         // If it has become a string, a plan knows that the result starts with a quote.
         "jsonencode" => {
             let primitive = arguments[0].agreed(Shape::primitive);
