@@ -13,15 +13,19 @@ use crate::measure::{Cost, Source, cost_of, milliseconds, percentile, row};
 
 const RUNS: usize = 9;
 
+fn run_once(line: &str, dir: &Path) -> anyhow::Result<Cost> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_hcl-deps"));
+    let cost = cost_of(command.args(line.split(' ')).current_dir(dir))?;
+    anyhow::ensure!(matches!(cost.status, Some(0 | 1)), "`{line}` failed");
+    Ok(cost)
+}
+
 /// For each folder, the run of median time. They take turns, so that a busy spell slows all alike.
 fn run<const N: usize>(line: &str, dirs: [&Path; N]) -> anyhow::Result<[Cost; N]> {
     let mut runs = dirs.map(|dir| (dir, Vec::new()));
     for _ in 0..RUNS {
         for (dir, costs) in &mut runs {
-            let mut command = Command::new(env!("CARGO_BIN_EXE_hcl-deps"));
-            let cost = cost_of(command.args(line.split(' ')).current_dir(dir))?;
-            anyhow::ensure!(matches!(cost.status, Some(0 | 1)), "`{line}` failed");
-            costs.push(cost);
+            costs.push(run_once(line, dir)?);
         }
     }
     Ok(runs.map(|(_, mut costs)| {
@@ -32,15 +36,17 @@ fn run<const N: usize>(line: &str, dirs: [&Path; N]) -> anyhow::Result<[Cost; N]
 
 pub fn against_parser(dir: &Path, sources: &[Source]) -> anyhow::Result<Duration> {
     // First, since a child's peak memory starts from its parent's.
-    let [Cost { time, megabytes, .. }] = run("check", [dir])?;
-    let parse_all = |_| {
+    let megabytes = run_once("check", dir)?.megabytes;
+    let parse_all = || {
         let started = Instant::now();
         sources.par_iter().for_each(|source| {
             std::hint::black_box(hcl_deps_syntax::bare_parse(&source.text));
         });
         started.elapsed()
     };
-    let parse = percentile(&mut (0..RUNS).map(parse_all).collect::<Vec<_>>(), 50);
+    let in_turn = (0..RUNS).map(|_| anyhow::Ok((run_once("check", dir)?.time, parse_all())));
+    let (mut checks, mut parses): (Vec<_>, Vec<_>) = in_turn.collect::<Result<_, _>>()?;
+    let (time, parse) = (percentile(&mut checks, 50), percentile(&mut parses, 50));
     let bytes: usize = sources.iter().map(|source| source.text.len()).sum();
     let cores = rayon::current_num_threads();
     row("input", format!("{} files, {:.1} MB, {cores} cores", sources.len(), bytes as f64 / 1e6));

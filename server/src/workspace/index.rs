@@ -37,7 +37,7 @@ impl Workspace {
                 wanted.extend(directory.local_calls.iter().cloned());
                 if starts.contains_key(&directory.path) {
                     let installs = self.survey.folders[&directory.path].installs.values();
-                    wanted.extend(installs.map(|install| install.directory.clone()));
+                    wanted.extend(installs.map(|install| install.directory.as_path().into()));
                 }
                 drafts.insert(directory.path.clone(), directory);
             }
@@ -49,7 +49,7 @@ impl Workspace {
         }
 
         // What is neither walked nor loaded is not watched either, so it must be forgotten.
-        self.survey.detours.retain(|path, _| called.contains(path));
+        self.survey.detours.retain(|path, _| called.contains(path.as_path()));
         self.survey.folders.retain(|path, folder| folder.walked || drafts.contains_key(path));
         self.set_up(&mut drafts, &starts);
         self.attach_states(&mut drafts);

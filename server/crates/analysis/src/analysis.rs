@@ -67,7 +67,9 @@ impl Analysis {
             (index, Arc::new(Root::new(&project, directory, Some(old))))
         };
         let mut roots = self.roots.clone();
-        for (index, root) in stale.par_iter().map(analyse).collect::<Vec<_>>() {
+        // Within the pool even for one root, so that its parallel steps need no change of thread.
+        let analysed = || rayon::scope(|_| stale.par_iter().map(analyse).collect::<Vec<_>>());
+        for (index, root) in (!stale.is_empty()).then(analysed).into_iter().flatten() {
             Arc::make_mut(&mut roots).replace(index, root);
         }
         Self { project, roots, readers: self.readers.clone() }

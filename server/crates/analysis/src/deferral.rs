@@ -1,6 +1,7 @@
 //! A deferral is one cause of deferred reads, with all that follows from it.
 
 use hcl_deps_syntax::Anchor;
+use rayon::prelude::*;
 
 use crate::flow::{Flow, Impact};
 use crate::graph::{Graph, NodeId};
@@ -40,9 +41,9 @@ impl Deferral {
             graph.nodes().filter(|&node| matches!(graph.kind(node), Kind::Data | Kind::Call));
         let mut all: Vec<Self> = wait_sources.filter_map(of_wait_source).collect();
         let limit = (MAX_EFFECTS / all.len().max(1)).max(MIN_EFFECTS_EACH);
-        for deferral in &mut all {
+        all.par_iter_mut().for_each(|deferral| {
             deferral.impact = flow.impact_up_to(graph, deferral.reads.iter().copied(), limit);
-        }
+        });
         all
     }
 

@@ -43,20 +43,24 @@ impl Root {
         };
         let revised = |old: Option<&Checked>, environment| {
             let earlier = old.map(|old| &old.unit).zip(delta.as_ref());
-            Checked::new(Unit::new(graph.clone(), inputs(environment), earlier), old)
+            Unit::new(graph.clone(), inputs(environment), earlier)
         };
-        let free = revised(earlier.map(|old| &old.free), None);
+        let old_free = earlier.map(|old| &old.free);
+        let unit = revised(old_free, None);
+        let keeps_flow = earlier.is_some_and(|old| old.has_flow_of(&unit));
+        let kept = earlier.map(|old| &old.of_values).zip(delta.as_ref());
+        let (free, of_values) = rayon::join(
+            || Checked::new(unit.clone(), old_free),
+            || CheckedValues::new(&unit, kept, keeps_flow),
+        );
         let in_environment =
             |(index, environment)| match earlier.and_then(|old| old.environments.get(index)) {
-                Some(old) => revised(Some(old), Some(environment)),
+                Some(old) => Checked::new(revised(Some(old), Some(environment)), Some(old)),
                 None => Checked::new(free.unit.with_inputs(inputs(Some(environment))), Some(&free)),
             };
         let environments: Vec<Checked> =
             graph.root.setup.environments.iter().enumerate().map(in_environment).collect();
 
-        let keeps_flow = earlier.is_some_and(|old| old.has_flow_of(&free.unit));
-        let kept = earlier.map(|old| &old.of_values).zip(delta.as_ref());
-        let of_values = CheckedValues::new(&free.unit, kept, keeps_flow);
         let is_same = |old: &&Self| {
             environments.is_empty()
                 && old.environments.is_empty()

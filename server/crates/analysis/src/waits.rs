@@ -53,7 +53,9 @@ impl Waits {
     pub(crate) fn new(graph: &Graph) -> Self {
         let wait_sources = graph
             .nodes()
-            .filter(|&node| matches!(graph.kind(node), Kind::Data | Kind::Call))
+            .filter(|&node| {
+                graph.kind(node) == Kind::Data || graph.has_entries(node, &[Kind::Call])
+            })
             .map(|node| {
                 (node, WaitSource { waits: waits_of(graph, node), awaited: OnceLock::new() })
             })

@@ -17,6 +17,7 @@ mod instances;
 mod node;
 mod outcome;
 mod scope;
+mod store;
 mod upstream;
 mod wave;
 
@@ -31,10 +32,10 @@ use crate::project::{DataFiles, Environment};
 use crate::waits::Waits;
 pub(crate) use binder::{Binding, Constraint, binding, given};
 use node::NodeEvaluation;
-use outcome::Outcomes;
 pub(crate) use outcome::{About, Keys, Outcome};
 pub use outcome::{Harm, Presence};
 use scope::ModuleInstance;
+use store::{Outcomes, Stored};
 pub(crate) use upstream::Upstream;
 use wave::Wave;
 
@@ -73,10 +74,10 @@ impl EvalCache {
             inputs.environment != old.inputs.environment
                 || !Arc::ptr_eq(&inputs.data_files, &old.inputs.data_files)
         });
-        let (outcomes, upstream) = match alike {
-            Some(old) => (old.outcomes.clone(), old.upstream.clone()),
-            None => (Outcomes::new(count), Arc::new(vec![Upstream::default(); count])),
-        };
+        let outcomes = earlier
+            .map_or_else(|| Outcomes::new(count), |(old, delta)| old.outcomes.carried_over(delta));
+        let upstream = alike
+            .map_or_else(|| Arc::new(vec![Upstream::default(); count]), |old| old.upstream.clone());
         let (evaluated, keeps_facts) = (Vec::new(), earlier.is_some());
         let mut cache = Self { inputs, outcomes, upstream, evaluated, keeps_facts };
         let mut wave = Wave::new(graph, earlier.map(|(_, delta)| delta));
@@ -86,23 +87,23 @@ impl EvalCache {
             }
             let old = earlier.and_then(|(old, delta)| old.outcomes.get(delta.earlier(node)?));
             let is_deferred = cache.is_deferred(graph, waits, node);
-            let kept = old.zip(earlier).filter(|(outcome, (old, _))| {
+            let is_kept = old.zip(earlier).is_some_and(|(stored, (old, _))| {
                 !wave.reaches(node)
-                    && outcome.is_deferred == is_deferred
-                    && cache.has_inputs_of(old, graph, node, outcome)
+                    && stored.is_deferred == is_deferred
+                    && cache.has_inputs_of(old, graph, node, &stored.outcome)
             });
-            let outcome = kept.map(|(outcome, _)| outcome.clone()).unwrap_or_else(|| {
+            if !is_kept {
                 let new = cache.evaluate(graph, waits, node, is_deferred);
-                cache.keeps_facts &= old.is_some_and(|old| old.facts == new.facts);
-                visits_all |= old.is_none_or(|old| old.facts.presence != new.facts.presence);
-                wave.pass(node, old.is_some_and(|old| old.gives_the_same_as(&new)));
-                Arc::new(new)
-            });
+                cache.keeps_facts &= old.is_some_and(|old| old.outcome.facts == new.facts);
+                visits_all |= old.is_none_or(|old| old.presence != new.facts.presence);
+                wave.pass(node, old.is_some_and(|old| old.outcome.gives_the_same_as(&new)));
+                cache.outcomes.set(node, new);
+            }
             if visits_all {
-                let upstream = Upstream::of(graph, node, outcome.facts.presence, &cache.upstream);
+                let upstream =
+                    Upstream::of(graph, node, cache.stored(node).presence, &cache.upstream);
                 Arc::make_mut(&mut cache.upstream)[node.index()] = upstream;
             }
-            cache.outcomes.set(node, outcome);
         }
         cache
     }
@@ -148,6 +149,10 @@ impl EvalCache {
     }
 
     pub(crate) fn outcome(&self, node: NodeId) -> &Outcome {
+        &self.stored(node).outcome
+    }
+
+    pub(crate) fn stored(&self, node: NodeId) -> &Stored {
         self.outcomes.get(node).expect("every node is evaluated")
     }
 

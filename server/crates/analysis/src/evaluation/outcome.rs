@@ -8,7 +8,6 @@ use hcl_deps_eval::{Form, Listed, UnknownCause, Value};
 use hcl_deps_syntax::{Anchor, Name};
 use smallvec::SmallVec;
 
-use crate::graph::NodeId;
 use crate::project::DataFiles;
 
 /// Whether a block has instances of its own, as far as the known values tell.
@@ -55,31 +54,6 @@ impl Outcome {
 
     pub fn has_files(&self, data_files: &dyn DataFiles) -> bool {
         self.files.iter().all(|(path, text)| data_files.read(path) == *text)
-    }
-}
-
-const PAGE: usize = 64;
-
-/// By node. In pages, so that a new version shares most of them and costs little to make or drop.
-#[derive(Clone)]
-pub(super) struct Outcomes(Vec<Arc<[Option<Arc<Outcome>>; PAGE]>>);
-
-impl Outcomes {
-    pub fn new(nodes: usize) -> Self {
-        Self(Vec::from_iter((0..nodes.div_ceil(PAGE)).map(|_| Arc::new([const { None }; PAGE]))))
-    }
-
-    /// `None` until the node is evaluated, which only a cycle lets another node see.
-    pub fn get(&self, node: NodeId) -> Option<&Arc<Outcome>> {
-        self.0[node.index() / PAGE][node.index() % PAGE].as_ref()
-    }
-
-    pub fn set(&mut self, node: NodeId, outcome: Arc<Outcome>) {
-        Arc::make_mut(&mut self.0[node.index() / PAGE])[node.index() % PAGE] = Some(outcome);
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &Arc<Outcome>> {
-        self.0.iter().flat_map(|page| page.iter().flatten())
     }
 }
 

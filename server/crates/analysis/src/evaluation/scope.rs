@@ -6,7 +6,8 @@ use std::sync::Arc;
 use hcl_deps_eval::{Names, Value};
 use hcl_deps_syntax::ExprKind;
 
-use super::outcome::{Outcome, Outcomes};
+use super::outcome::Outcome;
+use super::store::Outcomes;
 use crate::engine::Engine;
 use crate::graph::{Graph, NodeId, ScopeId};
 use crate::model::{Expr, Key, Kind, Step};
@@ -23,7 +24,7 @@ pub(super) struct ModuleInstance<'a> {
 
 impl<'a> ModuleInstance<'a> {
     pub fn outcome(&self, node: NodeId) -> Option<&'a Outcome> {
-        self.outcomes.get(node).map(Arc::as_ref)
+        self.outcomes.get(node).map(|stored| &*stored.outcome)
     }
 
     /// For a node of this module.

@@ -54,13 +54,17 @@ pub struct Flow {
 
 impl Flow {
     pub(crate) fn new(graph: &Graph, evaluation: &EvalCache) -> Self {
-        let presence = graph.nodes().map(|node| evaluation.outcome(node).facts.presence).collect();
+        let presence = graph.nodes().map(|node| evaluation.stored(node).presence).collect();
         let mut flow = Self { presence, upstream: evaluation.upstream.clone(), ..Self::default() };
         for &node in graph.dependency_order() {
-            let (outcome, block) = (evaluation.outcome(node), graph.declared(node));
-            if outcome.is_deferred {
+            let stored = evaluation.stored(node);
+            if stored.is_deferred {
                 flow.first_reads.insert(node, node);
             }
+            if !stored.has_observations {
+                continue;
+            }
+            let (outcome, block) = (&stored.outcome, graph.declared(node));
             // Only a provider that a live block uses can do harm.
             let mut users = graph.dependents(node).iter().filter(|edge| edge.via == Via::Provider);
             if graph.kind(node) == Kind::Provider && !users.any(|edge| flow.is_live(edge.node)) {

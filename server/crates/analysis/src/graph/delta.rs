@@ -99,12 +99,17 @@ impl<'a> Delta<'a> {
                 .filter(|edge| !graph.only_completes(edge.node, edge.via))
         };
         let renumbered = |edge: &Edge| Some(Edge { node: self.earlier(edge.node)?, ..*edge });
+        let (before, now) = (self.old.dependencies(was), self.new.dependencies(is));
+        let is_same = |(old, new): (&Edge, &Edge)| Some(*old) == renumbered(new);
+        if before.len() == now.len() && before.iter().zip(now).all(is_same) {
+            return false;
+        }
         !of_values(self.old, was).copied().map(Some).eq(of_values(self.new, is).map(renumbered))
     }
 
     fn item_differs(&self, was: NodeId, is: NodeId) -> bool {
         let (old, new) = (self.old, self.new);
-        let named = |graph: &'a Graph, node| graph.references(node).map(|(_, to)| to.is_some());
+        let named = |graph: &'a Graph, node| graph.targets(node).iter().map(Option::is_some);
         let is_same = std::ptr::eq(old.item(was), new.item(is)) || old.item(was) == new.item(is);
         !is_same
             || !(self.keeps_structure()

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::providers::ProviderResolver;
 use super::{Edge, Graph, NodeId, ScopeId, Via};
 use crate::Engine;
-use crate::model::{Index, Key, Kind, ProviderName, Reference, Role};
+use crate::model::{Key, Kind, Link, ProviderName, Role};
 
 /// How many nodes are worth a task of their own.
 const BATCH: usize = 1024;
@@ -58,18 +58,20 @@ impl Edges {
         let batches: Vec<_> = Vec::from_iter(graph.nodes()).par_chunks(BATCH).map(wire).collect();
         let (count, pairs) = (graph.node_count(), batches.iter().flatten().copied());
         let reversed = pairs.clone().map(|(from, edge)| (edge.node, Edge { node: from, ..edge }));
-        let (dependencies, dependents) =
-            (Adjacency::new(count, pairs), Adjacency::new(count, reversed));
-        let mut edges =
-            Self { dependencies, dependents, order: Vec::with_capacity(count), has_cycle: false };
-        edges.sort(count);
-        edges
+        let sorted = || {
+            let mut edges = Self { dependencies: Adjacency::new(count, pairs), ..Self::default() };
+            edges.sort(count);
+            edges
+        };
+        let (edges, dependents) = rayon::join(sorted, || Adjacency::new(count, reversed));
+        Self { dependents, ..edges }
     }
 
     /// Depth first, without recursion.
     fn sort(&mut self, count: usize) {
         let (mut entered, mut left) = (vec![false; count], vec![false; count]);
         let mut stack = Vec::new();
+        self.order.reserve(count);
         for start in (0..count as u32).map(NodeId) {
             if !std::mem::replace(&mut entered[start.index()], true) {
                 stack.push((start, self.dependencies.of(start).iter()));
@@ -126,22 +128,29 @@ impl Wiring<'_> {
             _ => self.connect_references(node),
         }
         if kind.has_type() {
-            let provider = self.providers.resolve(scope, graph.item(node).provider());
+            let provider = self.providers.of_resource(node);
             self.add(node, provider, Via::Provider);
         }
         self.add(node, graph.scope(scope).call, Via::Enclosing);
     }
 
     fn connect_references(&mut self, node: NodeId) {
-        let graph = self.graph;
-        for (index, (reference, named)) in (0..).zip(graph.references(node)) {
-            let Some(target) = self.target(node, reference, named) else { continue };
-            match graph.callee(node).filter(|_| reference.role == Role::Argument) {
+        let (graph, scope) = (self.graph, self.graph.scope_of(node));
+        let (module, item) = (&graph.scope(scope).module, graph.item_id(node));
+        for (index, (link, named)) in (0..).zip(module.links(item).iter().zip(module.targets(item)))
+        {
+            // Only OpenTofu configures a provider before it calls one of its functions, and only it
+            // follows a reference in the key of a provider or of an import's target.
+            let target = match graph.engine {
+                Engine::Terraform if link.names_provider || link.role == Role::ProviderKey => None,
+                _ if link.names_provider => self.provider_of_function(node, index),
+                _ => named.and_then(|named| awaited(graph, link, graph.node(scope, named))),
+            };
+            match graph.callee(node).zip(link.input) {
                 None => self.add(node, target, Via::Reference(index)),
-                Some(callee) => {
+                Some((callee, variable)) => {
                     let receiver = match graph.scope(callee).directory {
-                        Ok(_) => graph
-                            .find(callee, &Key::named(Kind::Variable, reference.member.clone())),
+                        Ok(_) => graph.find_hashed(callee, variable),
                         // Which of its resources and outputs use the input is unknown.
                         Err(_) => graph.end(callee),
                     };
@@ -151,20 +160,11 @@ impl Wiring<'_> {
         }
     }
 
-    /// Only OpenTofu configures a provider before it calls one of its functions, and only it
-    /// follows a reference in the key of a provider or of an import's target.
-    fn target(&mut self, node: NodeId, used: &Reference, named: Option<NodeId>) -> Option<NodeId> {
-        let (graph, Key { kind, type_name, name }) = (self.graph, &used.target);
-        match (graph.engine, kind, used.role) {
-            (Engine::Terraform, Kind::Provider, _) | (Engine::Terraform, _, Role::ProviderKey) => {
-                None
-            }
-            (Engine::Tofu, Kind::Provider, _) => {
-                let provider = ProviderName { name: type_name.clone(), alias: name.clone() };
-                self.providers.resolve(graph.scope_of(node), provider)
-            }
-            _ => awaited(graph, used, named?),
-        }
+    fn provider_of_function(&mut self, node: NodeId, reference: u32) -> Option<NodeId> {
+        let Key { type_name, name, .. } =
+            &self.graph.item(node).references[reference as usize].target;
+        let provider = ProviderName { name: type_name.clone(), alias: name.clone() };
+        self.providers.resolve(self.graph.scope_of(node), provider)
     }
 
     fn connect_end(&mut self, end: NodeId, scope: ScopeId) {
@@ -181,17 +181,14 @@ impl Wiring<'_> {
 }
 
 /// The node that a reference to `named` waits for: of a module, one output or its end.
-fn awaited(graph: &Graph, reference: &Reference, named: NodeId) -> Option<NodeId> {
+fn awaited(graph: &Graph, link: &Link, named: NodeId) -> Option<NodeId> {
     let Some(callee) = graph.callee(named) else { return Some(named) };
-    let one_instance = matches!(reference.index, Index::None | Index::Literal);
-    let Some(output) = reference.attribute.as_ref().filter(|_| one_instance) else {
-        return graph.end(callee);
-    };
+    let Some(output) = link.output else { return graph.end(callee) };
     if graph.scope(callee).directory.is_err() {
         return Some(graph.node(callee, 0));
     }
     // A name that is no output is an instance's key, as in `module.m.key`, or a typing mistake.
     // Terraform then waits for the whole module, and OpenTofu for nothing.
     let whole = graph.end(callee).filter(|_| graph.engine == Engine::Terraform);
-    graph.find(callee, &Key::named(Kind::Output, output.clone())).or(whole)
+    graph.find_hashed(callee, output).or(whole)
 }

@@ -64,10 +64,10 @@ impl<'a> Expansion<'a> {
         let module = directory.as_ref().map(|found| found.module.clone()).unwrap_or_default();
         let first = self.nodes.len() as u32;
         let outer = call.map_or(NodeKey::default(), |call| self.nodes[call.index()].key);
-        let items = module.items.iter().map(|item| match item.key.kind {
+        let items = module.heads().zip(&module.items).map(|(head, item)| match head.kind {
             // Several blocks may import instances of one resource.
             Kind::Import => (Kind::Import, outer.child(item.at())),
-            kind => (kind, outer.child(&item.key)),
+            kind => (kind, outer.child(head.key)),
         });
         let others = [directory.is_err().then_some(Kind::Unseen), call.map(|_| Kind::CallEnd)];
         let all = items.chain(others.into_iter().flatten().map(|kind| (kind, outer.child(kind))));
@@ -84,7 +84,7 @@ impl<'a> Expansion<'a> {
         if let Ok(directory) = directory {
             self.open.push(directory.clone());
             for (node, item) in (first..).zip(&module.items) {
-                if item.key.kind == Kind::Call {
+                if self.nodes[node as usize].kind == Kind::Call {
                     self.calls.push(item.clone());
                     let callee = self.locate(&directory, item);
                     if !self.open(Some(NodeId(node)), callee) {

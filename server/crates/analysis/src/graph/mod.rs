@@ -16,7 +16,7 @@ use hcl_deps_syntax::{Anchor, ExprKind, FileId, Name};
 use rustc_hash::FxHashMap;
 
 use crate::engine::Engine;
-use crate::model::{Expr, Item, ItemId, Key, Kind, Module, Reference, Step};
+use crate::model::{Expr, Head, Item, ItemId, Key, KeyHash, Kind, Module, Reference, Step};
 use crate::project::{Access, Directory, LocatedModule, Project};
 pub use address::without_keys;
 pub(crate) use delta::Delta;
@@ -119,8 +119,8 @@ impl Graph {
     pub(crate) fn new(project: &Project, root: &Directory, earlier: Option<&Self>) -> Self {
         earlier.and_then(|old| old.with_values_of(project)).unwrap_or_else(|| {
             let mut graph = expand::expand(project, root);
-            graph.by_key = Arc::new(graph.nodes().map(|node| (graph.key(node), node)).collect());
-            graph.edges = Arc::new(Edges::of(&graph));
+            let by_key = || Arc::new(graph.nodes().map(|node| (graph.key(node), node)).collect());
+            (graph.edges, graph.by_key) = rayon::join(|| Arc::new(Edges::of(&graph)), by_key);
             graph
         })
     }
@@ -227,7 +227,7 @@ impl Graph {
 
     /// The same, as far as they have `count` or `for_each`.
     pub(crate) fn repeating(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        self.with_calls(node).filter(|&block| self.item(block).repeats())
+        self.with_calls(node).filter(|&block| self.head(block).repeats)
     }
 
     /// The nodes at any depth below a call.
@@ -264,7 +264,11 @@ impl Graph {
     }
 
     pub fn find(&self, scope: ScopeId, key: &Key) -> Option<NodeId> {
-        self.scope(scope).module.find(key).map(|item| self.node(scope, item))
+        self.find_hashed(scope, KeyHash::of(key))
+    }
+
+    fn find_hashed(&self, scope: ScopeId, key: KeyHash) -> Option<NodeId> {
+        self.scope(scope).module.find_hashed(key).map(|item| self.node(scope, item))
     }
 
     /// The node that a traversal in a scope's module names, and the steps that remain after it.
@@ -292,14 +296,28 @@ impl Graph {
         &self.scope(self.scope_of(node)).module.items[self.item_id(node) as usize]
     }
 
+    /// Quicker to reach than the item, for passes over all nodes.
+    pub(crate) fn head(&self, node: NodeId) -> &Head {
+        let node = self.declared(node);
+        self.scope(self.scope_of(node)).module.head(self.item_id(node))
+    }
+
     /// The references of a node's item, each with the node of the item that it names.
     /// For a module that is the call's start; the edges say which part of it is awaited.
     pub fn references(&self, node: NodeId) -> impl Iterator<Item = (&Reference, Option<NodeId>)> {
-        let node = self.declared(node);
-        let scope = self.scope_of(node);
-        let targets = self.scope(scope).module.targets(self.item_id(node)).iter();
+        let (scope, targets) = (self.scope_of(self.declared(node)), self.targets(node).iter());
         let nodes = targets.map(move |target| target.map(|item| self.node(scope, item)));
         self.item(node).references.iter().zip(nodes)
+    }
+
+    /// Whether a node is of one of these kinds and has `depends_on`.
+    pub(crate) fn has_entries(&self, node: NodeId, kinds: &[Kind]) -> bool {
+        kinds.contains(&self.kind(node)) && self.head(node).has_depends_on
+    }
+
+    fn targets(&self, node: NodeId) -> &[Option<ItemId>] {
+        let node = self.declared(node);
+        self.scope(self.scope_of(node)).module.targets(self.item_id(node))
     }
 
     pub fn dependencies(&self, node: NodeId) -> &[Edge] {

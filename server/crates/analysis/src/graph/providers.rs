@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::{Graph, NodeId, ScopeId};
-use crate::model::ProviderName;
+use crate::model::{KeyHash, ProviderName};
 
 pub(super) struct ProviderResolver<'a> {
     graph: &'a Graph,
     /// By the name that a module uses, and by a provider's source with an alias.
-    by_name: FxHashMap<(ScopeId, ProviderName), Option<NodeId>>,
+    by_name: FxHashMap<(ScopeId, KeyHash), Option<NodeId>>,
     by_source: FxHashMap<(ScopeId, ProviderName), Option<NodeId>>,
 }
 
@@ -17,21 +17,33 @@ impl<'a> ProviderResolver<'a> {
         Self { graph, by_name: FxHashMap::default(), by_source: FxHashMap::default() }
     }
 
+    pub(super) fn of_resource(&mut self, node: NodeId) -> Option<NodeId> {
+        let (graph, scope) = (self.graph, self.graph.scope_of(node));
+        let key = (scope, graph.head(node).provider?);
+        self.by_name.get(&key).copied().unwrap_or_else(|| {
+            let found = self.resolve(scope, graph.item(node).provider());
+            *self.by_name.entry(key).or_insert(found)
+        })
+    }
+
     /// `None` where the engine supplies an empty configuration.
     pub(super) fn resolve(&mut self, scope: ScopeId, provider: ProviderName) -> Option<NodeId> {
-        let key = (scope, provider);
-        if let Some(&known) = self.by_name.get(&key) {
-            return known;
-        }
         // Modules may call one provider by different names, so its source is what is looked for.
-        let name = self.graph.scope(scope).module.provider_source(&key.1.name);
-        let found = self.search(scope, ProviderName { name, alias: key.1.alias.clone() });
-        self.by_name.insert(key, found);
-        found
+        let name = self.graph.scope(scope).module.provider_source(&provider.name);
+        self.search(scope, ProviderName { name, ..provider })
     }
 
     fn search(&mut self, scope: ScopeId, source: ProviderName) -> Option<NodeId> {
-        let (graph, key) = (self.graph, (scope, source.clone()));
+        let graph = self.graph;
+        // Most modules just inherit.
+        if let Some(call) = graph.scope(scope).call
+            && source.alias.is_empty()
+            && !graph.head(call).picks_provider
+            && !graph.scope(scope).module.has_provider_blocks()
+        {
+            return self.search(graph.scope_of(call), source);
+        }
+        let key = (scope, source.clone());
         if let Some(&known) = self.by_source.get(&key) {
             return known;
         }

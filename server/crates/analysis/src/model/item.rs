@@ -2,6 +2,7 @@
 
 use hcl_deps_syntax::{Anchor, ExprKind, Name};
 
+use super::key::KeyHash;
 use super::reference::{Reference, Role, block_type, references_of, split_target};
 use super::{Attribute, Block, Body, Expr, Key, Kind, Step};
 
@@ -15,7 +16,24 @@ pub struct Item {
     /// The places of the meta-arguments that every rule asks for.
     repetition: Option<usize>,
     depends_on: Option<usize>,
+    source: Option<usize>,
     pub references: Box<[Reference]>,
+    pub(super) head: Head,
+}
+
+/// The little that building a graph needs to know of an item.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Head {
+    pub kind: Kind,
+    pub key: KeyHash,
+    /// It has `count` or `for_each`.
+    pub repeats: bool,
+    /// It has `provider` or `providers`.
+    pub picks_provider: bool,
+    /// Equal for resources of a module that use the same provider.
+    pub provider: Option<KeyHash>,
+    pub has_depends_on: bool,
+    pub has_lifecycle: bool,
 }
 
 impl Item {
@@ -26,7 +44,28 @@ impl Item {
             attributes.iter().position(|attribute| names.contains(&attribute.name.as_str()))
         };
         let (repetition, depends_on) = (place(&["count", "for_each"]), place(&["depends_on"]));
-        Self { key, block, is_in_check: false, repetition, depends_on, references }
+        let source = place(&["source"]).filter(|_| key.kind == Kind::Call);
+        let head = Head {
+            kind: key.kind,
+            key: KeyHash::of(&key),
+            repeats: repetition.is_some(),
+            picks_provider: place(&["provider", "providers"]).is_some(),
+            provider: None,
+            has_depends_on: depends_on.is_some(),
+            has_lifecycle: block.body.blocks_of("lifecycle").next().is_some(),
+        };
+        let mut item = Self {
+            key,
+            block,
+            is_in_check: false,
+            repetition,
+            depends_on,
+            source,
+            references,
+            head,
+        };
+        item.head.provider = head.kind.has_type().then(|| KeyHash::of(item.provider()));
+        item
     }
 
     pub fn body(&self) -> &Body {
@@ -114,6 +153,7 @@ impl Item {
 
     /// An attribute of the `lifecycle` block.
     pub fn lifecycle(&self, name: &str) -> Option<&Attribute> {
+        self.head.has_lifecycle.then_some(())?;
         self.body().blocks_of("lifecycle").find_map(|block| block.body.attribute(name))
     }
 
@@ -135,7 +175,7 @@ impl Item {
 
     /// A call's source, if it is written as a constant.
     pub fn source(&self) -> Option<&Name> {
-        (self.key.kind == Kind::Call).then(|| self.body().value("source")?.as_text())?
+        self.body().attributes[self.source?].value.as_text()
     }
 
     /// Whether a top-level attribute or block is the engine's own, not an argument.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use hcl_deps_eval::NodeKey;
 use hcl_deps_syntax::Name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -55,6 +56,16 @@ pub struct Key {
     pub type_name: Name,
     /// For a provider, its alias, which may be empty.
     pub name: Name,
+}
+
+/// Stands for a key where there are too many to compare their texts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct KeyHash(NodeKey);
+
+impl KeyHash {
+    pub fn of(parts: impl std::hash::Hash) -> Self {
+        Self(NodeKey::default().child(parts))
+    }
 }
 
 impl Key {

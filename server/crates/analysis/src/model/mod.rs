@@ -7,6 +7,7 @@ mod file;
 mod item;
 mod key;
 mod module;
+mod outline;
 mod overrides;
 mod provider;
 mod reference;
@@ -15,13 +16,14 @@ use hcl_deps_syntax::Anchor;
 
 pub use file::{FileKind, LoweredFile};
 pub use item::Item;
-pub(crate) use item::{covers, dotted_names, is_at_most_one};
+pub(crate) use item::{Head, covers, dotted_names, is_at_most_one};
+pub(crate) use key::KeyHash;
 pub use key::{Key, Kind};
-pub(crate) use module::ItemId;
 pub use module::Module;
+pub(crate) use outline::ItemId;
 pub(crate) use provider::ProviderName;
 pub use reference::{Index, Reference, Role};
-pub(crate) use reference::{block_type, iterator_name, split_target};
+pub(crate) use reference::{Link, block_type, iterator_name, split_target};
 
 pub type Attribute = hcl_deps_syntax::Attribute<Anchor>;
 pub type Block = hcl_deps_syntax::Block<Anchor>;

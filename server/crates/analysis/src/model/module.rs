@@ -4,35 +4,20 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use hcl_deps_syntax::{Anchor, Name};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::outline::{ItemId, Outline};
 use super::overrides::overridden;
-use super::provider::provider_sources;
-use super::{Block, Index, Item, Key, Kind, LoweredFile, Reference, Role};
+use super::{Block, Head, Item, Key, KeyHash, Kind, Link, LoweredFile};
 use crate::engine::Engine;
-
-/// An index into `Module::items`.
-pub type ItemId = u32;
 
 #[derive(Debug, Default)]
 pub struct Module {
     /// The files that the engine loads, with override files last.
     pub files: Vec<Arc<LoweredFile>>,
     pub items: Vec<Arc<Item>>,
-    ids: FxHashMap<Key, ItemId>,
-    links: Arc<Links>,
-}
-
-/// What the references of a module name. Its versions share this while only values change.
-#[derive(Debug, Default)]
-struct Links {
-    /// For each item, what each of its references names.
-    targets: Vec<Box<[Option<ItemId>]>>,
-    /// The same by the reference's anchor, which spares an evaluation the hashing of names.
-    targets_at: FxHashMap<Anchor, ItemId>,
-    /// The attributes of resources that references read; `None` for a resource as a whole.
-    read: FxHashSet<(ItemId, Option<Name>)>,
-    provider_sources: Vec<(Name, Name)>,
+    ids: FxHashMap<KeyHash, ItemId>,
+    outline: Arc<Outline>,
 }
 
 impl Module {
@@ -59,39 +44,19 @@ impl Module {
             are_alike(&old.files, &module.files, LoweredFile::has_frame_of)
                 && are_alike(&old.items, &module.items, Item::has_outline_of)
         });
-        module.links = alike.map_or_else(|| Arc::new(module.link()), |old| old.links.clone());
+        let outline = || Arc::new(Outline::of(&module.files, &module.items, &module.ids));
+        module.outline = alike.map_or_else(outline, |old| old.outline.clone());
         Arc::new(module)
     }
 
     /// Whether the two have the same items and references, and differ only in values.
     pub(crate) fn has_outline_of(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.links, &other.links)
-    }
-
-    fn link(&self) -> Links {
-        let provider_sources = self.blocks_of("terraform").flat_map(provider_sources).collect();
-        let mut links = Links { provider_sources, ..Links::default() };
-        links.targets_at.reserve(self.items.iter().map(|item| item.references.len()).sum());
-        for item in &self.items {
-            let targets: Box<[_]> = item.references.iter().map(|r| self.named_by(r)).collect();
-            for (reference, target) in item.references.iter().zip(&targets) {
-                let Some(target) = *target else { continue };
-                links.targets_at.insert(reference.at, target);
-                if reference.target.kind == Kind::Resource && reference.role != Role::DependsOn {
-                    // In `resource.key.name` the first attribute is an instance key.
-                    let is_key =
-                        reference.index == Index::None && self.items[target as usize].repeats();
-                    links.read.insert((target, reference.attribute.clone().filter(|_| !is_key)));
-                }
-            }
-            links.targets.push(targets);
-        }
-        links
+        Arc::ptr_eq(&self.outline, &other.outline)
     }
 
     /// Of two declarations of one name the first counts; the engine's own error covers the second.
     fn declare(&mut self, item: &Arc<Item>, overrides: bool) {
-        match self.ids.entry(item.key.clone()) {
+        match self.ids.entry(item.head.key) {
             Entry::Vacant(free) => {
                 free.insert(self.items.len() as ItemId);
                 self.items.push(item.clone());
@@ -108,17 +73,25 @@ impl Module {
 
     /// Whether any expression may read this argument of a managed resource.
     pub fn reads_argument(&self, resource: ItemId, argument: &Name) -> bool {
-        self.links.read.contains(&(resource, None))
-            || self.links.read.contains(&(resource, Some(argument.clone())))
-    }
-
-    /// Which block serves a provider's function depends on the call, and so on the graph.
-    fn named_by(&self, reference: &Reference) -> Option<ItemId> {
-        (reference.target.kind != Kind::Provider).then(|| self.find(&reference.target))?
+        self.outline.read.contains(&(resource, None))
+            || self.outline.read.contains(&(resource, Some(argument.clone())))
     }
 
     pub fn find(&self, key: &Key) -> Option<ItemId> {
-        self.ids.get(key).copied()
+        self.find_hashed(KeyHash::of(key))
+    }
+
+    pub(crate) fn find_hashed(&self, key: KeyHash) -> Option<ItemId> {
+        self.ids.get(&key).copied()
+    }
+
+    /// In the order of `items`.
+    pub(crate) fn heads(&self) -> impl Iterator<Item = &Head> {
+        self.outline.heads.iter().map(|(head, _)| head)
+    }
+
+    pub(crate) fn head(&self, item: ItemId) -> &Head {
+        &self.outline.heads[item as usize].0
     }
 
     pub fn get(&self, key: &Key) -> Option<&Item> {
@@ -126,12 +99,26 @@ impl Module {
     }
 
     /// What each reference of an item names, in the order of `Item::references`.
-    pub fn targets(&self, item: ItemId) -> &[Option<ItemId>] {
-        &self.links.targets[item as usize]
+    pub(crate) fn targets(&self, item: ItemId) -> &[Option<ItemId>] {
+        &self.outline.targets[self.outline.references_of(item)]
+    }
+
+    /// In the same order.
+    pub(crate) fn links(&self, item: ItemId) -> &[Link] {
+        &self.outline.links[self.outline.references_of(item)]
+    }
+
+    pub(crate) fn has_provider_blocks(&self) -> bool {
+        self.outline.has_provider_blocks
+    }
+
+    /// The constraints on the engine's version.
+    pub(crate) fn required_versions(&self) -> &[Name] {
+        &self.outline.required_versions
     }
 
     pub(crate) fn target_at(&self, reference: Anchor) -> Option<ItemId> {
-        self.links.targets_at.get(&reference).copied()
+        self.outline.targets_at.get(&reference).copied()
     }
 
     /// Top-level blocks that are no items, such as `terraform` and `moved`.
@@ -142,14 +129,14 @@ impl Module {
 
     /// The names under which this module knows a provider: those declared, then the implied one.
     pub(crate) fn provider_names<'a>(&'a self, source: &'a str) -> impl Iterator<Item = Name> {
-        let declared = self.links.provider_sources.iter().map(|(name, _)| name.clone());
+        let declared = self.outline.provider_sources.iter().map(|(name, _)| name.clone());
         let names = declared.chain(source.strip_prefix("hashicorp/").map(Name::from));
         names.filter(move |name| self.provider_source(name) == source)
     }
 
     /// `namespace/type` in lower case.
     pub(crate) fn provider_source(&self, name: &str) -> Name {
-        let declared = self.links.provider_sources.iter().rfind(|(local, _)| local == name);
+        let declared = self.outline.provider_sources.iter().rfind(|(local, _)| local == name);
         declared.map_or_else(|| Name::from_iter(["hashicorp/", name]), |(_, source)| source.clone())
     }
 }

@@ -27,7 +27,8 @@ impl ProviderName {
 impl Item {
     /// The provider of a resource: the one that it names, else the first word of its type.
     pub fn provider(&self) -> ProviderName {
-        self.body().value("provider").and_then(ProviderName::written).unwrap_or_else(|| {
+        let written = self.head.picks_provider.then(|| self.body().value("provider")).flatten();
+        written.and_then(ProviderName::written).unwrap_or_else(|| {
             let name = self.key.type_name.split('_').next().unwrap_or("");
             ProviderName { name: name.into(), alias: Name::default() }
         })

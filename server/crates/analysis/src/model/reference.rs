@@ -2,6 +2,7 @@
 
 use hcl_deps_syntax::{Anchor, ExprKind, Name, StepKind, parse_expression};
 
+use super::key::KeyHash;
 use super::{Attribute, Block, Body, Expr, Key, Kind, Step};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +17,19 @@ pub struct Reference {
     pub index: Index,
     /// The attribute or output that follows the target and its key.
     pub attribute: Option<Name>,
+    pub(super) target_hash: KeyHash,
+    pub(super) link: Link,
+}
+
+/// The little that connecting a graph needs to know of a reference.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Link {
+    pub role: Role,
+    pub names_provider: bool,
+    /// For an argument of a call, the variable that receives it.
+    pub input: Option<KeyHash>,
+    /// For `module.a.out` and `module.a["key"].out`, that output.
+    pub output: Option<KeyHash>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,16 +116,18 @@ pub fn iterator_name(dynamic: &Block) -> Option<&Name> {
 
 pub(super) fn references_of(kind: Kind, body: &Body) -> Box<[Reference]> {
     let mut collector = Collector {
+        kind,
         found: Vec::new(),
         bound: Vec::new(),
         role: Role::Argument,
         member: Name::default(),
     };
-    collector.top_level(kind, body);
+    collector.top_level(body);
     collector.found.into()
 }
 
 struct Collector<'a> {
+    kind: Kind,
     found: Vec<Reference>,
     /// Names of enclosing `for` expressions and `dynamic` blocks, which hide resource types.
     bound: Vec<&'a Name>,
@@ -120,7 +136,8 @@ struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
-    fn top_level(&mut self, kind: Kind, body: &'a Body) {
+    fn top_level(&mut self, body: &'a Body) {
+        let kind = self.kind;
         for attribute in &body.attributes {
             if let Some(role) = Role::of_member(kind, &attribute.name) {
                 self.attribute(role, attribute);
@@ -222,15 +239,7 @@ impl<'a> Collector<'a> {
         let Some((provider, _)) = provider else { return };
         let (name, alias) = provider.split_once("::").unwrap_or((provider, ""));
         let target = Key { kind: Kind::Provider, type_name: name.into(), name: alias.into() };
-        let (role, member) = (self.role, self.member.clone());
-        self.found.push(Reference {
-            target,
-            at,
-            role,
-            member,
-            index: Index::None,
-            attribute: None,
-        });
+        self.add(target, at, Index::None, None);
     }
 
     fn traversal(&mut self, root: &Name, steps: &[Step], at: Anchor) {
@@ -244,7 +253,30 @@ impl<'a> Collector<'a> {
             },
         };
         let attribute = rest.get(usize::from(index != Index::None)).and_then(Step::attribute);
-        let (role, member, attribute) = (self.role, self.member.clone(), attribute.cloned());
-        self.found.push(Reference { target, at, role, member, index, attribute });
+        self.add(target, at, index, attribute.cloned());
+    }
+
+    fn add(&mut self, target: Key, at: Anchor, index: Index, attribute: Option<Name>) {
+        let (role, member) = (self.role, self.member.clone());
+        let hash = |kind, name: &Name| KeyHash::of(Key::named(kind, name.clone()));
+        let is_input = self.kind == Kind::Call && role == Role::Argument;
+        let is_output = target.kind == Kind::Call && matches!(index, Index::None | Index::Literal);
+        let link = Link {
+            role,
+            names_provider: target.kind == Kind::Provider,
+            input: is_input.then(|| hash(Kind::Variable, &member)),
+            output: attribute.as_ref().filter(|_| is_output).map(|name| hash(Kind::Output, name)),
+        };
+        let target_hash = KeyHash::of(&target);
+        self.found.push(Reference {
+            target,
+            at,
+            role,
+            member,
+            index,
+            attribute,
+            target_hash,
+            link,
+        });
     }
 }

@@ -41,7 +41,10 @@ pub struct CreateFirstFlags {
 
 impl CreateFirstFlags {
     pub(crate) fn new(graph: &Graph) -> Self {
-        let declares = |&node: &NodeId| matches!(written_flag(graph.item(node)), Some((_, true)));
+        let declares = |&node: &NodeId| {
+            graph.head(node).has_lifecycle
+                && matches!(written_flag(graph.item(node)), Some((_, true)))
+        };
         let mut pending: VecDeque<_> = graph.nodes_of(Kind::Resource).filter(declares).collect();
         let mut reached: FxHashMap<_, _> =
             pending.iter().map(|&node| (node, Arrival { declarer: node, hop: None })).collect();

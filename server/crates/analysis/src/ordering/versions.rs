@@ -1,12 +1,8 @@
 //! Which releases of the engine may run a root.
 
 use std::fmt;
-use std::sync::Arc;
-
-use rustc_hash::FxHashSet;
 
 use crate::graph::Graph;
-use crate::model::Expr;
 use crate::{Engine, Version};
 
 /// An engine and a range of its releases.
@@ -29,22 +25,7 @@ impl Releases {
         if graph.engine == Engine::Tofu {
             return Self::allowed_by(graph.engine, std::iter::empty());
         }
-        let mut seen = FxHashSet::default();
-        let modules = graph.scopes().map(|(_, scope)| &scope.module);
-        let distinct = modules.filter(|module| seen.insert(Arc::as_ptr(module)));
-        let constraints = distinct.flat_map(|module| {
-            let mut written = Vec::new();
-            for file in &module.files {
-                let blocks = file.other_blocks.iter().filter(|block| block.kind == "terraform");
-                let own: Vec<_> =
-                    blocks.filter_map(|block| block.body.value("required_version")).collect();
-                if file.kind.overrides && !own.is_empty() {
-                    written.clear();
-                }
-                written.extend(own.into_iter().filter_map(Expr::as_text));
-            }
-            written
-        });
+        let constraints = graph.scopes().flat_map(|(_, scope)| scope.module.required_versions());
         Self::allowed_by(graph.engine, constraints.map(|text| text.as_str()))
     }
 

@@ -6,7 +6,7 @@ use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::directory::joined;
+use super::paths::joined;
 
 /// One `Arc<dyn DataFiles>` always gives the same answer for a path. A project gets a new one when
 /// the answer for a path that was asked for has changed, and only then.

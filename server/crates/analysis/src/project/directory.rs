@@ -1,6 +1,6 @@
 //! The configuration files of one directory, which each engine reads as a module.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::{Setup, SourceFile};
@@ -15,17 +15,15 @@ pub struct Directory {
     pub files: Vec<Arc<SourceFile>>,
     pub setup: Arc<Setup>,
     /// The directories that its module calls name by a local path.
-    pub local_calls: Vec<PathBuf>,
+    pub local_calls: Vec<Arc<Path>>,
     modules: [OnceLock<Arc<Module>>; 2],
 }
 
 impl Directory {
     pub fn new(path: Arc<Path>, mut files: Vec<Arc<SourceFile>>, setup: Arc<Setup>) -> Self {
         files.sort_by(|a, b| a.path.file_name().cmp(&b.path.file_name()));
-        let sources =
-            files.iter().flat_map(|file| &file.lowered.items).filter_map(|item| item.source());
-        let mut local_calls: Vec<_> =
-            sources.filter_map(|source| local_source(&path, source)).collect();
+        let mut local_calls =
+            Vec::from_iter(files.iter().flat_map(|file| file.local_calls.iter().cloned()));
         local_calls.dedup();
         Self { path, files, setup, local_calls, modules: Default::default() }
     }
@@ -73,26 +71,4 @@ impl LocatedModule {
         self.path.as_os_str() == directory.path.as_os_str()
             && (Arc::ptr_eq(&self.setup, &directory.setup) || self.setup == directory.setup)
     }
-}
-
-/// The directory that `source` names from `caller`, or `None` for a source that is downloaded.
-pub(crate) fn local_source(caller: &Path, source: &str) -> Option<PathBuf> {
-    let source = source.replace('\\', "/");
-    if !source.starts_with("./") && !source.starts_with("../") {
-        return None;
-    }
-    Some(joined(caller, Path::new(&source)))
-}
-
-/// Joins without leaving `.` or `..` in the result, by the text of the paths alone as the engines do.
-pub fn joined(base: &Path, path: &Path) -> PathBuf {
-    let mut result = base.to_owned();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => drop(result.pop()),
-            other => result.push(other),
-        }
-    }
-    result
 }

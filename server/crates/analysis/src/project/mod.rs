@@ -3,6 +3,7 @@
 mod data_files;
 mod directory;
 mod lines;
+mod paths;
 mod roots;
 mod setup;
 mod source;
@@ -17,8 +18,9 @@ use rustc_hash::FxHashMap;
 
 use data_files::SharedDataFiles;
 pub use data_files::{DataFiles, MemoryFiles};
-pub(crate) use directory::local_source;
-pub use directory::{Directory, LocatedModule, joined};
+pub use directory::{Directory, LocatedModule};
+pub use paths::joined;
+pub(crate) use paths::local_source;
 pub use setup::{Access, Install, RuleSettings, Setup, Standing, StateInput};
 pub use source::{FileName, SourceFile};
 
@@ -158,11 +160,11 @@ impl Project {
         let mut wanted: Vec<PathBuf> = self
             .directories()
             .flat_map(|directory| {
-                let installs = directory.setup.installs.values().map(|install| &install.directory);
-                directory.local_calls.iter().chain(installs)
+                let installs = directory.setup.installs.values().map(|install| &*install.directory);
+                directory.local_calls.iter().map(Arc::as_ref).chain(installs)
             })
             .filter(|path| self.loaded(path).is_none() && !self.layout.detours.contains_key(*path))
-            .cloned()
+            .map(Path::to_owned)
             .collect();
         wanted.sort();
         wanted.dedup();

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use hcl_deps_syntax::{Anchor, Block, FileFacts, FileId, Problem, ProblemKind, SourceMap, Span};
 
 use super::lines::{LineIndex, Width};
+use super::paths::local_source;
 use crate::model::{FileKind, Item, LoweredFile};
 
 #[derive(Debug)]
@@ -20,6 +21,8 @@ pub struct SourceFile {
     pub text: String,
     pub facts: FileFacts,
     pub lowered: Arc<LoweredFile>,
+    /// The directories that its module calls name by a local path.
+    pub(super) local_calls: Vec<Arc<Path>>,
     map: OnceLock<SourceMap>,
     lines: OnceLock<LineIndex>,
 }
@@ -43,7 +46,12 @@ impl SourceFile {
     pub fn with_facts(name: FileName, text: String, facts: FileFacts) -> Self {
         let FileName { id, path, real_path, kind } = name;
         let lowered = Arc::new(LoweredFile::new(id, path.clone(), kind, &facts));
+        let sources = lowered.items.iter().filter_map(|item| item.source());
+        let local_calls = sources
+            .filter_map(|source| Some(local_source(path.parent()?, source)?.into()))
+            .collect();
         Self {
+            local_calls,
             id,
             path,
             real_path,

@@ -1,6 +1,7 @@
 //! `destroy-before-update`: a removed instance is destroyed while another resource still lists it.
 
-use rustc_hash::FxHashSet;
+use hcl_deps_syntax::Name;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::flow::Listing;
 use crate::graph::{Graph, NodeId};
@@ -25,12 +26,22 @@ pub(super) fn check(unit: &Unit) -> Vec<Finding> {
     all.sort_by_key(|listing| (listing.resource, listing.consumer, listing.repeated));
 
     let mut switches = Switches::new(unit.plan_graph());
+    // One argument often lists many resources, and asking a provider's table takes time.
+    let mut answers = FxHashMap::default();
+    let mut forces = |consumer: NodeId, argument: &Name| {
+        let (rules, type_name) = (&graph.root.setup.rules, &graph.item(consumer).key.type_name);
+        *answers
+            .entry((consumer, argument.clone()))
+            .or_insert_with(|| rules.is_replaced_by(type_name, argument))
+    };
     let mut findings = Vec::new();
     for of_resource in all.chunk_by(|a, b| a.resource == b.resource) {
         let consumers: FxHashSet<_> = of_resource.iter().map(|listing| listing.consumer).collect();
         let mut updated: Vec<&Listing> = of_resource
             .chunk_by(|a, b| a.consumer == b.consumer)
-            .filter(|uses| !uses.iter().any(|listing| is_replaced(graph, listing, &consumers)))
+            .filter(|uses| {
+                !uses.iter().any(|listing| is_replaced(graph, listing, &consumers, &mut forces))
+            })
             .filter_map(|uses| {
                 uses.iter().copied().find(|listing| outlives_a_key(graph, &mut switches, listing))
             })
@@ -47,11 +58,16 @@ fn pair_of(graph: &Graph, listing: &Listing) -> Option<&'static KnownPair> {
 }
 
 /// A consumer that is replaced is destroyed before the instance is.
-fn is_replaced(graph: &Graph, listing: &Listing, consumers: &FxHashSet<NodeId>) -> bool {
+fn is_replaced(
+    graph: &Graph,
+    listing: &Listing,
+    consumers: &FxHashSet<NodeId>,
+    forces: &mut impl FnMut(NodeId, &Name) -> bool,
+) -> bool {
     let Listing { resource, repeated, consumer, .. } = *listing;
-    let forces = |argument: &str| {
-        graph.root.setup.rules.is_replaced_by(&graph.item(consumer).key.type_name, argument)
-    };
+    if forces(consumer, &listing.argument) {
+        return true;
+    }
     let sources: Vec<_> =
         graph.references(repeated).filter(|(r, _)| r.role == Role::Instances).collect();
     // Such as `keys(resource)`, or the one variable that the keys come from.
@@ -70,9 +86,9 @@ fn is_replaced(graph: &Graph, listing: &Listing, consumers: &FxHashSet<NodeId>) 
             (Role::ReplaceTrigger, Some(trigger)) if trigger != resource => {
                 consumers.contains(&trigger) || graph.references(trigger).any(follows_the_keys)
             }
-            _ => follows_the_keys((reference, target)) && forces(&reference.member),
+            _ => follows_the_keys((reference, target)) && forces(consumer, &reference.member),
         };
-    forces(&listing.argument) || graph.references(consumer).any(replaces)
+    graph.references(consumer).any(replaces)
 }
 
 /// A block with at most one instance loses it only when it is switched off, and then so may the

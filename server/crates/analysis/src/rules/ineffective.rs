@@ -10,7 +10,7 @@ use crate::{Code, Engine, Finding, Severity, Unit};
 pub(super) fn check(unit: &Unit) -> Vec<Finding> {
     let graph = &unit.graph;
     let (mut findings, mut effective) = (Vec::new(), FxHashSet::default());
-    let blocks = graph.nodes().filter(|&node| matches!(graph.kind(node), Kind::Data | Kind::Call));
+    let blocks = graph.nodes().filter(|&node| graph.has_entries(node, &[Kind::Data, Kind::Call]));
     for block in blocks.filter(|&block| unit.flow.is_live(block)) {
         for &edge in graph.dependencies(block) {
             let Some(entry) =

@@ -57,7 +57,12 @@ pub(crate) struct Checked {
 
 impl Checked {
     pub fn new(unit: Unit, earlier: Option<&Self>) -> Self {
-        let run = || reachable(&unit, RULES.par_iter().flat_map_iter(|rule| rule(&unit)).collect());
+        let run = || {
+            reachable(
+                &unit,
+                RULES.par_iter().with_max_len(1).flat_map_iter(|rule| rule(&unit)).collect(),
+            )
+        };
         let kept = earlier.filter(|old| old.unit.has_flow_of(&unit));
         Self { findings: kept.map_or_else(|| run().into(), |old| old.findings.clone()), unit }
     }

@@ -16,10 +16,9 @@ pub(super) fn check(unit: &Unit) -> Vec<Finding> {
     let graph = &unit.graph;
     let mut findings = Vec::new();
     for dependent in
-        graph.nodes().filter(|&node| matches!(graph.kind(node), Kind::Resource | Kind::Data))
+        graph.nodes().filter(|&node| graph.has_entries(node, &[Kind::Resource, Kind::Data]))
     {
-        let item = graph.item(dependent);
-        if item.depends_on().is_none() || item.block.damaged {
+        if graph.item(dependent).block.damaged {
             continue;
         }
         let references = whole_references(graph, dependent);
