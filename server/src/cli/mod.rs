@@ -18,6 +18,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use output::Output;
 use shared::Shared;
 
+use crate::workspace::STACK_SIZE;
+
 const NAME: &str = "hcl-deps";
 const SHARED_HEADING: &str = "Shared options";
 const STATUSES: &str = "Exit status: 0 with nothing at or above --fail-on, 1 with such findings, \
@@ -60,6 +62,7 @@ enum Command {
 
 pub fn run() -> ExitCode {
     let Cli { command, shared } = Cli::parse();
+    let _set_up_already = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global();
     let outcome = match command {
         Command::Check(args) => check::run(&args, &shared),
         Command::Explain(args) => explain::run(&args, &shared),

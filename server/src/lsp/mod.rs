@@ -44,7 +44,8 @@ use tower_lsp::LspService;
 use guard::Guard;
 use lifetime::{Input, Lifetime};
 use server::Server;
-use worker::STACK_SIZE;
+
+use crate::workspace::STACK_SIZE;
 
 /// How long answers that are under way may delay the exit.
 const LAST_WORDS: Duration = Duration::from_secs(1);
@@ -55,7 +56,6 @@ pub fn serve() -> ExitCode {
     (tracing_subscriber::fmt().with_writer(std::io::stderr).log_internal_errors(false))
         .with_max_level(level.unwrap_or(tracing::Level::INFO))
         .init();
-    let _set_up_already = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global();
     let mut builder = tokio::runtime::Builder::new_current_thread();
     let runtime = match builder.enable_time().thread_stack_size(STACK_SIZE).build() {
         Ok(runtime) => runtime,

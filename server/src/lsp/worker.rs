@@ -14,9 +14,7 @@ use super::progress;
 use super::publisher::Publisher;
 use super::snapshot::Snapshot;
 use super::watcher::Watcher;
-
-/// Expressions are walked recursively, down to the limit on nesting.
-pub const STACK_SIZE: usize = 32 << 20;
+use crate::workspace::STACK_SIZE;
 
 #[derive(Default)]
 pub struct Published {

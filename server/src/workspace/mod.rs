@@ -43,6 +43,9 @@ use state::States;
 use survey::Survey;
 use unsaved::Unsaved;
 use variables::VariableFiles;
+
+/// For every thread that analyses: expressions are walked recursively, down to the limit on nesting.
+pub(crate) const STACK_SIZE: usize = 32 << 20;
 pub use write::{Change, WriteError, WriteFault, write_all};
 
 /// Told how many files are read and how many are known so far, from several threads.

@@ -113,7 +113,7 @@ impl Analysis {
     }
 
     /// The items of a file in source order, each with its node in every call path and root.
-    pub fn blocks_in(&self, file: FileId) -> Vec<Vec<(&Root, NodeId)>> {
+    pub(crate) fn blocks_in(&self, file: FileId) -> Vec<Vec<(&Root, NodeId)>> {
         let start =
             |&(root, node): &(&Root, NodeId)| self.project.span(root.graph.item(node).at()).start;
         let mut nodes: Vec<_> = self.nodes_in(file).collect();

@@ -88,16 +88,16 @@ impl Finding {
         }
     }
 
-    pub fn pointing_at(self, at: Anchor, label: impl Into<String>) -> Self {
+    pub(crate) fn pointing_at(self, at: Anchor, label: impl Into<String>) -> Self {
         Self { at, label: label.into(), ..self }
     }
 
-    pub fn with_note(mut self, at: Anchor, message: impl Into<String>) -> Self {
+    pub(crate) fn with_note(mut self, at: Anchor, message: impl Into<String>) -> Self {
         self.related.push(Note { at, message: message.into() });
         self
     }
 
-    pub fn with_help(self, help: impl Into<String>) -> Self {
+    pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
 }

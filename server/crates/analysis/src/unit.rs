@@ -66,7 +66,7 @@ impl Unit {
     }
 
     /// Every cause for which a live data source waits, its own first.
-    pub fn deferrals_of(&self, data: NodeId) -> impl Iterator<Item = &Deferral> {
+    pub(crate) fn deferrals_of(&self, data: NodeId) -> impl Iterator<Item = &Deferral> {
         let wait_sources =
             wait_sources_of(&self.graph, data).filter(move |_| self.flow.is_live(data));
         wait_sources.filter_map(|wait_source| self.deferral(wait_source))

@@ -16,7 +16,7 @@ impl Graph {
     }
 
     /// The address as written from within `scope`, for a node in or below it.
-    pub fn address_in(&self, scope: ScopeId, node: NodeId) -> String {
+    pub(crate) fn address_in(&self, scope: ScopeId, node: NodeId) -> String {
         let mut address = self.address(node);
         match self.scope(scope).call.filter(|&call| self.is_below(self.declared(node), call)) {
             Some(call) => address.split_off(self.address(call).len() + 1),

@@ -196,7 +196,7 @@ impl Graph {
         self.nodes[node.index()].kind
     }
 
-    pub fn scopes(&self) -> impl Iterator<Item = (ScopeId, &Scope)> {
+    pub(crate) fn scopes(&self) -> impl Iterator<Item = (ScopeId, &Scope)> {
         (0..).map(ScopeId).zip(self.scopes.iter())
     }
 

@@ -47,7 +47,7 @@ impl Graph {
     }
 
     /// The shortest path of at least one hop from `from` to a goal, over the hops allowed.
-    pub fn shortest_path(
+    pub(crate) fn shortest_path(
         &self,
         from: NodeId,
         mut allows: impl FnMut(Hop) -> bool,
@@ -71,7 +71,7 @@ impl Graph {
     }
 
     /// The shortest path to each stop that `from` reaches without passing another.
-    pub fn paths_to_nearest(
+    pub(crate) fn paths_to_nearest(
         &self,
         from: NodeId,
         is_stop: impl Fn(NodeId) -> bool,
@@ -92,7 +92,7 @@ impl Graph {
     }
 
     /// Every node, after its dependencies wherever no cycle prevents that.
-    pub fn dependency_order(&self) -> &[NodeId] {
+    pub(crate) fn dependency_order(&self) -> &[NodeId] {
         &self.edges.order
     }
 

@@ -73,7 +73,7 @@ impl Item {
     }
 
     /// The attribute that defines a local.
-    pub fn definition(&self) -> Option<&Attribute> {
+    pub(crate) fn definition(&self) -> Option<&Attribute> {
         self.body().attributes.first().filter(|_| self.key.kind == Kind::Local)
     }
 
@@ -138,7 +138,7 @@ impl Item {
     }
 
     /// The `count` or `for_each` of a resource or call.
-    pub fn repetition(&self) -> Option<&Attribute> {
+    pub(crate) fn repetition(&self) -> Option<&Attribute> {
         self.repetition.map(|index| &self.body().attributes[index])
     }
 
@@ -158,7 +158,7 @@ impl Item {
     }
 
     /// An entry for one key of a map counts for the whole map: better silent than wrong.
-    pub fn ignores_changes_to(&self, argument: &str) -> bool {
+    pub(crate) fn ignores_changes_to(&self, argument: &str) -> bool {
         let Some(ignored) = self.lifecycle("ignore_changes") else { return false };
         match &ignored.value.kind {
             ExprKind::Tuple(entries) => (entries.iter().filter_map(dotted_names))

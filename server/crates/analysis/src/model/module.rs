@@ -72,7 +72,7 @@ impl Module {
     }
 
     /// Whether any expression may read this argument of a managed resource.
-    pub fn reads_argument(&self, resource: ItemId, argument: &Name) -> bool {
+    pub(crate) fn reads_argument(&self, resource: ItemId, argument: &Name) -> bool {
         self.outline.read.contains(&(resource, None))
             || self.outline.read.contains(&(resource, Some(argument.clone())))
     }

@@ -35,7 +35,7 @@ impl Item {
     }
 
     /// A call's `providers` map: the name inside and the name outside.
-    pub fn passed_providers(&self) -> impl Iterator<Item = (ProviderName, ProviderName)> {
+    pub(crate) fn passed_providers(&self) -> impl Iterator<Item = (ProviderName, ProviderName)> {
         object_items(self.body().value("providers")).iter().filter_map(|(inner, outer)| {
             Some((ProviderName::written(inner)?, ProviderName::written(outer)?))
         })

@@ -76,13 +76,13 @@ impl CreateFirstFlags {
     }
 
     /// The hops by which a resource inherits the flag, from the resource back to the declarer.
-    pub fn hops_back(&self, node: NodeId) -> impl Iterator<Item = Hop> {
+    pub(crate) fn hops_back(&self, node: NodeId) -> impl Iterator<Item = Hop> {
         let arrival = |node: NodeId| self.reached.get(&node)?.hop;
         std::iter::successors(arrival(node), move |hop| arrival(hop.from))
     }
 
     /// The resources that would start to inherit the flag if `node` declared it, nearest first.
-    pub fn heirs_of(&self, graph: &Graph, node: NodeId) -> Vec<NodeId> {
+    pub(crate) fn heirs_of(&self, graph: &Graph, node: NodeId) -> Vec<NodeId> {
         let is_new = |node| !self.reached.contains_key(&node);
         super::outward(graph, [node], Graph::dependencies, is_new)
             .filter(|&heir| graph.kind(heir) == Kind::Resource && is_new(heir))

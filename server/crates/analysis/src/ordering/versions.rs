@@ -81,11 +81,11 @@ impl Releases {
         Some(Version(major, minor, patch.checked_sub(1)?))
     }
 
-    pub fn all_before(self, version: Version) -> bool {
+    pub(crate) fn all_before(self, version: Version) -> bool {
         self.end.is_some_and(|end| end <= version)
     }
 
-    pub fn any_before(self, version: Version) -> bool {
+    pub(crate) fn any_before(self, version: Version) -> bool {
         self.first < version
     }
 

@@ -155,22 +155,6 @@ impl Project {
         &self.data_files.0
     }
 
-    /// Paths that calls name and that are neither loaded nor detours. Loading them may add more.
-    pub fn wanted_directories(&self) -> Vec<PathBuf> {
-        let mut wanted: Vec<PathBuf> = self
-            .directories()
-            .flat_map(|directory| {
-                let installs = directory.setup.installs.values().map(|install| &*install.directory);
-                directory.local_calls.iter().map(Arc::as_ref).chain(installs)
-            })
-            .filter(|path| self.loaded(path).is_none() && !self.layout.detours.contains_key(*path))
-            .map(Path::to_owned)
-            .collect();
-        wanted.sort();
-        wanted.dedup();
-        wanted
-    }
-
     /// The directory at `path`, or behind it if it is a detour.
     pub fn directory(&self, path: &Path) -> Option<&Arc<Directory>> {
         self.loaded(path).or_else(|| self.loaded(self.layout.detours.get(path)?.as_ref()?))

@@ -73,7 +73,7 @@ pub struct Install {
 impl Install {
     /// Whether this download still belongs to a call's `source`. The engines record a longer
     /// spelling, with a host or a scheme, so the words are compared and not the text.
-    pub fn is_of(&self, source: &str) -> bool {
+    pub(crate) fn is_of(&self, source: &str) -> bool {
         fn words(text: &str) -> impl Iterator<Item = &str> {
             text.split(|c: char| !c.is_alphanumeric()).filter(|word| !matches!(*word, "" | "git"))
         }

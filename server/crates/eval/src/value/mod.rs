@@ -197,7 +197,7 @@ impl Shape {
         lengths.map(|all| all.values.len() as u32).sum()
     }
 
-    pub fn primitive(&self) -> Option<Primitive> {
+    pub(crate) fn primitive(&self) -> Option<Primitive> {
         match self {
             Self::AnyOf(primitive) => Some(*primitive),
             Self::Bool(_) | Self::Presumed(_) => Some(Primitive::Bool),
@@ -266,7 +266,7 @@ impl Value {
 
     /// What we cannot compute. Unlike a free value, it does not make both arms of a conditional
     /// possible: one of them is certain, and we cannot say which.
-    pub fn not_known_to_us() -> Self {
+    pub(crate) fn not_known_to_us() -> Self {
         Self { cause: UnknownCause::BEYOND_US, ..Self::default() }
     }
 

@@ -35,7 +35,7 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn of_substitution(site: Site, substitution: Substitution) -> Result<Self, Refusal> {
+    pub(crate) fn of_substitution(site: Site, substitution: Substitution) -> Result<Self, Refusal> {
         substitute::check_deletable(site, &substitution)?;
         substitute::check_defers_no_other(site, &substitution, |_| false)?;
         let lookup = substitution.lookup;
@@ -43,11 +43,11 @@ impl Plan {
         Ok(Self { treatments, removes_depends_on: false, targets: order_targets(site, Vec::new()) })
     }
 
-    pub fn substitutes(&self) -> bool {
+    pub(crate) fn substitutes(&self) -> bool {
         self.treatments.iter().any(|(_, treatment)| matches!(treatment, Treatment::Substitute(_)))
     }
 
-    pub fn frees_all(&self) -> bool {
+    pub(crate) fn frees_all(&self) -> bool {
         self.treatments.iter().all(|(_, each)| matches!(each, Treatment::Free | Treatment::Follows))
     }
 }
