@@ -68,7 +68,10 @@ impl Planner {
         let (mut tried, mut refused) = (BTreeSet::new(), BTreeSet::new());
         loop {
             self.write(cases, &refused)?;
-            let failures = self.failures()?;
+            let Some(failures) = self.failures()? else {
+                refused.insert(self.first_crash(cases, &refused)?);
+                continue;
+            };
             if failures.is_empty() {
                 break;
             }
@@ -89,6 +92,18 @@ impl Planner {
             (!refused.contains(&index)).then_some(Planned { known, unknown })
         };
         Ok((0..cases.len()).map(planned).collect())
+    }
+
+    /// A crash names no case, so this halves the cases until it has the first that causes one.
+    fn first_crash(&self, cases: &[Case], refused: &BTreeSet<usize>) -> anyhow::Result<usize> {
+        let (mut harmless, mut crashing) = (0, cases.len());
+        while crashing - harmless > 1 {
+            let middle = harmless.midpoint(crashing);
+            self.write(&cases[..middle], refused)?;
+            if self.failures()?.is_some() { harmless = middle } else { crashing = middle }
+        }
+        ensure!(!refused.contains(&harmless), "the engine crashes on a case that is left out");
+        Ok(harmless)
     }
 
     fn write(&self, cases: &[Case], refused: &BTreeSet<usize>) -> anyhow::Result<()> {
@@ -115,10 +130,14 @@ impl Planner {
         Ok(())
     }
 
-    /// Plans, and gives the cases for which the engine reports an error.
-    fn failures(&self) -> anyhow::Result<BTreeSet<usize>> {
+    /// Plans, and gives the cases for which the engine reports an error; `None` if it crashes.
+    fn failures(&self) -> anyhow::Result<Option<BTreeSet<usize>>> {
         let arguments = [engine::PLAN, &["-json", "-out=plan"]].concat();
         let output = engine::output(self.engine, self.directory(), &arguments)?;
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        if complaint.contains(" CRASH !") {
+            return Ok(None);
+        }
         let mut failures = BTreeSet::new();
         for line in String::from_utf8(output.stdout)?.lines() {
             let diagnostic = serde_json::from_str::<Json>(line)?["diagnostic"].take();
@@ -128,9 +147,8 @@ impl Planner {
                 failures.insert(index.with_context(|| format!("the plan failed: {diagnostic}"))?);
             }
         }
-        let complaint = String::from_utf8_lossy(&output.stderr);
         ensure!(output.status.success() || !failures.is_empty(), "the plan failed: {complaint}");
-        Ok(failures)
+        Ok(Some(failures))
     }
 }
 

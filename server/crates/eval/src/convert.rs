@@ -34,9 +34,10 @@ impl Value {
         if to.is_doubtful() {
             converted = converted.in_doubt();
         }
-        // An unknown tuple has a length, which it keeps as a list.
-        let was_tuple = self.agreed(|shape| Some(shape.collection()?.form)) == Some(Form::Tuple);
-        match self.cause.is_unknown() && was_tuple && converted.has_telling_length() {
+        // An unknown tuple or object has a length, which it keeps as a list or map.
+        let form = self.agreed(|shape| Some(shape.collection()?.form));
+        let had_length = matches!(form, Some(Form::Tuple | Form::Object));
+        match self.cause.is_unknown() && had_length && converted.has_telling_length() {
             true => converted.with_unknown_elements(),
             false => converted,
         }

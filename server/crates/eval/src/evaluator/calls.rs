@@ -24,6 +24,7 @@ impl<N: Names> Evaluator<N> {
         };
         self.spend(list.shape.breadth() / 8);
         let result = match list.entries() {
+            _ if list.is_null() == Some(true) => Value::error(),
             Some(entries) => {
                 arguments.extend(entries.map(|(_, element)| element));
                 self.apply(name, &arguments)

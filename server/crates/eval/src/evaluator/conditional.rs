@@ -78,7 +78,7 @@ fn keeps_type_in_error(expr: &Expr) -> bool {
 /// Under an unknown condition a plan still knows what both arms have in common, if that is a
 /// number, null, or the length of a list.
 fn decided_by(result: Value, cause: &UnknownCause, arms: &[Value; 2]) -> Value {
-    if !cause.is_unknown() {
+    if !cause.is_unknown() || arms.iter().any(Value::is_error) {
         return result.unknown_for(cause);
     }
     let both = Value::either(arms.clone());

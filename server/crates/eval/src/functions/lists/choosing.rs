@@ -49,8 +49,10 @@ pub fn coalescelist(lists: &[Value]) -> Value {
     if lists.iter().any(is_refused) {
         return Value::error().unknown_for(&lists.iter().map(|list| list.cause.clone()).collect());
     }
-    first_present(lists, |shape| match shape {
+    let first = first_present(lists, |shape| match shape {
         Shape::Null => Some(false),
         shape => Some(!shape.collection()?.is_empty()?),
-    })
+    });
+    // A null is passed over only if it has the type of a list, which we do not keep.
+    first.failing_if(lists.iter().any(|list| list.is_null() == Some(true)))
 }

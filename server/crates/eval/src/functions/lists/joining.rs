@@ -3,7 +3,7 @@
 use super::{as_list, of_list};
 use crate::convert::common_type;
 use crate::functions::{MAX_ELEMENTS, lacking, strict};
-use crate::{Form, Shape, Type, UnknownCause, Value};
+use crate::{Form, Primitive, Shape, Type, UnknownCause, Value};
 
 /// The elements that are certain, then what any further one may be.
 #[derive(Default)]
@@ -172,8 +172,17 @@ pub fn formatlist(arguments: &[Value]) -> Value {
             };
             let count = lengths.first().copied().unwrap_or(1);
             let (mut rows, mut size) = (Vec::with_capacity(count), 0);
+            // At an unknown cell the engines leave the row without moving on in the later lists,
+            // so from there on they pair elements that do not belong together.
+            let mut is_out_of_step = false;
             for index in 0..count {
-                rows.push(row(cells(&|one| at(index, one))));
+                let text = row(cells(&|one| at(index, one)));
+                let is_unknown = text.cause.is_unknown();
+                rows.push(match is_out_of_step {
+                    true => Value::from(Shape::AnyOf(Primitive::Text)).in_doubt(),
+                    false => text,
+                });
+                is_out_of_step |= is_unknown && lengths.len() > 1;
                 size += rows[index].shape.size() + arguments.len() as u32;
                 if size > strict::MAX_ARGUMENT_SIZE {
                     return lacking();
