@@ -57,7 +57,12 @@ impl<N: Names> Evaluator<N> {
             let within = value.cause_within();
             value = value.untyped_for(&within);
             value.cause.is_beyond_us |= risks.beyond_us;
-            outcomes.push(if is_hidden || risks.beyond_us { value.unclaimed() } else { value });
+            outcomes.push(match (is_hidden, risks.beyond_us && within.is_unknown()) {
+                (true, _) => value.unclaimed(),
+                // It is evaluated for certain, so it still lists the instances that it is made from.
+                (false, true) => value.clone().unclaimed().computed_from(&[value]),
+                (false, false) => value,
+            });
             if !risks.any() {
                 return Value::either(outcomes);
             }

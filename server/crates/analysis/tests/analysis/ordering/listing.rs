@@ -36,6 +36,12 @@ fn whole_collections_are_reported() {
         ("res c { input = \"ids: ${join(\",\", values(local.ids))}\" }", "@a"),
         ("res c { input = jsonencode(local.both) }", "@a"),
         ("res c { input = flatten([for key in var.keys : [@a[key].id]]) }", "@a"),
+        (
+            "locals { pools = { for name, pool in var.pools : name =>
+               flatten([for key in pool : [merge(local.ids, var.remote)[key]]]) } }
+             res c { input = try(flatten([local.pools[var.name]]), null) }",
+            "@a",
+        ),
         ("res c { for_each = var.keys; input = local.ids }", "@a"),
         ("res c { input = local.ids; triggers_replace = var.other }", "@a"),
         ("res c { input = local.ids; lifecycle { replace_triggered_by = [@a] } }", "@a"),
