@@ -76,11 +76,11 @@ impl Deferral {
             .find(|&node| graph.kind(node) == Kind::Ephemeral)
     }
 
-    /// What the reads wait for, as a user would name it: the resource or module that an entry
-    /// names, and otherwise the nearest resource behind it.
+    /// What the reads wait for, as a user would name it: the module that an entry names, and
+    /// otherwise the nearest resource that has instances.
     pub fn sources(&self, graph: &Graph) -> Vec<NodeId> {
         let source = |&(wait, trigger): &(Wait, NodeId)| match graph.kind(wait.edge.node) {
-            Kind::Resource | Kind::CallEnd => graph.declared(wait.edge.node),
+            Kind::CallEnd => graph.declared(wait.edge.node),
             _ => graph.declared(trigger),
         };
         let blamed = self.waits.iter().filter(|(wait, _)| wait.reason == self.reason());

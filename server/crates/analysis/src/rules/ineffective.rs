@@ -69,7 +69,10 @@ fn judge(unit: &Unit, block: NodeId, edge: Edge, entry: &Reference) -> Option<Fi
     } else {
         return None;
     };
-    let message = format!("depends_on {target} defers nothing in {}: {why}", graph.address(block));
+    // The rest of a module may well hold resources, so an entry on one output is named in full.
+    let output = entry.attribute.as_ref().filter(|_| graph.kind(edge.node) == Kind::Output);
+    let named = output.map_or_else(|| target.to_string(), |output| format!("{target}.{output}"));
+    let message = format!("depends_on {named} defers nothing in {}: {why}", graph.address(block));
     let finding = Finding::new(graph, block, Code::IneffectiveDependsOn, severity, message);
     Some(finding.pointing_at(entry.at, "defers nothing").with_help(help))
 }

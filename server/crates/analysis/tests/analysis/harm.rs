@@ -241,3 +241,38 @@ fn causes_that_each_replace_all_later_ones_share_a_limit() {
     );
     assert!(found[498].message.contains("may replace 2 resources"), "{}", found[498].message);
 }
+
+#[test]
+fn a_resource_without_instances_is_not_the_occasion() {
+    let analysis = analyse(
+        r#"resource "terraform_data" "first" {}
+resource "terraform_data" "skipped" {
+  count      = 0
+  depends_on = [terraform_data.first]
+}
+module "app" {
+  source     = "./app"
+  depends_on = [terraform_data.skipped]
+}
+#- app/main.tf
+data "local_file" "x" { filename = "x" }"#,
+    );
+    let message = &findings(&analysis, Code::DeferredRead)[0].message;
+    assert!(message.starts_with("any change to terraform_data.first "), "{message}");
+}
+
+#[test]
+fn an_entry_on_a_constant_output_is_told_apart_from_its_module() {
+    let analysis = analyse(
+        r#"module "net" { source = "./net" }
+data "local_file" "x" {
+  filename   = "x"
+  depends_on = [module.net.region]
+}
+#- net/main.tf
+resource "terraform_data" "vpc" {}
+output "region" { value = "north" }"#,
+    );
+    let message = &findings(&analysis, Code::IneffectiveDependsOn)[0].message;
+    assert!(message.starts_with("depends_on module.net.region defers nothing"), "{message}");
+}
