@@ -5,7 +5,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use hcl_deps_analysis::Project;
+use hcl_deps_analysis::Analysis;
 use hcl_deps_analysis::explain::{Plan, explain_plan};
 use hcl_deps_fuzz::{ROOT, check_notes, project};
 
@@ -25,12 +25,13 @@ data "acme_zone" "x" {}
 resource "acme_record" "first" { zone = data.acme_zone.x.id }
 resource "acme_record" "second" { zone = acme_record.first.id }
 "#;
-static PROJECT: LazyLock<Project> = LazyLock::new(|| project("main.tf", CONFIGURATION));
+static ANALYSIS: LazyLock<Analysis> =
+    LazyLock::new(|| Analysis::new(project("main.tf", CONFIGURATION)));
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(plan) = Plan::parse(bytes) else { return };
-    let root = PROJECT.directory(Path::new(ROOT)).expect("the configuration has a root");
-    for cause in explain_plan(&PROJECT, root, &plan).causes {
-        check_notes(&PROJECT, &cause.steps);
+    let root = ANALYSIS.root(Path::new(ROOT)).expect("the configuration has a root");
+    for cause in explain_plan(&ANALYSIS.project, root, &plan).causes {
+        check_notes(&ANALYSIS.project, &cause.steps);
     }
 });
