@@ -135,6 +135,8 @@ impl EvalCache {
         is_deferred: bool,
     ) -> Outcome {
         self.evaluated.push(node);
+        // A block that names itself must not see the value that it had before the edit.
+        self.outcomes.forget(node);
         let names = ModuleInstance {
             graph,
             outcomes: &self.outcomes,

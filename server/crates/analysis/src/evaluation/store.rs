@@ -72,6 +72,10 @@ impl Outcomes {
         });
     }
 
+    pub fn forget(&mut self, node: NodeId) {
+        *self.slot_mut(self.slots[node.index()]) = None;
+    }
+
     fn slot_mut(&mut self, slot: u32) -> &mut Option<Stored> {
         &mut Arc::make_mut(&mut self.pages[slot as usize / PAGE])[slot as usize % PAGE]
     }

@@ -121,3 +121,15 @@ fn a_changed_file_reaches_only_what_reads_it() {
     assert_eq!(evaluated(&with_files(&first, "two", "")), ["local.a", "local.c"]);
     assert!(Arc::ptr_eq(&first.roots[0], &with_files(&first, "one", "new").roots[0]));
 }
+
+#[test]
+fn a_block_that_names_itself_does_not_see_its_earlier_value() {
+    let before = analyse(
+        r#"resource "terraform_data" "a" {
+  for_each = toset(["x", "y"])
+  input    = "fixed"
+}"#,
+    );
+    let after = edited(&before, "main.tf", "\"fixed\"", "[for a in terraform_data.a : a.id]");
+    assert_eq!(after.findings(), Analysis::new(after.project.clone()).findings());
+}
