@@ -49,9 +49,9 @@ impl<N: Names> Evaluator<N> {
         let (lender, risks) = self.attempt(other);
         if lender.is_error() {
             let is_typed = keeps_type_in_error(other);
-            let may_clash = is_typed && taken.shape.collection().is_some();
             let taken = taken.converted(if is_typed { &Type::Unsure } else { &Type::Any });
-            return taken.unknown_for(cause).failing_if(may_clash);
+            // The two types clash or they do not, but we do not keep the type of an error.
+            return taken.unknown_for(cause).in_doubt_if(is_typed && self.catches_errors);
         }
         let common = match self.type_of_arms(&taken, &lender) {
             _ if risks.beyond_us => Type::Unsure,
@@ -68,7 +68,7 @@ impl<N: Names> Evaluator<N> {
 fn keeps_type_in_error(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Call(_) => false,
-        ExprKind::Traversal(_, steps) => {
+        ExprKind::Traversal(_, steps) | ExprKind::Access(_, steps) => {
             steps.iter().any(|step| matches!(step.kind, StepKind::Splat | StepKind::AttributeSplat))
         }
         _ => true,

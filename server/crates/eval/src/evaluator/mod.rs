@@ -212,6 +212,13 @@ impl<N: Names> Evaluator<N> {
                 Shape::Collection(all) if !all.form.has_keys() => {
                     all.rebuilt(if all.form == Form::Tuple { all.form } else { Form::List }, step)
                 }
+                // Text has no attributes or elements, so only a null gets past a further step.
+                Shape::AnyOf(_)
+                    if !each.is_empty()
+                        && !matches!(each[0].kind, StepKind::Splat | StepKind::AttributeSplat) =>
+                {
+                    Value::tuple(Vec::new()).failing_if(true)
+                }
                 Shape::Any | Shape::AnyOf(_) => Value::many(Form::Tuple, step(&Value::free())),
                 single => match step(&single.clone().into()) {
                     only if only.is_error() => only,
