@@ -45,7 +45,7 @@ impl Value {
 
     /// `default` in place of a null.
     pub fn or_default(&self, default: &Self) -> Self {
-        if !self.shape.alternatives().iter().any(|shape| matches!(shape, Shape::Null)) {
+        if !self.has_null_alternative() {
             return self.clone();
         }
         self.mapped(|shape| match shape {

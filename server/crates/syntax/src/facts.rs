@@ -260,6 +260,10 @@ impl<At> Step<At> {
         }
     }
 
+    pub fn is_splat(&self) -> bool {
+        matches!(self.kind, StepKind::Splat | StepKind::AttributeSplat)
+    }
+
     pub fn key(&self) -> Option<&Expr<At>> {
         match &self.kind {
             StepKind::Index(key) => Some(key),

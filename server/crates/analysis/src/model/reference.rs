@@ -21,6 +21,16 @@ pub struct Reference {
     pub(super) link: Link,
 }
 
+impl Reference {
+    /// The target, with the output that follows a call, as in `module.net.region`.
+    pub(crate) fn target_with_output(&self) -> String {
+        match self.attribute.as_ref().filter(|_| self.target.kind == Kind::Call) {
+            Some(output) => format!("{}.{output}", self.target),
+            None => self.target.to_string(),
+        }
+    }
+}
+
 /// The little that connecting a graph needs to know of a reference.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Link {

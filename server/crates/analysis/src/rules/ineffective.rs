@@ -70,8 +70,8 @@ fn judge(unit: &Unit, block: NodeId, edge: Edge, entry: &Reference) -> Option<Fi
         return None;
     };
     // The rest of a module may well hold resources, so an entry on one output is named in full.
-    let output = entry.attribute.as_ref().filter(|_| graph.kind(edge.node) == Kind::Output);
-    let named = output.map_or_else(|| target.to_string(), |output| format!("{target}.{output}"));
+    let is_output = graph.kind(edge.node) == Kind::Output;
+    let named = if is_output { entry.target_with_output() } else { target.to_string() };
     let message = format!("depends_on {named} defers nothing in {}: {why}", graph.address(block));
     let finding = Finding::new(graph, block, Code::IneffectiveDependsOn, severity, message);
     Some(finding.pointing_at(entry.at, "defers nothing").with_help(help))

@@ -86,10 +86,7 @@ fn is_whole_value(graph: &Graph, dependent: NodeId, Hop { from, edge }: Hop) -> 
 }
 
 fn finding(graph: &Graph, dependent: NodeId, entry: &Reference, reference: Hop) -> Finding {
-    let mut target = entry.target.to_string();
-    if let Some(output) = entry.attribute.as_ref().filter(|_| entry.target.kind == Kind::Call) {
-        target = format!("{target}.{output}");
-    }
+    let target = entry.target_with_output();
     let message = format!(
         "depends_on {target} changes nothing: {} already refers to it",
         graph.address(dependent)

@@ -1,6 +1,6 @@
 //! `condition ? then : otherwise`.
 
-use hcl_deps_syntax::{ExprKind, StepKind};
+use hcl_deps_syntax::ExprKind;
 
 use super::{Evaluator, Names};
 use crate::convert::{common_type, may_have_no_common_type};
@@ -69,7 +69,7 @@ fn keeps_type_in_error(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Call(_) => false,
         ExprKind::Traversal(_, steps) | ExprKind::Access(_, steps) => {
-            steps.iter().any(|step| matches!(step.kind, StepKind::Splat | StepKind::AttributeSplat))
+            steps.iter().any(|step| step.is_splat())
         }
         _ => true,
     }

@@ -213,10 +213,7 @@ impl<N: Names> Evaluator<N> {
                     all.rebuilt(if all.form == Form::Tuple { all.form } else { Form::List }, step)
                 }
                 // Text has no attributes or elements, so only a null gets past a further step.
-                Shape::AnyOf(_)
-                    if !each.is_empty()
-                        && !matches!(each[0].kind, StepKind::Splat | StepKind::AttributeSplat) =>
-                {
+                Shape::AnyOf(_) if each.first().is_some_and(|next| !next.is_splat()) => {
                     Value::tuple(Vec::new()).failing_if(true)
                 }
                 Shape::Any | Shape::AnyOf(_) => Value::many(Form::Tuple, step(&Value::free())),

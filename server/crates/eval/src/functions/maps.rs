@@ -38,10 +38,10 @@ pub(super) fn keys(map: &Value) -> Value {
     });
     // The type of an unknown object tells its keys, as in `keys(unknown ? { a = 1 } : null)`.
     // A null always leaves us unsure of the type, which a plan takes from the other arm.
-    let may_be_null = map.shape.alternatives().iter().any(|shape| matches!(shape, Shape::Null));
-    let is_object = keys.shape.collection().is_some_and(|all| all.form == Form::Tuple);
-    let is_in_type = is_object && keys.entries().is_some() && (!map.type_is_unsure || may_be_null);
-    let keys = if is_in_type && map.cause.is_unknown() { keys.without_claim() } else { keys };
+    let is_typed = !map.type_is_unsure || map.has_null_alternative();
+    let are_fixed = |all: &Collection| all.form == Form::Tuple && all.len().is_some();
+    let are_in_type = is_typed && keys.shape.collection().is_some_and(are_fixed);
+    let keys = if are_in_type && map.cause.is_unknown() { keys.without_claim() } else { keys };
     Value { provenance: Default::default(), ..keys }
 }
 

@@ -405,6 +405,11 @@ impl Value {
         })
     }
 
+    /// Whether `null` itself is one of its alternatives.
+    pub(crate) fn has_null_alternative(&self) -> bool {
+        self.shape.alternatives().iter().any(|shape| matches!(shape, Shape::Null))
+    }
+
     /// Any one of `values`, where each can come about.
     pub fn either(values: impl IntoIterator<Item = Self>) -> Self {
         let mut values = values.into_iter();
