@@ -63,9 +63,9 @@ pub struct SourceMap(FxHashMap<Route, Span>);
 impl SourceMap {
     pub fn new(facts: &FileFacts) -> Self {
         let mut spans = FxHashMap::default();
-        let mut walk = Walk::new(|span: Span, route| spans.insert(route, span).is_some());
-        facts.blocks.iter().for_each(|block| drop(walk.block(block, Route::TOP)));
-        for (name, route, span) in walk.attributes {
+        let mut copier = Copier::new(|span: Span, route| spans.insert(route, span).is_some());
+        facts.blocks.iter().for_each(|block| drop(copier.block(block, Route::TOP)));
+        for (name, route, span) in copier.attributes {
             let end = (span.start + name as u32).min(span.end);
             spans.insert(route.child(Route::NAME), Span { end, ..span });
         }
@@ -82,19 +82,19 @@ impl SourceMap {
 
 /// The blocks of a file with anchors in place of spans.
 pub fn anchored(facts: &FileFacts) -> Vec<Block<Anchor>> {
-    let mut walk = Walk::new(|span: Span, route| Anchor { file: span.file, route });
-    facts.blocks.iter().map(|block| walk.block(block, Route::TOP)).collect()
+    let mut copier = Copier::new(|span: Span, route| Anchor { file: span.file, route });
+    facts.blocks.iter().map(|block| copier.block(block, Route::TOP)).collect()
 }
 
 impl Expr {
     /// For an expression that stands alone, such as the value of a variable in a `.tfvars` file.
     pub fn anchored(&self) -> Expr<Anchor> {
-        Walk::new(|span: Span, route| Anchor { file: span.file, route }).expr(self, Route::TOP)
+        Copier::new(|span: Span, route| Anchor { file: span.file, route }).expr(self, Route::TOP)
     }
 }
 
 /// Copies a tree, and asks `place` what stands for each span in the copy.
-struct Walk<Place> {
+struct Copier<Place> {
     place: Place,
     /// How often each name has been met, since blocks such as `locals` repeat.
     repeats: FxHashMap<Route, usize>,
@@ -102,7 +102,7 @@ struct Walk<Place> {
     attributes: Vec<(usize, Route, Span)>,
 }
 
-impl<At, Place: FnMut(Span, Route) -> At> Walk<Place> {
+impl<At, Place: FnMut(Span, Route) -> At> Copier<Place> {
     fn new(place: Place) -> Self {
         Self { place, repeats: FxHashMap::default(), attributes: Vec::new() }
     }
