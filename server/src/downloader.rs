@@ -1,14 +1,16 @@
 //! Has the user's own engine download missing modules. Only `hcl-deps get` and the editor's action
 //! come here: the analysis itself runs no program.
 
-use std::env::{self, consts::EXE_SUFFIX};
+use std::env;
+use std::env::consts::EXE_SUFFIX;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 
-use hcl_deps_analysis::{Analysis, Engine, Root};
+use hcl_deps_check::{Analysis, Root};
+use hcl_deps_config::Engine;
 
 /// Downloads wait for the network, not for the processor.
 pub const DEFAULT_JOBS: NonZeroUsize = NonZeroUsize::new(4).unwrap();

@@ -1,6 +1,6 @@
 //! Why a finding has no fix, or no proven one, in the same words on the command line and in editors.
 
-use hcl_deps_analysis::fixes::{Fix, Form, Refusal, Remedies};
+use hcl_deps_fix::{Fix, Form, Refusal, Remedies};
 
 /// A clause for each reason, after the forms that it rules out: `value, gate: main.tf is read-only`.
 /// Empty if a fix is proven.

@@ -1,4 +1,4 @@
-//! Measures provider binaries and writes the tables of `hcl-deps-providers`.
+//! Measures provider binaries and writes the tables of `hcl-deps-knowledge`.
 
 use std::fs;
 use std::path::PathBuf;
@@ -33,7 +33,7 @@ pub fn run(args: &Args) -> Result<()> {
         "there are several versions of a provider; name a folder with one of each"
     );
 
-    let tables = crate::repository_root().join("server/crates/providers/tables");
+    let tables = crate::repository_root().join("server/crates/knowledge/tables");
     for binary in &binaries {
         let request = Request { binary, wants: &|_| true, cache: args.cache.as_deref() };
         let table = measure(&request, &mut tell)

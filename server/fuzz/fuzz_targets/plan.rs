@@ -5,9 +5,9 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use hcl_deps_analysis::Analysis;
-use hcl_deps_analysis::explain::{Plan, explain_plan};
+use hcl_deps_check::Analysis;
 use hcl_deps_fuzz::{ROOT, check_notes, project};
+use hcl_deps_impact::saved_plan::{Plan, explain_plan};
 
 const CONFIGURATION: &str = r#"
 resource "terraform_data" "up" {}

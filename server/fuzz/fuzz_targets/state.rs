@@ -4,8 +4,8 @@
 
 use std::sync::LazyLock;
 
-use hcl_deps_analysis::state::{LazyState, State};
-use hcl_deps_analysis::{Project, Setup, StateInput};
+use hcl_deps_config::project::{Project, Setup, StateInput};
+use hcl_deps_config::state::{LazyState, State};
 use hcl_deps_fuzz::{examine, project, with_setup};
 
 const CONFIGURATION: &str =

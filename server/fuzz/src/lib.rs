@@ -3,12 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use hcl_deps_analysis::Section;
-use hcl_deps_analysis::forecast::{Applied, Spot};
-use hcl_deps_analysis::neighbourhood::Neighbourhood;
-use hcl_deps_analysis::{Analysis, Directory, Engine, Finding, Note, Project, Setup};
-use hcl_deps_analysis::{explain, fixes, grouped, hints, hover, lenses};
+use hcl_deps_check::{Analysis, Finding, grouped};
+use hcl_deps_config::Engine;
+use hcl_deps_config::project::{Directory, Project, Setup};
+use hcl_deps_impact::forecast::{Applied, Spot};
+use hcl_deps_semantics::explanation::{Note, Section};
 use hcl_deps_syntax::{Anchor, FileId};
+use hcl_deps_views::{explain, hints, hover, lenses};
+use hcl_deps_views::neighbourhood::Neighbourhood;
 
 pub const ROOT: &str = "/project";
 /// Modules that call each other twice expand exponentially, and the questions are per node.
@@ -114,7 +116,7 @@ fn examine_file(analysis: &Analysis, file: FileId) {
 }
 
 fn examine_fix(analysis: &Analysis, finding: &Finding) {
-    for fix in fixes::remedies(analysis, finding).fixes {
+    for fix in hcl_deps_fix::remedies(analysis, finding).fixes {
         assert!(!fix.files.is_empty(), "`{}` edits nothing", fix.title);
     }
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
-use hcl_deps_analysis::Note;
-use hcl_deps_analysis::explain::{Plan, PlanCause, PlanExplanation, explain, explain_plan};
+use hcl_deps_impact::saved_plan::{Plan, PlanCause, PlanExplanation, explain_plan};
+use hcl_deps_semantics::explanation::Note;
+use hcl_deps_views::explain::explain;
 use serde_json::{Value, json};
 
 use super::forecast::{Basis, FORMATS, FailOn, Places, Report};

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use hcl_deps_analysis::Finding;
-use hcl_deps_analysis::fixes::{Fix, Safety};
+use hcl_deps_check::Finding;
+use hcl_deps_fix::{Fix, Safety};
 
 use super::NAME;
 use super::shared::Shared;

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use hcl_deps_analysis::Analysis;
-use hcl_deps_analysis::wording::{counted, listed};
+use hcl_deps_check::Analysis;
+use hcl_deps_semantics::wording::{counted, listed};
 
 use super::output::{self, clean};
 use super::paths::Paths;

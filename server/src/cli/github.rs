@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use hcl_deps_analysis::Severity;
+use hcl_deps_config::Severity;
 
 use super::NAME;
 use super::output::{Output, clean};

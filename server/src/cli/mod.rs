@@ -24,10 +24,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::workspace::STACK_SIZE;
 use output::Output;
 use shared::Shared;
-
-use crate::workspace::STACK_SIZE;
 
 const NAME: &str = "hcl-deps";
 const SHARED_HEADING: &str = "Shared options";

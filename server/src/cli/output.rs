@@ -6,7 +6,7 @@ use anstream::AutoStream;
 use anstream::stream::{AsLockedWrite, RawStream};
 use clap::ColorChoice;
 use clap::builder::styling::{AnsiColor, Style};
-use hcl_deps_analysis::Severity;
+use hcl_deps_config::Severity;
 use serde::Serialize;
 
 use crate::plain_text::is_unprintable;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use hcl_deps_analysis::{Project, SourceFile};
+use hcl_deps_config::project::{Project, SourceFile};
 use hcl_deps_syntax::Anchor;
 use serde::Serialize;
 

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use hcl_deps_analysis::Code;
+use hcl_deps_config::Code;
 use serde::Serialize;
 
 use super::output::BOLD;

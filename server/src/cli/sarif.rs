@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use hcl_deps_analysis::Severity;
+use hcl_deps_config::Severity;
 use serde_json::{Value, json};
 
 use super::output::{Output, replace};

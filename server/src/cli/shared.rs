@@ -9,9 +9,12 @@ use anyhow::{Context, anyhow, bail};
 use clap::builder::styling::Style;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ColorChoice, ValueEnum};
-use hcl_deps_analysis::graph::{NodeId, without_keys};
-use hcl_deps_analysis::wording::listed;
-use hcl_deps_analysis::{Analysis, Engine, Finding, Project, Root, Version};
+use hcl_deps_check::{Analysis, Finding, Root};
+use hcl_deps_config::Engine;
+use hcl_deps_config::project::Project;
+use hcl_deps_knowledge::Version;
+use hcl_deps_semantics::graph::{NodeId, without_keys};
+use hcl_deps_semantics::wording::listed;
 
 use super::SHARED_HEADING;
 use super::output::{self, Output, clean};

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, Error, ValueHint};
-use hcl_deps_analysis::VariableSource;
+use hcl_deps_config::project::VariableSource;
 
 use super::SHARED_HEADING;
 use crate::workspace::{VariableFlag, portable, project_path};

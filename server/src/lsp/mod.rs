@@ -5,47 +5,14 @@
 //! their revision and read nothing else. The `forecaster`, another thread, compares each snapshot
 //! with git and hands its `impact` back to the worker.
 
-mod action_reports;
-mod actions;
-mod capabilities;
-mod code_action_data;
-mod commands;
-mod comparison;
-mod diagnostics;
-mod documents;
-mod downloads;
-mod encoding;
-mod forecaster;
-mod from_proto;
-mod graph_view;
-mod guard;
-mod half_typed;
-mod hierarchy;
+mod client;
+mod convert;
+mod features;
 mod impact;
-mod impact_view;
-mod inbox;
-mod index;
-mod lifetime;
-mod markdown;
-mod messages;
-mod names;
-mod outdated;
-mod places;
-mod positions;
-mod preferences;
-mod progress;
-mod publisher;
-mod refresh;
-mod remedies;
-mod requests;
-mod rule_pages;
 mod server;
 mod session;
-mod snapshot;
-mod surrogates;
-mod to_proto;
-mod tracking;
-mod watcher;
+mod state;
+mod transport;
 mod worker;
 
 use std::process::ExitCode;
@@ -53,12 +20,11 @@ use std::time::Duration;
 
 use tower_lsp::LspService;
 
-use guard::Guard;
-use lifetime::{Input, Lifetime};
-use server::Server;
-use surrogates::WellFormed;
-
 use crate::workspace::STACK_SIZE;
+use server::Server;
+use transport::guard::Guard;
+use transport::lifetime::{Input, Lifetime};
+use transport::surrogates::WellFormed;
 
 /// How long answers that are under way may delay the exit.
 const LAST_WORDS: Duration = Duration::from_secs(1);

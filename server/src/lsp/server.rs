@@ -9,12 +9,13 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
-use super::documents::Document;
-use super::inbox::Change;
-use super::lifetime::Lifetime;
-use super::preferences::{SECTION, section_of};
+use super::client::preferences::{SECTION, section_of};
+use super::client::{capabilities, from_proto};
+use super::features::{actions, commands, graph_view, hierarchy, requests};
 use super::session::{Session, internal};
-use super::{actions, capabilities, commands, from_proto, graph_view, hierarchy, requests};
+use super::state::documents::Document;
+use super::transport::lifetime::Lifetime;
+use super::worker::inbox::Change;
 
 pub struct Server {
     client: Client,
@@ -42,7 +43,7 @@ impl Server {
     }
 
     pub async fn rule(&self, params: RuleParams) -> Result<&'static str> {
-        let code = params.code.parse::<hcl_deps_analysis::Code>();
+        let code = params.code.parse::<hcl_deps_config::Code>();
         code.map(|code| code.page()).map_err(|error| Error::invalid_params(error.to_string()))
     }
 }

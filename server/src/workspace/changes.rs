@@ -3,21 +3,21 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use hcl_deps_analysis::FileKind;
+use hcl_deps_config::model::FileKind;
 use rustc_hash::FxHashSet;
 
 use super::Workspace;
-use super::coverage::PassedOver;
-use super::disk::project_path;
-use super::downloads::{DEFAULT_DATA_DIR, MANIFEST};
-use super::engine::LOCK_FILE;
-use super::folder::{Folder, GIT_DIR};
-use super::pins::{Pins, may_pin};
-use super::provider_tables::{keeper_of, tables_folder};
+use super::discovery::coverage::PassedOver;
+use super::discovery::downloads::{DEFAULT_DATA_DIR, MANIFEST};
+use super::discovery::engine::LOCK_FILE;
+use super::discovery::folder::{Folder, GIT_DIR};
+use super::discovery::pins::{Pins, may_pin};
+use super::discovery::provider_tables::{keeper_of, tables_folder};
+use super::discovery::tfvars_names::is_variable_file;
+use super::discovery::walk::IGNORE_FILE;
 use super::settings::CONFIG_FILE;
-use super::tfvars_names::is_variable_file;
-use super::tracked::TrackedFile;
-use super::walk::IGNORE_FILE;
+use super::vfs::disk::project_path;
+use super::vfs::tracked::TrackedFile;
 
 impl Workspace {
     /// The existing directories whose direct entries can change a result. Watch them without

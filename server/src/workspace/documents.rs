@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hcl_deps_analysis::{Directory, FileKind, SourceFile};
+use hcl_deps_config::model::FileKind;
+use hcl_deps_config::project::{Directory, SourceFile};
 use hcl_deps_syntax::{FileId, LiveParse};
 use rustc_hash::FxHashMap;
 
 use super::Workspace;
-use super::disk::{project_path, real_path, without_bom};
+use super::discovery::tfvars_names::is_variable_file;
 use super::index::holds;
-use super::tfvars_names::is_variable_file;
+use super::vfs::disk::{project_path, real_path, without_bom};
 
 pub(super) struct Document {
     /// Where its module sees it.

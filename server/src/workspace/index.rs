@@ -6,13 +6,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use hcl_deps_analysis::{Directory, FileName, SourceFile, Standing};
+use hcl_deps_config::project::{Directory, FileName, SourceFile, Standing};
 use hcl_deps_syntax::ProblemKind;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::files::{Content, Files, ReadError, Stale};
 use super::report::ReportFilter;
+use super::vfs::files::{Content, Files, ReadError, Stale};
 use super::{Progress, Workspace};
 
 /// Directories as they should be, before they are compared with the project's.

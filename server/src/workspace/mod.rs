@@ -1,68 +1,46 @@
 //! All I/O of an analysis: finds, reads and parses a workspace, and keeps it current.
 
-mod baseline;
-mod caller_search;
 mod callers;
 mod changes;
-mod config;
-mod coverage;
-mod data_files;
-mod disk;
+mod discovery;
 mod documents;
-mod downloads;
-mod earlier;
-mod engine;
-mod files;
-mod folder;
-mod git;
+mod history;
 mod index;
-mod metered;
-mod pins;
+mod inputs;
 mod problem;
-mod provider_tables;
 mod report;
-mod repository;
 mod settings;
-mod setup;
-mod state;
-mod survey;
-mod test_files;
-mod tfvars_names;
-mod tracked;
-mod unsaved;
-mod variables;
-mod walk;
-mod write;
+mod vfs;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hcl_deps_analysis::Project;
+use hcl_deps_config::project::Project;
 use rustc_hash::FxHashMap;
 
-pub use baseline::Fingerprint;
-pub use caller_search::{CallerSearch, WithCallers};
-pub use coverage::{Coverage, PassedOver};
-use data_files::DataFileCache;
-pub use disk::{portable, project_path, read_text, real_path, relative_path, resolved};
+pub use callers::caller_search::{CallerSearch, WithCallers};
+pub use discovery::coverage::{Coverage, PassedOver};
+pub use discovery::provider_tables::table_file;
+use discovery::survey::Survey;
 use documents::Document;
 pub use documents::listed_path;
-pub use earlier::{Earlier, Gaps, History};
-pub use files::{Content, ReadError};
-pub use git::{Revision, RevisionError, reference_directories};
+pub use history::earlier::{Earlier, Gaps, History};
+pub use history::git::{Revision, RevisionError, reference_directories};
+use inputs::data_files::DataFileCache;
+use inputs::state::States;
+use inputs::variables::VariableFiles;
 pub use problem::Problem;
-pub use provider_tables::table_file;
 pub use report::{Report, ReportFilter, reach};
+pub use settings::baseline::Fingerprint;
 pub use settings::{CONFIG_FILE, EnvironmentSetting, Level, Settings, VariableFlag};
-use state::States;
-use survey::Survey;
-use unsaved::Unsaved;
-use variables::VariableFiles;
+pub use vfs::disk::{portable, project_path, read_text, real_path, relative_path, resolved};
+pub use vfs::files::{Content, ReadError};
+use vfs::unsaved::Unsaved;
 
 /// For every thread that analyses: expressions are walked recursively, down to the limit on nesting.
 pub(crate) const STACK_SIZE: usize = 32 << 20;
-pub use write::{Change, WriteError, WriteFault, write_all, write_file};
+pub use vfs::write::{Change, WriteError, WriteFault, write_all, write_file};
 
 /// Told how many files are read and how many are known so far, from several threads.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);

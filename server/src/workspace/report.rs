@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use hcl_deps_analysis::wording::{counted, listed};
-use hcl_deps_analysis::{Analysis, Finding, Project};
+use hcl_deps_check::{Analysis, Finding};
+use hcl_deps_config::project::Project;
+use hcl_deps_semantics::wording::{counted, listed};
 use hcl_deps_syntax::Anchor;
 use rustc_hash::FxHashMap;
 
-use super::baseline::{Baseline, naming_new_victims};
-use super::config::Config;
-use super::survey::Survey;
+use super::discovery::survey::Survey;
+use super::settings::baseline::{Baseline, naming_new_victims};
+use super::settings::config::Config;
 use super::{Problem, Workspace};
 
 #[derive(Debug, Default)]

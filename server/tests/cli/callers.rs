@@ -1,7 +1,8 @@
 //! The search for other callers and test files, which comes before every rewrite.
 
 use hcl_deps::workspace::{Settings, Workspace, portable};
-use hcl_deps_analysis::{Access, Analysis};
+use hcl_deps_check::Analysis;
+use hcl_deps_config::project::Access;
 use serde_json::json;
 
 use crate::fixture::{NETWORK, PROJECT, within};

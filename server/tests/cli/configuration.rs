@@ -1,7 +1,7 @@
 //! `.hcl-deps.toml`
 
 use hcl_deps::workspace::{CONFIG_FILE, Settings, Workspace};
-use hcl_deps_analysis::Access;
+use hcl_deps_config::project::Access;
 
 use crate::harness::{HARMFUL, Sandbox};
 

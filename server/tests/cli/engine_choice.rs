@@ -1,7 +1,9 @@
 //! Which engine and version a root is analysed for.
 
 use hcl_deps::workspace::{Settings, Workspace};
-use hcl_deps_analysis::{Analysis, Releases, Version};
+use hcl_deps_check::Analysis;
+use hcl_deps_knowledge::Version;
+use hcl_deps_semantics::ordering::Releases;
 
 use crate::harness::Sandbox;
 

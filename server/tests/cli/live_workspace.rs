@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use hcl_deps::workspace::{Settings, Workspace};
-use hcl_deps_analysis::{Access, Analysis};
+use hcl_deps_check::Analysis;
+use hcl_deps_config::project::Access;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};

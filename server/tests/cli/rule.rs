@@ -1,4 +1,4 @@
-use hcl_deps_analysis::Code;
+use hcl_deps_config::Code;
 
 use crate::harness::Sandbox;
 

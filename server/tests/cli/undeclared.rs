@@ -1,7 +1,8 @@
 //! `depends_on` entries that name nothing.
 
 use hcl_deps::workspace::{Settings, Workspace};
-use hcl_deps_analysis::{Analysis, Code};
+use hcl_deps_check::Analysis;
+use hcl_deps_config::Code;
 
 use crate::harness::Sandbox;
 

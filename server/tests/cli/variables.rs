@@ -6,7 +6,7 @@ use std::sync::Arc;
 use clap::Parser;
 use hcl_deps::cli::shared::Shared;
 use hcl_deps::workspace::{Settings, Workspace};
-use hcl_deps_analysis::{Directory, VariableSource};
+use hcl_deps_config::project::{Directory, VariableSource};
 use serde_json::json;
 
 use crate::harness::Sandbox;

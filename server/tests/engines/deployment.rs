@@ -150,7 +150,7 @@ pub fn changes_of(plan: &Value) -> BTreeSet<String> {
 
 fn address(resource: &Value) -> String {
     let parts = ["module", "type", "name"].map(|part| text(&resource[part]));
-    hcl_deps_analysis::graph::without_keys(parts.join(".").trim_start_matches('.'))
+    hcl_deps_semantics::graph::without_keys(parts.join(".").trim_start_matches('.'))
 }
 
 pub fn list(value: &Value) -> impl Iterator<Item = &Value> {

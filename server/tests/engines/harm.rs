@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use anyhow::{Result, ensure};
-use hcl_deps_analysis::graph::without_keys;
+use hcl_deps_semantics::graph::without_keys;
 use serde_json::{Value, json};
 
 use crate::deployment::{Deployment, Files, list, text};
 
-const EXPRESSIONS: &str = include_str!("../../crates/analysis/tests/analysis/expressions.txt");
+const EXPRESSIONS: &str = include_str!("../analysis/expressions.txt");
 
 /// For a plan that a `depends_on` spoils: `explain --plan` must point at it, and both it and
 /// `check` must name exactly the resources that the plan replaces for an unknown value.

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::deployment::{Deployment, Files};
 
-const EMBEDDED: &str = include_str!("../../crates/providers/tables/random.txt");
+const EMBEDDED: &str = include_str!("../../crates/knowledge/tables/random.txt");
 const PUBLIC: &str = r#"resource "random_pet" "a" {}"#;
 
 /// The binary of `random` plays a provider that nobody has heard of.

@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use hcl_deps_analysis::forecast::{Action, Applied};
-use hcl_deps_analysis::{Analysis, Code, Project};
+use hcl_deps_check::Analysis;
+use hcl_deps_config::Code;
+use hcl_deps_config::project::Project;
+use hcl_deps_impact::forecast::{Action, Applied};
 use serde_json::json;
 
 use crate::deployment::{Deployment, ENGINES, Files, list, text};

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, bail};
-use hcl_deps_analysis::Engine;
+use hcl_deps_config::Engine;
 
 use super::trace::essential;
 

@@ -13,7 +13,7 @@ mod verdict;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use hcl_deps_analysis::Engine;
+use hcl_deps_config::Engine;
 
 use document::Configuration;
 pub use generate::Dice;

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use anyhow::Context;
 use hcl_deps::workspace::{Settings, Workspace};
-use hcl_deps_analysis::graph::NodeId;
-use hcl_deps_analysis::model::Kind;
-use hcl_deps_analysis::{Analysis, Code, Engine, Root};
+use hcl_deps_check::{Analysis, Root};
+use hcl_deps_config::model::Kind;
+use hcl_deps_config::{Code, Engine};
+use hcl_deps_semantics::graph::NodeId;
 
 use super::verdict::{Addresses, Verdict};
 

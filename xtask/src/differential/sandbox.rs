@@ -4,7 +4,7 @@ use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
-use hcl_deps_analysis::Engine;
+use hcl_deps_config::Engine;
 use tempfile::TempDir;
 
 use super::document::Configuration;

@@ -1,6 +1,6 @@
 //! Reads what an engine logs while it builds a plan graph.
 
-use hcl_deps_analysis::Engine;
+use hcl_deps_config::Engine;
 
 use super::verdict::{Addresses, Verdict};
 

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use anyhow::ensure;
-use hcl_deps_analysis::Engine;
+use hcl_deps_config::Engine;
 
 use crate::differential::engine;
 use crate::rewrites::product::given_or_built;

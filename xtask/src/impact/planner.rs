@@ -1,7 +1,7 @@
 //! Has an engine apply each case until nothing changes, and then plan its edit.
 
 use anyhow::bail;
-use hcl_deps_analysis::Engine;
+use hcl_deps_config::Engine;
 
 use super::case::{Case, Version};
 use super::generate;

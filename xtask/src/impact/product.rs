@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, ensure};
-use hcl_deps_analysis::Engine;
+use hcl_deps_config::Engine;
 use serde::Deserialize;
 use serde_json::Value;
 use tempfile::TempDir;

@@ -10,13 +10,12 @@ mod judge;
 pub mod product;
 mod verdict;
 
-use std::fs;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::thread;
+use std::{fs, thread};
 
 use anyhow::ensure;
-use hcl_deps_analysis::Engine;
+use hcl_deps_config::Engine;
 
 use crate::differential::engine;
 use crate::workers;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, ensure};
-use hcl_deps_analysis::Engine;
+use hcl_deps_config::Engine;
 use serde::Deserialize;
 use tempfile::TempDir;
 

@@ -8,7 +8,7 @@ mod verdict;
 use std::fmt;
 
 use anyhow::ensure;
-use hcl_deps_analysis::Engine;
+use hcl_deps_config::Engine;
 
 use crate::differential::engine;
 use planner::Planner;

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
-use hcl_deps_analysis::Engine;
+use hcl_deps_config::Engine;
 use serde_json::Value as Json;
 use tempfile::TempDir;
 

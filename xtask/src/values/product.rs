@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Context;
-use hcl_deps_analysis::Engine;
+use hcl_deps_config::Engine;
 use hcl_deps_eval::Value;
 
 use super::planner::output_name;

@@ -3,13 +3,12 @@
 use std::io::{self, Write};
 
 use annotate_snippets::{Level, Renderer};
-use hcl_deps_analysis::Severity;
+use hcl_deps_config::Severity;
 use rayon::prelude::*;
 
-use super::Args;
 use super::groups::{Group, by_copy, other_places};
-use super::help;
 use super::snippets::{self, MAX_RELATED};
+use super::{Args, help};
 use crate::cli::output::{Output, clean, clean_except};
 use crate::cli::shared::{Analysed, Shared};
 

@@ -1,7 +1,8 @@
 //! Tells a repeated finding once: over the roots and calls of one line, and over copies of a line.
 
-use hcl_deps_analysis::wording::{counted, listed};
-use hcl_deps_analysis::{Finding, Project, grouped};
+use hcl_deps_check::{Finding, grouped};
+use hcl_deps_config::project::Project;
+use hcl_deps_semantics::wording::{counted, listed};
 
 use crate::cli::gathering::gathered;
 use crate::cli::paths::Paths;

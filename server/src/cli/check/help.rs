@@ -7,8 +7,8 @@
 use std::cell::LazyCell;
 use std::path::PathBuf;
 
-use hcl_deps_analysis::fixes::{Remedies, has_fixes, needs_rewrite, remedies};
-use hcl_deps_analysis::{Analysis, Finding};
+use hcl_deps_check::{Analysis, Finding};
+use hcl_deps_fix::{Remedies, has_fixes, needs_rewrite, remedies};
 use rayon::prelude::*;
 
 use crate::cli::fix_command::{FixCommand, REPEATED_PATHS};

@@ -2,7 +2,9 @@
 
 use std::io;
 
-use hcl_deps_analysis::{Code, Finding, Note, Replacement, Severity};
+use hcl_deps_check::{Finding, Replacement};
+use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::explanation::Note;
 use serde::Serialize;
 
 use crate::cli::coverage;

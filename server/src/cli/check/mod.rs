@@ -16,8 +16,9 @@ use std::process::ExitCode;
 
 use anyhow::anyhow;
 use clap::ValueEnum;
-use hcl_deps_analysis::wording::counted;
-use hcl_deps_analysis::{Finding, Severity, grouped};
+use hcl_deps_check::{Finding, grouped};
+use hcl_deps_config::Severity;
+use hcl_deps_semantics::wording::counted;
 
 use super::coverage;
 use super::output::clean;

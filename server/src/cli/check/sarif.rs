@@ -2,7 +2,8 @@
 
 use std::io;
 
-use hcl_deps_analysis::{Code, Note};
+use hcl_deps_config::Code;
+use hcl_deps_semantics::explanation::Note;
 
 use super::groups::Group;
 use crate::cli::output::Output;

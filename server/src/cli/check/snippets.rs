@@ -5,7 +5,8 @@
 
 use annotate_snippets::{Annotation, AnnotationKind, Element, Origin, Snippet};
 use anstream::adapter::strip_str;
-use hcl_deps_analysis::{Finding, SourceFile};
+use hcl_deps_check::Finding;
+use hcl_deps_config::project::SourceFile;
 use hcl_deps_syntax::{Anchor, Span};
 
 use crate::cli::output::clean;

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use hcl_deps_analysis::wording::counted;
-use hcl_deps_analysis::{Code, Severity, grouped};
+use hcl_deps_check::grouped;
+use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::wording::counted;
 
 use super::groups::Group;
 use crate::cli::coverage;

@@ -1,9 +1,10 @@
 //! Applies the fixes that were asked for, in memory.
 
-use hcl_deps_analysis::fixes::{
-    self, Applied, Fix, Form, Outcome, Refusal, Refused, Remedies, Selection, fix_all_where,
+use hcl_deps_check::{Analysis, Finding};
+use hcl_deps_config::project::Project;
+use hcl_deps_fix::{
+    Applied, Fix, Form, Outcome, Refusal, Refused, Remedies, Selection, fix_all_where,
 };
-use hcl_deps_analysis::{Analysis, Finding, Project};
 use rustc_hash::FxHashSet;
 
 use super::selection::{FindingKey, Wanted};
@@ -36,7 +37,7 @@ impl Request {
                     wanted.includes(project, finding)
                         && !served.contains(&(finding.at.file, finding.address.clone()))
                 };
-                let left = fixes::list(&outcome.analysis, &is_left);
+                let left = hcl_deps_fix::list(&outcome.analysis, &is_left);
                 outcome.refused = refusals_of_form(&outcome.analysis.project, left, form, 1);
                 outcome
             }
@@ -48,7 +49,8 @@ impl Request {
 fn one(analysis: &Analysis, wanted: &Wanted, form: Form, number: usize) -> Outcome {
     let (applied, refused, withheld, undecided) = Default::default();
     let mut outcome = Outcome { analysis: analysis.clone(), applied, refused, withheld, undecided };
-    let listed = fixes::list(analysis, &|project, finding| wanted.includes(project, finding));
+    let listed =
+        hcl_deps_fix::list(analysis, &|project, finding| wanted.includes(project, finding));
     let chosen = listed.iter().filter_map(|(finding, remedies)| {
         Some((finding, remedies.fixes.iter().filter(|fix| fix.form == Some(form)).nth(number - 1)?))
     });

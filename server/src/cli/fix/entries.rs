@@ -1,7 +1,8 @@
 //! The JSON objects that the report and the list have in common.
 
-use hcl_deps_analysis::fixes::{Fix, Safety};
-use hcl_deps_analysis::{Finding, Project};
+use hcl_deps_check::Finding;
+use hcl_deps_config::project::Project;
+use hcl_deps_fix::{Fix, Safety};
 use serde_json::{Value, json};
 
 use crate::cli::paths::Paths;

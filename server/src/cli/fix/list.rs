@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
-use hcl_deps_analysis::fixes::{self, Fix, Form, Refusal, Remedies};
-use hcl_deps_analysis::wording::{counted, listed};
-use hcl_deps_analysis::{Analysis, Finding, Project, grouped};
+use hcl_deps_check::{Analysis, Finding, grouped};
+use hcl_deps_config::project::Project;
+use hcl_deps_fix::{Fix, Form, Refusal, Remedies};
+use hcl_deps_semantics::wording::{counted, listed};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
@@ -35,7 +36,8 @@ impl<'a> List<'a> {
         form: Option<Form>,
         paths: &'a Paths,
     ) -> Self {
-        let listed = fixes::list(analysis, &|project, finding| wanted.includes(project, finding));
+        let listed =
+            hcl_deps_fix::list(analysis, &|project, finding| wanted.includes(project, finding));
         let (findings, remedies) = listed.into_iter().unzip();
         Self { project: &analysis.project, paths, form, findings, remedies }
     }

@@ -15,9 +15,10 @@ use std::process::ExitCode;
 
 use anyhow::{anyhow, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use hcl_deps_analysis::fixes::{Form, needs_rewrite};
-use hcl_deps_analysis::wording::counted;
-use hcl_deps_analysis::{Analysis, Code};
+use hcl_deps_check::Analysis;
+use hcl_deps_config::Code;
+use hcl_deps_fix::{Form, needs_rewrite};
+use hcl_deps_semantics::wording::counted;
 
 use super::check::Threshold;
 use super::fix_command::FixCommand;

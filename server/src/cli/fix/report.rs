@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use hcl_deps_analysis::Finding;
-use hcl_deps_analysis::fixes::{Fix, Outcome, Safety};
-use hcl_deps_analysis::wording::counted;
+use hcl_deps_check::Finding;
+use hcl_deps_fix::{Fix, Outcome, Safety};
+use hcl_deps_semantics::wording::counted;
 use serde_json::{Value, json};
 
 use super::apply::forms_of;

@@ -6,10 +6,12 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
-use hcl_deps_analysis::fixes::{Form, needs_rewrite};
-use hcl_deps_analysis::model::Key;
-use hcl_deps_analysis::wording::{counted, listed};
-use hcl_deps_analysis::{Analysis, Code, Finding, Project, SourceFile};
+use hcl_deps_check::{Analysis, Finding};
+use hcl_deps_config::Code;
+use hcl_deps_config::model::Key;
+use hcl_deps_config::project::{Project, SourceFile};
+use hcl_deps_fix::{Form, needs_rewrite};
+use hcl_deps_semantics::wording::{counted, listed};
 use hcl_deps_syntax::Span;
 use rustc_hash::FxHashSet;
 

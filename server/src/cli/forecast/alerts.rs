@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use hcl_deps_analysis::Severity;
-use hcl_deps_analysis::forecast::Spot;
+use hcl_deps_config::Severity;
+use hcl_deps_impact::forecast::Spot;
 
 use super::digest::{Digest, Remark, Topic};
 use super::places::Places;

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use hcl_deps_analysis::forecast::Stage;
-use hcl_deps_analysis::wording::{counted, listed};
+use hcl_deps_impact::forecast::Stage;
+use hcl_deps_semantics::wording::{counted, listed};
 
 use super::Report;
 use super::effect::Effect;

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use hcl_deps_analysis::forecast::{Action, BlindSpot, Forecast, Prediction, Spot};
-use hcl_deps_analysis::wording::{counted, listed};
+use hcl_deps_impact::forecast::{Action, BlindSpot, Forecast, Prediction, Spot};
+use hcl_deps_semantics::wording::{counted, listed};
 
 use super::copies::{fold, other_roots};
 use super::effect::Effect;

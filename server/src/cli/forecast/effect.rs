@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hcl_deps_analysis::forecast::{Prediction, Remedy, Spot};
+use hcl_deps_impact::forecast::{Prediction, Remedy, Spot};
 use hcl_deps_syntax::Anchor;
 
 use super::Report;

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::ValueEnum;
-use hcl_deps_analysis::forecast::{Action, Forecast, Prediction};
+use hcl_deps_impact::forecast::{Action, Forecast, Prediction};
 
 /// Each level includes those before it.
 #[derive(Clone, Copy, ValueEnum)]

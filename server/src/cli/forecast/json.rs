@@ -1,7 +1,6 @@
 //! The JSON format: every prediction, once for each root and call.
 
-use hcl_deps_analysis::forecast::{Action, BlindSpot, Forecast, Prediction, Remedy, Spot, Stage};
-use hcl_deps_analysis::provider_facts;
+use hcl_deps_impact::forecast::{Action, BlindSpot, Forecast, Prediction, Remedy, Spot, Stage};
 use serde::Serialize;
 
 use super::effect::{Effect, moved_block};
@@ -43,8 +42,8 @@ struct Entry<'a> {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     fails_apply: bool,
     argument: Option<&'a str>,
-    #[serde(skip_serializing_if = "provider_facts::Basis::is_measured")]
-    basis: provider_facts::Basis,
+    #[serde(skip_serializing_if = "hcl_deps_knowledge::Basis::is_measured")]
+    basis: hcl_deps_knowledge::Basis,
     instances: Option<usize>,
     environments: &'a [String],
     #[serde(flatten)]

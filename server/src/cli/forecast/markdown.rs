@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use hcl_deps_analysis::wording::counted;
+use hcl_deps_semantics::wording::counted;
 
 use super::digest::{Digest, Remark};
 use super::story::Story;

@@ -19,7 +19,7 @@ mod tree;
 use std::io;
 use std::path::PathBuf;
 
-use hcl_deps_analysis::forecast::Forecast;
+use hcl_deps_impact::forecast::Forecast;
 
 use super::coverage;
 use super::output::Output;

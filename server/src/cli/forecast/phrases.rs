@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use hcl_deps_analysis::forecast::{Action, Prediction};
-use hcl_deps_analysis::wording::{counted, listed_up_to};
+use hcl_deps_impact::forecast::{Action, Prediction};
+use hcl_deps_semantics::wording::{counted, listed_up_to};
 
 /// Such as `2 resources will be replaced, 1 may be replaced and 1 will be destroyed`.
 pub(super) fn totals<'a>(predictions: impl Iterator<Item = &'a Prediction>) -> String {

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use hcl_deps_analysis::Project;
-use hcl_deps_analysis::forecast::Spot;
+use hcl_deps_config::project::Project;
+use hcl_deps_impact::forecast::Spot;
 use hcl_deps_syntax::Anchor;
 use similar::{DiffTag, TextDiff};
 

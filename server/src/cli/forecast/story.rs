@@ -1,8 +1,8 @@
 //! What follows from one edit in one root, ready for any format that people read.
 
-use hcl_deps_analysis::Severity;
-use hcl_deps_analysis::forecast::{Prediction, Spot};
-use hcl_deps_analysis::wording::listed;
+use hcl_deps_config::Severity;
+use hcl_deps_impact::forecast::{Prediction, Spot};
+use hcl_deps_semantics::wording::listed;
 
 use super::Report;
 use super::copies::Folded;

@@ -10,7 +10,7 @@
 //!
 //! A row follows from the one above it. Only a fork indents, so a long cascade stays narrow.
 
-use hcl_deps_analysis::forecast::Stage;
+use hcl_deps_impact::forecast::Stage;
 use rustc_hash::FxHashMap;
 
 use super::phrases::within_module;

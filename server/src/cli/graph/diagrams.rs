@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use hcl_deps_analysis::graph::{Edge, NodeId, ScopeId, Via};
-use hcl_deps_analysis::model::Kind;
+use hcl_deps_config::model::Kind;
+use hcl_deps_semantics::graph::{Edge, NodeId, ScopeId, Via};
 
 use super::view::View;
 use crate::cli::output::{Output, clean};

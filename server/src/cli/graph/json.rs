@@ -2,8 +2,9 @@
 
 use std::io;
 
-use hcl_deps_analysis::graph::NodeId;
-use hcl_deps_analysis::{Engine, Version};
+use hcl_deps_config::Engine;
+use hcl_deps_knowledge::Version;
+use hcl_deps_semantics::graph::NodeId;
 use serde::Serialize;
 
 use super::view::View;

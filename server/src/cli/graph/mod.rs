@@ -8,8 +8,9 @@ mod view;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use hcl_deps_analysis::wording::counted;
-use hcl_deps_analysis::{Code, grouped};
+use hcl_deps_check::grouped;
+use hcl_deps_config::Code;
+use hcl_deps_semantics::wording::counted;
 
 use super::shared::{Analysed, Format, Shared};
 use view::View;

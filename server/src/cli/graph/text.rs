@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use hcl_deps_analysis::graph::NodeId;
+use hcl_deps_semantics::graph::NodeId;
 
 use super::view::View;
 use crate::cli::output::{BOLD, DIM, Output, WARNING, clean};

@@ -1,8 +1,8 @@
 //! The part of a graph that is printed, with the names that all formats share.
 
-use hcl_deps_analysis::CreateFirst;
-use hcl_deps_analysis::graph::{Edge, Graph, NodeId, Via};
-use hcl_deps_analysis::model::{Kind, Role};
+use hcl_deps_config::model::{Kind, Role};
+use hcl_deps_semantics::graph::{Edge, Graph, NodeId, Via};
+use hcl_deps_semantics::ordering::CreateFirst;
 use rustc_hash::FxHashMap;
 
 use crate::cli::shared::Analysed;

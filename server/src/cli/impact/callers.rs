@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hcl_deps_analysis::forecast::Forecast;
-use hcl_deps_analysis::{Directory, Standing};
+use hcl_deps_config::project::{Directory, Standing};
+use hcl_deps_impact::forecast::Forecast;
 
 use crate::cli::forecast::Places;
 use crate::cli::paths::Paths;

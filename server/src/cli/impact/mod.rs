@@ -7,9 +7,9 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use hcl_deps_analysis::Project;
-use hcl_deps_analysis::forecast::{Applied, Forecast};
-use hcl_deps_analysis::graph::Calls;
+use hcl_deps_config::project::Project;
+use hcl_deps_impact::forecast::{Applied, Forecast};
+use hcl_deps_semantics::graph::Calls;
 
 use super::coverage;
 use super::forecast::{Basis, FORMATS, FailOn, Places, Report};

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use hcl_deps_analysis::graph::Graph;
-use hcl_deps_analysis::provider_facts::Basis;
-use hcl_deps_analysis::wording::listed;
+use hcl_deps_knowledge::Basis;
+use hcl_deps_semantics::graph::Graph;
+use hcl_deps_semantics::wording::listed;
 use serde::Serialize;
 
 use crate::cli::output::{BOLD, Output, clean};

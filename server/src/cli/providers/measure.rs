@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
-use hcl_deps_analysis::Version;
-use hcl_deps_analysis::wording::listed;
+use hcl_deps_knowledge::Version;
 use hcl_deps_measure::{Binary, Event, Request, Table, find_binaries, measure, sandbox};
+use hcl_deps_semantics::wording::listed;
 
 use crate::cli::output::{self, clean};
 use crate::cli::progress::Progress;

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use hcl_deps_analysis::fixes::line_diff;
-use hcl_deps_analysis::{Project, SourceFile};
+use hcl_deps_config::project::{Project, SourceFile};
+use hcl_deps_fix::line_diff;
 use ropey::Rope;
 use rustc_hash::FxHashMap;
 use similar::{DiffOp, DiffTag};
 
-use crate::lsp::encoding::BYTE_ORDER_MARK;
-use crate::lsp::places::Places;
+use crate::lsp::client::encoding::BYTE_ORDER_MARK;
+use crate::lsp::client::places::Places;
 
 #[derive(Clone, Debug)]
 pub struct Mark {

@@ -10,13 +10,13 @@ mod words;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hcl_deps_analysis::forecast::Forecast;
-use hcl_deps_analysis::{Analysis, Project, Root};
+use hcl_deps_check::{Analysis, Root};
+use hcl_deps_config::project::Project;
+use hcl_deps_impact::forecast::Forecast;
 
+use super::client::places::Places;
 pub use marks::{Mark, Texts};
 pub use notices::{HEAD, Level, Notice, Step};
-
-use super::places::Places;
 
 #[derive(Debug, Default)]
 pub struct Impact {

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hcl_deps_analysis::forecast::{Action, Forecast, Prediction, Remedy, Spot};
-use hcl_deps_analysis::hints::hints_of_edits;
-use hcl_deps_analysis::{Analysis, Project, Root};
+use hcl_deps_check::{Analysis, Root};
+use hcl_deps_config::project::Project;
+use hcl_deps_impact::forecast::{Action, Forecast, Prediction, Remedy, Spot};
 use hcl_deps_syntax::Anchor;
+use hcl_deps_views::hints::hints_of_edits;
 
 use super::marks::{Mark, Texts};
 use super::words::{self, Outcome};
-use crate::lsp::places::Places;
+use crate::lsp::client::places::Places;
 use crate::workspace::real_path;
 
 /// What edits are compared with, unless the settings say otherwise.

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use hcl_deps_analysis::forecast::{Action, Prediction, Spot};
-use hcl_deps_analysis::wording::{counted, listed};
+use hcl_deps_impact::forecast::{Action, Prediction, Spot};
+use hcl_deps_semantics::wording::{counted, listed};
 
 const MOST_DETAILS: usize = 3;
 

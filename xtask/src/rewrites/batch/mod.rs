@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use anyhow::{Context, bail};
-use hcl_deps_analysis::Engine;
+use hcl_deps_config::Engine;
 use serde_json::Value;
 use tempfile::TempDir;
 

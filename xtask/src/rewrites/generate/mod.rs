@@ -87,7 +87,7 @@ fn existing_files(draft: &Draft) -> Files {
 mod tests {
     use std::collections::BTreeSet;
 
-    use hcl_deps_analysis::{Code, Engine};
+    use hcl_deps_config::{Code, Engine};
 
     use super::*;
     use crate::differential::load;

@@ -6,7 +6,7 @@
 //! aws_acm_certificate.a.domain_validation_options # only parts of each element
 //! ```
 
-use hcl_deps_providers::{Attribute, Kind};
+use hcl_deps_knowledge::{Attribute, Kind};
 
 use super::symbol::MAX_COMPARED_SIZE;
 use super::{Form, Instance, ObjectSymbols, Primitive, Shape, Value};

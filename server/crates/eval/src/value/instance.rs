@@ -8,7 +8,7 @@
 
 use std::sync::Arc;
 
-use hcl_deps_providers::{Kind, Schema, Table};
+use hcl_deps_knowledge::{Kind, Schema, Table, TypeFacts};
 use hcl_deps_syntax::Name;
 
 use super::{Form, PendingChange, Shape, Summary, Value};
@@ -35,6 +35,12 @@ pub struct BlockType {
     pub is_data: bool,
     /// The table that describes it in this root.
     pub table: Option<Table>,
+}
+
+impl BlockType {
+    pub fn new(facts: &TypeFacts, is_data: bool) -> Self {
+        Self { name: facts.type_name.into(), is_data, table: facts.table.cloned() }
+    }
 }
 
 /// Names the real object behind an instance, and so the attributes that only its provider knows.

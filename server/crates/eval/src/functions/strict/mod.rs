@@ -16,11 +16,10 @@ mod yaml;
 
 use smallvec::SmallVec;
 
-pub(super) use json::encoded;
-
 use crate::convert::{common_type, may_have_no_common_type};
 use crate::value::MAX_TEXT;
 use crate::{Form, Primitive, Shape, Type, UnknownCause, Value};
+pub(super) use json::encoded;
 
 /// Reading larger arguments is not worth the time.
 pub(super) const MAX_ARGUMENT_SIZE: u32 = 100_000;

@@ -5,10 +5,9 @@ use sha1::Sha1;
 use sha2::{Sha256, Sha512};
 
 use super::Kind::{self, Anything, Bool, Collection, Number, Text, Word};
-use super::text::{mapped, paired};
+use super::text::{self, mapped, paired};
 use super::{
-    Computed, Failure, Function, encoding, format, json, networks, numbers, patterns, sets, text,
-    yaml,
+    Computed, Failure, Function, encoding, format, json, networks, numbers, patterns, sets, yaml,
 };
 use crate::{Form, Value};
 

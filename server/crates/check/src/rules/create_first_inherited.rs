@@ -1,0 +1,40 @@
+//! `create-before-destroy-inherited`: the flag is forced on a resource from downstream.
+
+use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::graph::NodeId;
+use hcl_deps_semantics::order_explanation::inheritance;
+use hcl_deps_semantics::ordering::{CreateFirst, written_flag};
+use hcl_deps_semantics::unit::Unit;
+
+use crate::Finding;
+
+pub(super) fn check(unit: &Unit) -> Vec<Finding> {
+    let heirs = unit.create_first.resources().filter_map(|(node, flag)| match flag {
+        CreateFirst::Inherited(declarer) if unit.flow.is_live(node) => Some((node, declarer)),
+        _ => None,
+    });
+    heirs.map(|(node, declarer)| finding(unit, node, declarer)).collect()
+}
+
+fn finding(unit: &Unit, node: NodeId, declarer: NodeId) -> Finding {
+    let graph = &unit.graph;
+    let (address, source) = (graph.address(node), graph.address(declarer));
+    let new = |severity, message| Finding {
+        related: inheritance(unit, node),
+        ..Finding::new(graph, node, Code::CreateBeforeDestroyInherited, severity, message)
+    };
+    let effect = "when it is replaced, the old and the new one exist together";
+    match written_flag(graph.item(node)) {
+        Some((refusal, _)) => new(
+            Severity::Warning,
+            format!("{address} says create_before_destroy = false but inherits true from {source}: {effect}"),
+        )
+        .pointing_at(refusal.at, "ignored")
+        .with_help(format!("if two cannot exist at once, remove the flag from {source}; otherwise remove this line")),
+        None => new(
+            Severity::Hint,
+            format!("{address} inherits create_before_destroy from {source}: {effect}"),
+        )
+        .with_help("make sure that a fixed name or address cannot clash with its replacement"),
+    }
+}

@@ -1,0 +1,55 @@
+//! `dependency-cycle`: the shortest cycle of each strongly connected component, step by step.
+
+use hcl_deps_config::model::{Kind, Role};
+use hcl_deps_config::project::Access;
+use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::explanation;
+use hcl_deps_semantics::graph::Hop;
+use hcl_deps_semantics::ordering::shortest_cycles;
+use hcl_deps_semantics::unit::Unit;
+
+use crate::Finding;
+
+/// A longer cycle is shortened in the message; the notes hold every step.
+const NAMED_MEMBERS: usize = 6;
+
+pub(super) fn check(unit: &Unit) -> Vec<Finding> {
+    shortest_cycles(&unit.graph).into_iter().map(|cycle| finding(unit, cycle)).collect()
+}
+
+fn finding(unit: &Unit, mut cycle: Vec<Hop>) -> Finding {
+    let graph = &unit.graph;
+    let role = |hop: Hop| graph.reference(hop.from, hop.edge.via).map(|reference| reference.role);
+    let blame = |&at: &usize| {
+        let hop = cycle[at];
+        let access = graph.access(graph.writer(hop));
+        let is_entry = role(hop) == Some(Role::DependsOn);
+        (access != Access::Editable, role(hop).is_none(), !is_entry, graph.kind(hop.from), hop.from)
+    };
+    let start = (0..cycle.len()).min_by_key(blame).unwrap_or(0);
+    cycle.rotate_left(start);
+
+    let mut members: Vec<_> = cycle.iter().map(|hop| graph.declared(hop.from)).collect();
+    members.dedup();
+    let mut names: Vec<_> =
+        members.iter().take(NAMED_MEMBERS).map(|&node| graph.address(node)).collect();
+    if members.len() > NAMED_MEMBERS {
+        names.push(format!("{} more", members.len() - NAMED_MEMBERS));
+    }
+    let message = format!("a cycle fails every plan: {} -> {}", names.join(" -> "), names[0]);
+
+    let passes = |kind| cycle.iter().any(|hop| graph.kind(hop.edge.node) == kind);
+    let help = if role(cycle[0]) == Some(Role::DependsOn) {
+        "remove this depends_on entry, or name only the resource or output that must come first"
+    } else if passes(Kind::CallEnd) {
+        "refer to one output: a whole module, a splat or a computed index waits for everything in it"
+    } else if passes(Kind::Local) {
+        "split the local: a reference to any part of it waits for all that it mentions"
+    } else {
+        "remove one of these references"
+    };
+    let mut related = explanation::chain(graph, &cycle);
+    let first = related.remove(0);
+    let finding = Finding::new(graph, members[0], Code::DependencyCycle, Severity::Error, message);
+    Finding { related, ..finding.pointing_at(first.at, first.message).with_help(help) }
+}

@@ -1,0 +1,159 @@
+//! `destroy-before-update`: a removed instance is destroyed while another resource still lists it.
+
+use hcl_deps_config::model::{Expr, Index, Item, Reference, Role, is_at_most_one};
+use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::flow::Listing;
+use hcl_deps_semantics::graph::{Graph, NodeId};
+use hcl_deps_semantics::ordering::{KnownPair, Switches, known_pair};
+use hcl_deps_semantics::unit::Unit;
+use hcl_deps_semantics::wording::listed;
+use hcl_deps_syntax::Name;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Finding;
+
+const MAX_NOTES: usize = 5;
+/// How many locals are followed to see that a `count` is a mere switch.
+const MAX_ALIASES: usize = 4;
+
+pub(super) fn check(unit: &Unit) -> Vec<Finding> {
+    let graph = &unit.graph;
+    let mut all = Vec::from_iter(&unit.flow.listings);
+    all.retain(|Listing { resource, consumer, argument, .. }| {
+        unit.flow.is_live(*resource)
+            && unit.create_first.of(*resource).is_none()
+            && unit.flow.is_live(*consumer)
+            && !graph.item(*consumer).ignores_changes_to(argument)
+    });
+    all.sort_by_key(|listing| (listing.resource, listing.consumer, listing.repeated));
+
+    let mut switches = Switches::new(unit.plan_graph());
+    // One argument often lists many resources, and asking a provider's table takes time.
+    let mut answers = FxHashMap::default();
+    let mut forces = |consumer: NodeId, argument: &Name| {
+        *answers
+            .entry((consumer, argument.clone()))
+            .or_insert_with(|| graph.type_facts(consumer).forces_replacement(argument))
+    };
+    let mut findings = Vec::new();
+    for of_resource in all.chunk_by(|a, b| a.resource == b.resource) {
+        let consumers: FxHashSet<_> = of_resource.iter().map(|listing| listing.consumer).collect();
+        let mut updated: Vec<&Listing> = of_resource
+            .chunk_by(|a, b| a.consumer == b.consumer)
+            .filter(|uses| {
+                !uses.iter().any(|listing| is_replaced(graph, listing, &consumers, &mut forces))
+            })
+            .filter_map(|uses| {
+                uses.iter().copied().find(|listing| outlives_a_key(graph, &mut switches, listing))
+            })
+            .collect();
+        updated.sort_by_key(|listing| pair_of(graph, listing).is_none());
+        findings.extend(updated.first().map(|worst| finding(graph, worst, &updated)));
+    }
+    findings
+}
+
+fn pair_of(graph: &Graph, listing: &Listing) -> Option<&'static KnownPair> {
+    let type_of = |node| graph.item(node).key.type_name.as_str();
+    known_pair(type_of(listing.resource), type_of(listing.consumer))
+}
+
+/// A consumer that is replaced is destroyed before the instance is.
+fn is_replaced(
+    graph: &Graph,
+    listing: &Listing,
+    consumers: &FxHashSet<NodeId>,
+    forces: &mut impl FnMut(NodeId, &Name) -> bool,
+) -> bool {
+    let Listing { resource, repeated, consumer, .. } = *listing;
+    if forces(consumer, &listing.argument) {
+        return true;
+    }
+    let sources: Vec<_> =
+        graph.references(repeated).filter(|(r, _)| r.role == Role::Instances).collect();
+    // Such as `keys(resource)`, or the one variable that the keys come from.
+    let follows_the_keys = |(reference, target): (&Reference, Option<NodeId>)| {
+        let is_named =
+            |node, attribute| target == node && reference.attribute.as_ref() == attribute;
+        let is_source =
+            matches!(sources[..], [(only, node)] if is_named(node, only.attribute.as_ref()));
+        reference.role == Role::Argument
+            && reference.index == Index::None
+            && (is_source || is_named(Some(repeated), None))
+    };
+    let replaces =
+        |(reference, target): (&Reference, Option<NodeId>)| match (reference.role, target) {
+            // The removal of an instance triggers nothing by itself.
+            (Role::ReplaceTrigger, Some(trigger)) if trigger != resource => {
+                consumers.contains(&trigger) || graph.references(trigger).any(follows_the_keys)
+            }
+            _ => follows_the_keys((reference, target)) && forces(consumer, &reference.member),
+        };
+    graph.references(consumer).any(replaces)
+}
+
+/// A block with at most one instance loses it only when it is switched off, and then so may the
+/// consumer be.
+fn outlives_a_key(graph: &Graph, switches: &mut Switches, listing: &Listing) -> bool {
+    let Listing { repeated, consumer, .. } = *listing;
+    let instances = graph.item(repeated).repetition();
+    !instances.is_some_and(|instances| is_switch(graph, repeated, &instances.value, MAX_ALIASES))
+        || switches.can_be_empty_beside(repeated, &[consumer])
+}
+
+fn is_switch(graph: &Graph, block: NodeId, instances: &Expr, aliases: usize) -> bool {
+    is_at_most_one(instances, &|key| {
+        let local = graph.scope(graph.scope_of(block)).module.get(key).and_then(Item::definition);
+        aliases > 0 && local.is_some_and(|local| is_switch(graph, block, &local.value, aliases - 1))
+    })
+}
+
+fn finding(graph: &Graph, worst: &Listing, updated: &[&Listing]) -> Finding {
+    let Listing { resource, repeated, consumer, .. } = *worst;
+    let address = graph.address(resource);
+    let removed = match repeated == resource {
+        true => format!("an instance removed from {address}"),
+        false => format!(
+            "when an instance is removed from {}, its {}",
+            graph.address(repeated),
+            graph.item(resource).key
+        ),
+    };
+    let mut help = format!(
+        "set create_before_destroy on {}, and apply that before removing one (hcl-deps fix --rule {})",
+        graph.item(resource).key,
+        Code::DestroyBeforeUpdate
+    );
+    let (severity, outcome) = match pair_of(graph, worst) {
+        Some(pair) => {
+            help += &format!("; reported in {}", pair.source);
+            (
+                Severity::Warning,
+                format!("{} still lists it, and the API refuses that", graph.address(consumer)),
+            )
+        }
+        None => {
+            let consumers =
+                listed(updated.iter().map(|listing| graph.address(listing.consumer)), "and");
+            let verb = if updated.len() == 1 { "lists" } else { "list" };
+            (Severity::Hint, format!("{consumers} still {verb} it, which some APIs refuse"))
+        }
+    };
+    let message = format!("{removed} is destroyed while {outcome}");
+    let mut finding =
+        Finding::new(graph, resource, Code::DestroyBeforeUpdate, severity, message).with_help(help);
+    finding.label = "destroyed first".to_owned();
+    if let Some(instances) = graph.item(repeated).repetition().filter(|_| repeated != resource) {
+        let note = format!("each key of {} has its own instance", graph.address(repeated));
+        finding = finding.with_note(instances.at, note);
+    }
+    updated.iter().take(MAX_NOTES).fold(
+        finding,
+        |finding, Listing { consumer, argument, at, .. }| {
+            finding.with_note(
+                *at,
+                format!("{argument} of {} is updated afterwards", graph.address(*consumer)),
+            )
+        },
+    )
+}

@@ -1,0 +1,137 @@
+//! Weighs the findings of a root with free variables against those with the values that are given.
+//!
+//! ```hcl
+//! resource "aws_instance" "a" {
+//!   count     = var.on ? 1 : 0     # on = false in terraform.tfvars
+//!   subnet_id = data.aws_subnet.a.id
+//! }
+//! ```
+//!
+//! A deferred read of that subnet cannot replace the instance today, but will once someone switches
+//! it on. So the warning is not dropped: it becomes info and says why.
+
+use hcl_deps_config::model::{Kind, Role};
+use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::evaluation::given;
+use hcl_deps_semantics::flow::Presence;
+use hcl_deps_semantics::graph::{Graph, NodeId, ScopeId, Via};
+use hcl_deps_semantics::unit::Unit;
+use hcl_deps_semantics::wording::listed;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Checked;
+use crate::Finding;
+
+/// Finding the variables behind a warning walks the graph, so later warnings name only the sources.
+const MAX_EXPLAINED: usize = 200;
+
+pub fn weighed(free: &Checked, environments: &[Checked]) -> Vec<Finding> {
+    let mut findings = free.findings.to_vec();
+    if environments.is_empty() {
+        return findings;
+    }
+    let is_warning = |finding: &&Finding| finding.severity == Severity::Warning;
+    let mut standing = FxHashMap::<(Code, Option<NodeId>), Vec<&Finding>>::default();
+    let with_values = || environments.iter().flat_map(|one| one.findings.iter().filter(is_warning));
+    with_values().for_each(|one| standing.entry((one.code, one.node)).or_default().push(one));
+
+    let (mut told, mut explained) = (FxHashSet::default(), 0);
+    for finding in &mut findings {
+        let subject = (finding.code, finding.node);
+        match (finding.severity, standing.get(&subject).map(Vec::as_slice)) {
+            (Severity::Warning, None) => {
+                explained += 1;
+                let why = |one: &Checked| {
+                    reason(&free.unit, &one.unit, finding, explained <= MAX_EXPLAINED)
+                };
+                let reasons = listed(environments.iter().map(why), "and");
+                finding.message += &format!("; the given values rule that out ({reasons})");
+                finding.severity = Severity::Info;
+            }
+            // The values show a harm that a free variable hid, or leave only a part of it.
+            (severity, Some([first, others @ ..]))
+                if first.at == finding.at
+                    && (severity < Severity::Warning || others.iter().all(|one| one == first)) =>
+            {
+                *finding = Finding::clone(first);
+            }
+            _ => {}
+        }
+        told.extend((finding.severity >= Severity::Warning).then_some(subject));
+    }
+    findings.extend(with_values().filter(|one| told.insert((one.code, one.node))).cloned());
+    findings
+}
+
+/// Such as `aws_instance.a has no instances with var.on from terraform.tfvars`. Names no value.
+fn reason(free: &Unit, bound: &Unit, finding: &Finding, names_variables: bool) -> String {
+    let Some(environment) = &bound.evaluation.inputs.environment else { return String::new() };
+    let graph = &free.graph;
+    let blocks = if names_variables { involved(free, finding) } else { Vec::new() };
+    let empty = blocks.iter().flat_map(|&block| graph.with_calls(block)).find(|&block| {
+        bound.flow.presence(block) == Presence::Never
+            && free.flow.presence(block) != Presence::Never
+    });
+    let variables = match empty {
+        Some(block) => variables_behind_instances(graph, [block]),
+        None => root_variables(graph, blocks),
+    };
+    let source = |variable: NodeId| {
+        let item = graph.item(variable);
+        Some(match given(item, environment)? {
+            (_, Some(source)) => format!("{} from {source}", item.key),
+            (_, None) => format!("the default of {}", item.key),
+        })
+    };
+    let mut sources = listed(variables.into_iter().filter_map(source), "and");
+    if sources.is_empty() {
+        sources = listed(environment.sources.iter().map(|one| one.name.clone()), "and");
+    }
+    let name = environment.name.as_ref().map(|name| format!("in {name}, ")).unwrap_or_default();
+    match empty {
+        Some(block) => format!("{name}{} has no instances with {sources}", graph.address(block)),
+        None => format!("{name}with {sources}"),
+    }
+}
+
+/// The blocks whose values or instances a warning rests on.
+fn involved(free: &Unit, finding: &Finding) -> Vec<NodeId> {
+    let mut blocks = Vec::from_iter(finding.node);
+    let is_about =
+        |wait_source| finding.node == Some(wait_source) && finding.code == Code::DeferredRead;
+    for deferral in free.deferrals.iter() {
+        let mut harms = deferral.impact.harmful().peekable();
+        if is_about(deferral.wait_source)
+            || (finding.retold && deferral.at(&free.graph) == finding.at)
+        {
+            blocks.extend(harms.peek().map(|worst| worst.read));
+            blocks.extend(harms.map(|effect| effect.node));
+            blocks.extend(deferral.waits.iter().map(|&(_, trigger)| trigger));
+        }
+    }
+    let consumers = free.flow.listings.iter().filter(|one| Some(one.resource) == finding.node);
+    blocks.extend(consumers.map(|listing| listing.consumer));
+    blocks
+}
+
+/// The root's variables whose values can reach the `count` or `for_each` of these blocks.
+pub(super) fn variables_behind_instances(
+    graph: &Graph,
+    blocks: impl IntoIterator<Item = NodeId>,
+) -> Vec<NodeId> {
+    let references = blocks.into_iter().flat_map(|block| {
+        let is_switch =
+            move |via| graph.reference(block, via).is_some_and(|r| r.role == Role::Instances);
+        graph.dependencies(block).iter().filter(move |edge| is_switch(edge.via))
+    });
+    root_variables(graph, references.map(|edge| edge.node))
+}
+
+fn root_variables(graph: &Graph, nodes: impl IntoIterator<Item = NodeId>) -> Vec<NodeId> {
+    let reached = graph.reach(nodes, Graph::dependencies, |node, edge| {
+        let role = graph.reference(node, edge.via).map(|reference| reference.role);
+        role != Some(Role::DependsOn) && edge.via != Via::Provider
+    });
+    let inputs = graph.members(ScopeId::ROOT).filter(|&node| graph.kind(node) == Kind::Variable);
+    inputs.filter(|variable| reached[variable.index()]).collect()
+}

@@ -1,0 +1,160 @@
+//! A resource whose provider asks its API during the plan, for something that the apply is yet to
+//! make. `kubernetes_manifest` asks the cluster for the schema of its kind.
+
+use hcl_deps_config::model::{Kind, Role};
+use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::evidence::{Term, Terms};
+use hcl_deps_semantics::graph::NodeId;
+use hcl_deps_semantics::naming::unborn_connection;
+use hcl_deps_semantics::unit::Unit;
+use rustc_hash::FxHashMap;
+
+use crate::Finding;
+
+const MANIFEST: &str = "kubernetes_manifest";
+const HELP: &str = "apply what it needs first, with -target or in a root of its own; or use a type that asks \
+                    only during apply, such as kubectl_manifest or a helm_release";
+
+/// The groups with a dot that every cluster has. All those without one are built in too.
+const BUILT_IN_GROUPS: &[&str] = &[
+    "admissionregistration.k8s.io",
+    "apiextensions.k8s.io",
+    "apiregistration.k8s.io",
+    "certificates.k8s.io",
+    "coordination.k8s.io",
+    "discovery.k8s.io",
+    "events.k8s.io",
+    "flowcontrol.apiserver.k8s.io",
+    "networking.k8s.io",
+    "node.k8s.io",
+    "rbac.authorization.k8s.io",
+    "resource.k8s.io",
+    "scheduling.k8s.io",
+    "storage.k8s.io",
+];
+
+pub(in crate::rules) fn check(unit: &Unit, terms: &Terms) -> Vec<Finding> {
+    let graph = &unit.graph;
+    let is_manifest =
+        |&node: &NodeId| graph.item(node).key.type_name == MANIFEST && unit.flow.is_live(node);
+    let manifests = Vec::from_iter(graph.nodes_of(Kind::Resource).filter(is_manifest));
+    let defines = |&node: &NodeId| {
+        field(terms, node, &["kind"]).filter(|kind| kind == "CustomResourceDefinition")?;
+        Some((field(terms, node, &["spec", "group"])?, node))
+    };
+    let definitions = FxHashMap::from_iter(manifests.iter().filter_map(defines));
+    let judge = |&node: &NodeId| {
+        without_cluster(unit, terms, node).or_else(|| without_kind(unit, terms, &definitions, node))
+    };
+    manifests.iter().filter_map(judge).collect()
+}
+
+fn without_cluster(unit: &Unit, terms: &Terms, manifest: NodeId) -> Option<Finding> {
+    let (graph, connection) = (&unit.graph, unborn_connection(unit, terms, manifest)?);
+    let message = format!(
+        "{} asks the cluster during the plan, so a plan that creates {} fails, whatever the order{}",
+        graph.address(manifest),
+        graph.address(connection.resource),
+        connection.caveat()
+    );
+    Some(
+        finding(unit, manifest, connection.severity(), message)
+            .with_note(connection.at, connection.note(graph)),
+    )
+}
+
+fn without_kind(
+    unit: &Unit,
+    terms: &Terms,
+    definitions: &FxHashMap<String, NodeId>,
+    manifest: NodeId,
+) -> Option<Finding> {
+    let graph = &unit.graph;
+    let awaited = installers(unit, manifest);
+    // A manifest in a file does not show its kind.
+    let named = match field(terms, manifest, &["apiVersion"]) {
+        Some(version) => {
+            let (group, _) = version.split_once('/').filter(|(group, _)| group.contains('.'))?;
+            (!BUILT_IN_GROUPS.contains(&group)).then_some(())?;
+            let chart = || awaited.iter().copied().find(|&it| is_named_for(terms, it, group));
+            definitions.get(group).copied().or_else(chart)
+        }
+        None => None,
+    };
+    let (installer, severity, outcome) = match named {
+        Some(installer) => (installer, Severity::Warning, "fails until {} is applied"),
+        None => (
+            *awaited.first()?,
+            Severity::Info,
+            "fails if {} installs that kind and is not yet applied",
+        ),
+    };
+    let message = format!(
+        "{} asks the cluster for its kind during the plan, which {}",
+        graph.address(manifest),
+        outcome.replace("{}", &graph.address(installer))
+    );
+    let note = format!("{} is applied after the plan", graph.address(installer));
+    Some(finding(unit, manifest, severity, message).with_note(graph.item(installer).header(), note))
+}
+
+fn finding(unit: &Unit, manifest: NodeId, severity: Severity, message: String) -> Finding {
+    let (graph, item) = (&unit.graph, unit.graph.item(manifest));
+    let finding = Finding::new(graph, manifest, Code::IneffectiveDependsOn, severity, message)
+        .with_help(HELP);
+    match item.depends_on() {
+        Some(entries) => finding.pointing_at(entries.at, "does not delay the plan"),
+        None => finding.pointing_at(item.header(), "needs the cluster during the plan"),
+    }
+}
+
+/// What may install a kind, among the blocks that a manifest or a call above it names.
+fn installers(unit: &Unit, manifest: NodeId) -> Vec<NodeId> {
+    let graph = &unit.graph;
+    let named = graph.with_calls(manifest).flat_map(|block| {
+        let entries = graph
+            .references(block)
+            .filter(move |(it, _)| block == manifest || it.role == Role::DependsOn);
+        entries.filter_map(|(reference, target)| {
+            target
+                .filter(|&it| reference.role == Role::DependsOn || graph.kind(it) == Kind::Resource)
+        })
+    });
+    let may_install = |&node: &NodeId| {
+        let type_name = graph.item(node).key.type_name.as_str();
+        graph.kind(node) == Kind::Resource
+            && matches!(type_name, "helm_release" | "kubectl_manifest")
+            && unit.flow.is_live(node)
+    };
+    named.flat_map(|target| graph.below(target).chain([target])).filter(may_install).collect()
+}
+
+/// Whether a chart is called after an API group, as `cert-manager` is after `cert-manager.io`.
+fn is_named_for(terms: &Terms, chart: NodeId, group: &str) -> bool {
+    const COMMON: &[&str] = &["k8s", "kube", "kubernetes", "networking", "system"];
+    const MIN_LETTERS: usize = 4;
+    let values = ["chart", "name"].into_iter().flat_map(|argument| terms.values(chart, argument));
+    let names = Vec::from_iter(
+        values.map(|value| terms.spelled(&value).0).chain([terms.graph.address(chart)]),
+    );
+    let words = names.iter().flat_map(|name| name.split(|c: char| !c.is_alphanumeric()));
+    let mut telling = words.filter(|word| word.len() >= MIN_LETTERS && !COMMON.contains(word));
+    telling.any(|word| group.split(['.', '-']).any(|part| part.starts_with(word)))
+}
+
+/// A constant field of a manifest that is an object, or YAML in a string.
+fn field(terms: &Terms, resource: NodeId, path: &[&str]) -> Option<String> {
+    let manifest = terms.values(resource, "manifest").into_iter().next()?;
+    if let Term::Apply(function, text) = &manifest
+        && function == "yamldecode"
+    {
+        let key = format!("{}{}:", "  ".repeat(path.len() - 1), path.last()?);
+        let text = terms.spelled(text.first()?).0;
+        let value = text.lines().find_map(|line| line.strip_prefix(&key))?;
+        return Some(value.trim().trim_matches(['"', '\'']).to_owned());
+    }
+    match manifest.select(&Vec::from_iter(path.iter().map(Term::text))) {
+        Term::Text(text) => Some(text),
+        _ => None,
+    }
+}

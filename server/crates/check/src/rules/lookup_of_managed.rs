@@ -1,0 +1,45 @@
+//! `lookup-of-managed-resource`: a data source that finds what this configuration manages.
+
+use hcl_deps_config::model::Kind;
+use hcl_deps_config::project::Access;
+use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::evidence::{Edits, MatchingResources};
+use hcl_deps_semantics::graph::{Delta, NodeId};
+use hcl_deps_semantics::unit::Unit;
+use hcl_deps_semantics::wording::listed;
+
+use crate::Finding;
+
+pub(super) fn matches(
+    unit: &Unit,
+    earlier: Option<(&MatchingResources, &Delta, &Edits)>,
+    keeps_flow: bool,
+) -> MatchingResources {
+    let graph = &unit.graph;
+    if let Some((old, delta, edits)) = earlier.filter(|_| keeps_flow)
+        && graph.nodes_of(Kind::Data).all(|lookup| !delta.is_changed(lookup))
+    {
+        return old.revised(graph, edits);
+    }
+    let is_own = |node| !matches!(graph.access(node), Access::ReadOnly | Access::Downloaded);
+    let is_plain = |&node: &NodeId| unit.flow.is_live(node) && is_own(node);
+    let earlier = earlier.map(|(old, _, edits)| (old, edits));
+    MatchingResources::new(unit, graph.nodes_of(Kind::Data).filter(is_plain), earlier)
+}
+
+pub(super) fn check(unit: &Unit, matches: &MatchingResources) -> Vec<Finding> {
+    let (graph, found) = (&unit.graph, matches.substitutions(unit));
+    let findings = found.iter().map(|(_, substitution)| {
+        let (lookup, resource) = (substitution.lookup, substitution.source.found.resource);
+        let (read, managed) = (graph.address(lookup), graph.address(resource));
+        let attributes = listed(substitution.attributes().iter().map(|name| name.to_string()), "and");
+        let message = format!(
+            "{read} looks up {managed}, which this configuration manages, so the read can come too early or be deferred"
+        );
+        Finding::new(graph, lookup, Code::LookupOfManagedResource, Severity::Info, message)
+            .pointing_at(graph.item(lookup).header(), "finds a managed resource")
+            .with_note(graph.item(resource).header(), format!("{managed} has the same {attributes}"))
+            .with_help(format!("take {attributes} from {managed} and delete the lookup"))
+    });
+    findings.collect()
+}

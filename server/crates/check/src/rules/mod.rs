@@ -1,0 +1,159 @@
+//! The rules, one to a file. Each has a page in `docs/rules`.
+
+mod by_names;
+mod create_first_inherited;
+mod cycle;
+mod deferred_read;
+mod departures;
+mod destroy_before_update;
+mod environments;
+mod file_problems;
+mod ineffective;
+mod instances_unknown;
+mod lookup_of_managed;
+mod missing_dependency;
+mod not_analysed;
+mod not_in_state;
+mod order_lost;
+mod provider_deferred;
+mod redundant;
+mod replaced_in_use;
+mod undeclared;
+
+use std::sync::Arc;
+
+use hcl_deps_config::project::Access;
+use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::evidence::{Edits, MatchingResources};
+use hcl_deps_semantics::explanation::Note;
+use hcl_deps_semantics::graph::{Delta, Graph, NodeId};
+use hcl_deps_semantics::naming::Mentions;
+use hcl_deps_semantics::unit::Unit;
+use hcl_deps_syntax::FileId;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::Finding;
+use by_names::CheckedNames;
+pub use environments::weighed;
+
+type Rule = fn(&Unit) -> Vec<Finding>;
+
+/// These may read the structure and the flow of a unit, but no argument and no value. So their
+/// findings outlive any edit that leaves those two alone.
+const RULES: &[Rule] = &[
+    deferred_read::check,
+    instances_unknown::check,
+    provider_deferred::check,
+    ineffective::reads::check,
+    order_lost::check,
+    create_first_inherited::check,
+    destroy_before_update::check,
+    redundant::check,
+    cycle::check,
+    undeclared::check,
+    not_analysed::check,
+    file_problems::check,
+];
+
+/// A unit with the findings of `RULES`.
+#[derive(Debug)]
+pub struct Checked {
+    pub unit: Unit,
+    pub findings: Arc<[Finding]>,
+}
+
+impl Checked {
+    pub fn new(unit: Unit, earlier: Option<&Self>) -> Self {
+        let run = || {
+            reachable(
+                &unit,
+                RULES.par_iter().with_max_len(1).flat_map_iter(|rule| rule(&unit)).collect(),
+            )
+        };
+        let kept = earlier.filter(|old| old.unit.has_flow_of(&unit));
+        Self { findings: kept.map_or_else(|| run().into(), |old| old.findings.clone()), unit }
+    }
+}
+
+/// The findings of the rules that also read arguments or instance keys, and so run on every edit.
+#[derive(Debug)]
+pub struct CheckedValues {
+    matches: MatchingResources,
+    names: CheckedNames,
+    pub findings: Vec<Finding>,
+}
+
+impl CheckedValues {
+    /// The part that needs no value, and so can be done while the graph is evaluated.
+    pub fn mentions(graph: &Graph, earlier: Option<(&Self, &Delta, &Edits)>) -> Mentions {
+        let kept = Self::kept_names(earlier);
+        Mentions::new(graph, kept.map(|(old, delta, edits)| (&old.mentions, delta, edits)))
+    }
+
+    fn kept_names<'a>(
+        earlier: Option<(&'a Self, &'a Delta<'a>, &'a Edits)>,
+    ) -> Option<(&'a CheckedNames, &'a Delta<'a>, &'a Edits)> {
+        let (old, delta, edits) = earlier?;
+        // Whether a variable keeps its default is in no node.
+        let [was, is] = [delta.old, delta.new].map(|graph| &graph.root.setup.environments);
+        (was == is).then_some((&old.names, delta, edits))
+    }
+
+    pub fn new(
+        unit: &Unit,
+        mentions: Mentions,
+        earlier: Option<(&Self, &Delta, &Edits)>,
+        keeps_flow: bool,
+    ) -> Self {
+        let kept = earlier.map(|(old, delta, edits)| (&old.matches, delta, edits));
+        let matches = lookup_of_managed::matches(unit, kept, keeps_flow);
+        let names = CheckedNames::new(unit, mentions, Self::kept_names(earlier), keeps_flow);
+        let findings = [
+            lookup_of_managed::check(unit, &matches),
+            not_in_state::check(unit),
+            names.findings.to_vec(),
+        ];
+        Self { findings: reachable(unit, findings.concat()), matches, names }
+    }
+}
+
+fn reachable(unit: &Unit, findings: Vec<Finding>) -> Vec<Finding> {
+    let graph = &unit.graph;
+    let modules = graph.scopes().filter_map(|(_, scope)| scope.directory.as_ref().ok());
+    let closed =
+        modules.filter(|it| matches!(it.setup.access, Access::Downloaded | Access::ReadOnly));
+    let closed =
+        closed.flat_map(|it| it.module.files.iter().map(|file| (file.id, it.setup.access)));
+    let closed = closed.collect();
+    findings.into_iter().filter_map(|finding| within_reach(graph, &closed, finding)).collect()
+}
+
+/// Moves a finding in a downloaded module to the call, where the user can act on it. One that
+/// names no harm is the module author's business. A missing dependency is the caller's to add in a
+/// read-only module too.
+fn within_reach(
+    graph: &Graph,
+    closed: &FxHashMap<FileId, Access>,
+    finding: Finding,
+) -> Option<Finding> {
+    let adjective = |file| match closed.get(&file)? {
+        Access::Downloaded => Some("downloaded"),
+        _ => (finding.code == Code::MissingDependency).then_some("read-only"),
+    };
+    let Some((node, kind)) = finding.node.zip(adjective(finding.at.file)) else {
+        return Some(finding);
+    };
+    let mut calls = graph.enclosing_calls(node).map(|call: NodeId| graph.item(call).header());
+    let Some(call) = calls.find(|call| adjective(call.file).is_none()) else {
+        return Some(finding);
+    };
+    let mut moved = finding.clone().pointing_at(call, format!("in this {kind} module"));
+    let message = match finding.label {
+        label if label.is_empty() => finding.address,
+        label if label.contains(&finding.address) => label,
+        label => format!("{}: {label}", finding.address),
+    };
+    moved.related.insert(0, Note { at: finding.at, message });
+    (moved.severity >= Severity::Warning).then_some(moved)
+}

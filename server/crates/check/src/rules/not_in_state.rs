@@ -1,0 +1,137 @@
+//! `create-before-destroy-not-in-state`: a removed instance takes the flag from state, which lacks it.
+
+use std::cell::LazyCell;
+
+use hcl_deps_config::project::StateInput;
+use hcl_deps_config::state::{Instance, State, StateError};
+use hcl_deps_config::{Code, Engine, Severity};
+use hcl_deps_semantics::flow::Presence;
+use hcl_deps_semantics::graph::{Graph, NodeId};
+use hcl_deps_semantics::ordering::{CreateFirst, written_flag};
+use hcl_deps_semantics::unit::Unit;
+use hcl_deps_semantics::wording::listed;
+
+use super::departures::{as_applied, departures};
+use crate::Finding;
+
+pub(super) fn check(unit: &Unit) -> Vec<Finding> {
+    let graph = &unit.graph;
+    let Some(input) = &graph.root.setup.state else { return Vec::new() };
+    // A block without keys is only ever replaced, which follows the configuration.
+    let mut flagged = unit
+        .create_first
+        .resources()
+        .filter(|&(node, _)| graph.repeating(node).next().is_some())
+        .peekable();
+    let first = flagged.peek().map(|&(node, _)| node);
+    if first.is_none() && !input.is_requested {
+        return Vec::new();
+    }
+    match input.state.get() {
+        Ok(state) => {
+            let applied = LazyCell::new(|| as_applied(unit, input));
+            flagged
+                .filter_map(|(node, flag)| finding(unit, &applied, input, state, node, flag))
+                .collect()
+        }
+        Err(error) => unreadable(graph, input, error, first).into_iter().collect(),
+    }
+}
+
+fn finding(
+    unit: &Unit,
+    applied: &LazyCell<Unit, impl FnOnce() -> Unit>,
+    input: &StateInput,
+    state: &State,
+    node: NodeId,
+    flag: CreateFirst,
+) -> Option<Finding> {
+    let graph = &unit.graph;
+    let address = graph.address(node);
+    let instances = state.instances(&address);
+    let unflagged: Vec<_> = instances.iter().filter(|instance| !instance.creates_first).collect();
+    if unflagged.is_empty() {
+        return None;
+    }
+    let mut gone = departures(applied, node, instances);
+    gone.instances.retain(|instance| !instance.creates_first);
+
+    let names = |instances: &[&Instance]| {
+        listed(instances.iter().map(|i| instance_address(graph, node, i)), "and")
+    };
+    let dependents: Vec<_> = state.dependents(&address).map(str::to_owned).collect();
+    let order = match dependents.len() {
+        0 => "destroyed first".to_owned(),
+        1 => format!("destroyed before {} is updated", dependents[0]),
+        _ => format!("destroyed before its dependents, such as {}, are updated", dependents[0]),
+    };
+    let (file, record) = (&input.name, format!("`{} apply -refresh-only`", graph.engine.command()));
+    let (severity, message, mut help) = if gone.instances.is_empty() {
+        let message = format!(
+            "{file} lacks create_before_destroy for {}: one that is removed now is still {order}",
+            names(&unflagged)
+        );
+        (Severity::Hint, message, format!("run {record} before you remove a key"))
+    } else {
+        let (has, is) =
+            if gone.instances.len() == 1 { ("has", "it is") } else { ("have", "each is") };
+        let message = format!(
+            "{} {has} left the configuration without create_before_destroy in {file}: {is} still {order}",
+            names(&gone.instances)
+        );
+        let mut help = format!("restore the key, run {record}, then remove the key again");
+        if !gone.premises.is_empty() {
+            help += &format!(" (the keys are those of {})", listed(gone.premises, "and"));
+        }
+        (Severity::Warning, message, help)
+    };
+    if let CreateFirst::Inherited(declarer) = flag
+        && unit.flow.presence(declarer) != Presence::Always
+    {
+        let source = graph.address(declarer);
+        help += &format!(
+            "; while {source} has no instances, OpenTofu and Terraform before 1.10 need one more apply"
+        );
+    }
+    let finding = Finding::new(graph, node, Code::CreateBeforeDestroyNotInState, severity, message)
+        .with_help(help);
+    let declarer = if let CreateFirst::Inherited(declarer) = flag { declarer } else { node };
+    let (written, _) = written_flag(graph.item(declarer))?;
+    Some(match flag {
+        CreateFirst::Declared => finding.pointing_at(written.at, "not in state"),
+        CreateFirst::Inherited(_) => {
+            let note = format!("the flag is inherited from {}", graph.address(declarer));
+            finding.with_note(written.at, note)
+        }
+    })
+}
+
+fn instance_address(graph: &Graph, resource: NodeId, instance: &Instance) -> String {
+    let blocks = std::iter::once(resource).chain(graph.enclosing_calls(resource));
+    let part = |(block, key): (NodeId, &Option<_>)| {
+        let name = &graph.item(block).key;
+        key.as_ref().map_or_else(|| name.to_string(), |key| format!("{name}{key}"))
+    };
+    let mut parts: Vec<_> = blocks.zip(instance.keys.iter().rev()).map(part).collect();
+    parts.reverse();
+    parts.join(".")
+}
+
+/// Shown at a resource that could not be checked, else at the root's first block.
+fn unreadable(
+    graph: &Graph,
+    input: &StateInput,
+    error: &StateError,
+    unchecked: Option<NodeId>,
+) -> Option<Finding> {
+    let outermost = |node| graph.enclosing_calls(node).last().unwrap_or(node);
+    let node = unchecked.map(outermost).or_else(|| graph.nodes().next())?;
+    let message =
+        format!("create_before_destroy was not checked against {}, because {error}", input.name);
+    let engine = if *error == StateError::Encrypted { Engine::Tofu } else { graph.engine };
+    let help =
+        format!("save the output of `{} state pull` and pass it as --state FILE", engine.command());
+    // Encrypted local state is nothing wrong, so it fails a run only where the user asked for it.
+    let severity = if input.is_requested { Severity::Warning } else { Severity::Info };
+    Some(Finding::new(graph, node, Code::UnreadableInput, severity, message).with_help(help))
+}

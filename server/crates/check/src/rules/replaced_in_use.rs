@@ -1,0 +1,73 @@
+//! `destroy-before-update` for a replacement: the old object is destroyed while another resource
+//! still uses it. `check` cannot know whether one is coming, so `impact` is where this is loud.
+
+use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::evidence::Terms;
+use hcl_deps_semantics::graph::NodeId;
+use hcl_deps_semantics::naming::{
+    Mentions, Use, fixed_name, is_replaced_with, remedy_for_replacement,
+};
+use hcl_deps_semantics::unit::Unit;
+use hcl_deps_semantics::wording::listed;
+
+use crate::Finding;
+
+const MAX_NOTES: usize = 5;
+
+pub(super) fn check(unit: &Unit, terms: &Terms, mentions: &Mentions) -> Vec<Finding> {
+    let graph = &unit.graph;
+    let uses = mentions.uses(unit);
+    let mut all =
+        Vec::from_iter(uses.filter_map(|(user, it)| Some((graph.node_with(it.used)?, user, it))));
+    all.retain(|&(used, user, _)| unit.flow.is_live(used) && !is_replaced_with(graph, user, used));
+    all.sort_by_key(|&(used, user, _)| (used, user));
+    all.chunk_by(|a, b| a.0 == b.0).filter_map(|uses| judge(unit, terms, uses)).collect()
+}
+
+fn judge(unit: &Unit, terms: &Terms, uses: &[(NodeId, NodeId, &Use)]) -> Option<Finding> {
+    let (graph, &(used, _, first)) = (&unit.graph, uses.first()?);
+    // A resource that cannot be destroyed fails its plan, and so never gets this far.
+    if graph.item(used).prevents_destroy() {
+        return None;
+    }
+    let (address, name) = (graph.address(used), fixed_name(terms, used));
+    let creates_first = unit.create_first.of(used).is_some();
+    let (message, label) = match creates_first {
+        true => {
+            name?;
+            let clash =
+                "create_before_destroy makes the new object while the old one still has its name";
+            (
+                format!("a replacement of {address} that keeps its name fails: {clash}"),
+                "created first",
+            )
+        }
+        false => {
+            let users = listed(uses.iter().map(|&(_, user, _)| graph.address(user)), "and");
+            let verb = if uses.len() == 1 { "uses" } else { "use" };
+            (
+                format!(
+                    "if {address} is replaced, it is destroyed while {users} still {verb} it, and the API refuses that"
+                ),
+                "destroyed first",
+            )
+        }
+    };
+    let help = format!(
+        "{}; reported in {}",
+        remedy_for_replacement(graph, used, creates_first, name.is_some()),
+        first.pair.source
+    );
+    let mut finding = Finding::new(graph, used, Code::DestroyBeforeUpdate, Severity::Info, message)
+        .with_help(help);
+    finding.label = label.to_owned();
+    for &(_, user, held) in uses.iter().take(MAX_NOTES).filter(|_| !creates_first) {
+        finding = finding.with_note(
+            held.at,
+            format!("{} of {} is updated afterwards", held.argument, graph.address(user)),
+        );
+    }
+    Some(name.into_iter().fold(finding, |finding, at| {
+        finding.with_note(at, format!("two objects of {address} cannot have this name"))
+    }))
+}

@@ -1,0 +1,93 @@
+//! The kinds of item, and the name of one within its module.
+
+use std::fmt;
+
+use hcl_deps_eval::NodeKey;
+use hcl_deps_syntax::Name;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Kind {
+    Resource,
+    Data,
+    Ephemeral,
+    /// A module call. Its node is the call's start: `count`, `for_each` and `depends_on`.
+    Call,
+    Local,
+    Variable,
+    Output,
+    Provider,
+    Check,
+    Import,
+    /// A node only: follows everything in a called module.
+    CallEnd,
+    /// A node only: stands for the contents of a module that was not analysed.
+    Unseen,
+}
+
+impl Kind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Resource => "resource",
+            Self::Data => "data",
+            Self::Ephemeral => "ephemeral",
+            Self::Call => "module",
+            Self::Local => "local",
+            Self::Variable => "variable",
+            Self::Output => "output",
+            Self::Provider => "provider",
+            Self::Check => "check",
+            Self::Import => "import",
+            Self::CallEnd => "module-end",
+            Self::Unseen => "module-contents",
+        }
+    }
+
+    /// Managed, data and ephemeral resources, which have a type and a provider.
+    pub fn has_type(self) -> bool {
+        matches!(self, Self::Resource | Self::Data | Self::Ephemeral)
+    }
+}
+
+/// Identifies an item within its module, and displays as its address there.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Key {
+    pub kind: Kind,
+    /// A resource's type or a provider's name; empty for the rest.
+    pub type_name: Name,
+    /// For a provider, its alias, which may be empty.
+    pub name: Name,
+}
+
+/// Stands for a key where there are too many to compare their texts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct KeyHash(NodeKey);
+
+impl KeyHash {
+    pub fn of(parts: impl std::hash::Hash) -> Self {
+        Self(NodeKey::default().child(parts))
+    }
+}
+
+impl Key {
+    pub fn named(kind: Kind, name: impl Into<Name>) -> Self {
+        Self { kind, type_name: Name::default(), name: name.into() }
+    }
+
+    /// Of its address.
+    pub fn parts(&self) -> impl Iterator<Item = &str> {
+        let keyword = match self.kind {
+            Kind::Resource => "",
+            Kind::Variable => "var",
+            kind => kind.as_str(),
+        };
+        [keyword, &self.type_name, &self.name].into_iter().filter(|part| !part.is_empty())
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut parts = self.parts();
+        f.write_str(parts.next().unwrap_or(""))?;
+        parts.try_for_each(|part| write!(f, ".{part}"))
+    }
+}

@@ -1,0 +1,271 @@
+//! The input of an analysis: every directory that was loaded, held in memory.
+
+mod data_files;
+mod directory;
+mod installs;
+mod lines;
+mod module_source;
+mod paths;
+mod roots;
+mod setup;
+mod source;
+mod storage;
+mod test_files;
+mod variables;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hcl_deps_syntax::{Anchor, FileId, Span};
+use rustc_hash::FxHashMap;
+
+use crate::model::FileKind;
+use data_files::SharedDataFiles;
+pub use data_files::{DataFiles, MemoryFiles};
+pub use directory::{Directory, LocatedModule};
+pub use installs::{Install, SharedInstalls};
+pub use module_source::ModuleSource;
+pub use paths::{joined, local_source, may_match};
+pub use setup::{Access, RuleSettings, Setup, Standing, StateInput};
+pub use source::{FileName, SourceFile};
+pub use storage::{Encoding, Storage};
+pub use test_files::TestFile;
+pub use variables::{Environment, Given, VariableFileError, VariableSource};
+
+/// Cloning copies only the list of edits, so a snapshot or a trial edit is cheap.
+#[derive(Clone, Debug, Default)]
+pub struct Project {
+    /// Another pointer after any change but one to the text of a file that leaves its calls alone.
+    layout: Arc<Layout>,
+    /// Such edits since the layout was made. They hide their earlier versions in it.
+    edited_files: FxHashMap<FileId, Arc<SourceFile>>,
+    edited_directories: FxHashMap<Arc<Path>, Arc<Directory>>,
+    data_files: SharedDataFiles,
+    test_files: Arc<[TestFile]>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Layout {
+    directories: FxHashMap<Arc<Path>, Arc<Directory>>,
+    /// Called paths that are symlinks, with their targets, or that lead nowhere.
+    detours: FxHashMap<PathBuf, Option<Arc<Path>>>,
+    ids: Arc<FxHashMap<Arc<Path>, FileId>>,
+    files: Vec<Option<Arc<SourceFile>>>,
+    /// The files that are symlinks, by their real paths.
+    links: FxHashMap<Arc<Path>, BTreeSet<FileId>>,
+}
+
+/// A place in a file, in either of its two forms.
+pub trait Place: Copy {
+    fn span_in(self, project: &Project) -> Span;
+}
+
+impl Place for Span {
+    fn span_in(self, _: &Project) -> Span {
+        self
+    }
+}
+
+impl Place for Anchor {
+    fn span_in(self, project: &Project) -> Span {
+        project.file(self.file).span(self)
+    }
+}
+
+impl Project {
+    /// Names a file for parsing. A path keeps its id for the life of the project.
+    /// `None` when it is no configuration file.
+    pub fn name_file(&mut self, path: &Path, real_path: Option<&Path>) -> Option<FileName> {
+        let kind = FileKind::of(path)?;
+        let path: Arc<Path> = path.into();
+        let id = self.layout.ids.get(&path).copied().unwrap_or_else(|| {
+            let layout = self.rearrange();
+            let id = FileId(layout.files.len() as u32);
+            layout.files.push(None);
+            Arc::make_mut(&mut layout.ids).insert(path.clone(), id);
+            id
+        });
+        let real_path = real_path.map_or_else(|| path.clone(), Arc::from);
+        Some(FileName { id, path, real_path, kind })
+    }
+
+    /// The layout to change, with the edits taken in. No clone of the project shares it.
+    fn rearrange(&mut self) -> &mut Layout {
+        let layout = Arc::make_mut(&mut self.layout);
+        for (id, file) in std::mem::take(&mut self.edited_files) {
+            layout.files[id.0 as usize] = Some(file);
+        }
+        layout.directories.extend(std::mem::take(&mut self.edited_directories));
+        layout
+    }
+
+    pub fn set_directory(&mut self, mut directory: Directory) {
+        let old = self.loaded(&directory.path).cloned();
+        old.iter().for_each(|old| directory.succeed(old));
+        if let Some(old) = old.filter(|old| has_same_layout(old, &directory)) {
+            let pairs = directory.files.iter().zip(&old.files);
+            let edited = pairs.filter(|(new, old)| !Arc::ptr_eq(new, old));
+            self.edited_files.extend(edited.map(|(new, _)| (new.id, new.clone())));
+            self.edited_directories.insert(directory.path.clone(), Arc::new(directory));
+            return;
+        }
+        self.remove_directory(&directory.path);
+        let layout = self.rearrange();
+        for file in &directory.files {
+            layout.files[file.id.0 as usize] = Some(file.clone());
+            if file.real_path != file.path {
+                layout.links.entry(file.real_path.clone()).or_default().insert(file.id);
+            }
+        }
+        layout.directories.insert(directory.path.clone(), Arc::new(directory));
+    }
+
+    pub fn remove_directory(&mut self, path: &Path) {
+        let layout = self.rearrange();
+        for file in layout.directories.remove(path).iter().flat_map(|old| &old.files) {
+            layout.files[file.id.0 as usize] = None;
+            if let Some(links) = layout.links.get_mut(&file.real_path) {
+                links.remove(&file.id);
+            }
+        }
+    }
+
+    /// Adds a file to its directory or replaces it there. A new directory gets the default setup.
+    pub fn set_file(&mut self, file: SourceFile) {
+        let path: Arc<Path> = file.path.parent().unwrap_or(Path::new("")).into();
+        let (mut files, setup) = self
+            .loaded(&path)
+            .map(|old| (old.files.clone(), old.setup.clone()))
+            .unwrap_or_default();
+        files.retain(|other| other.id != file.id);
+        files.push(Arc::new(file));
+        self.set_directory(Directory::new(path, files, setup));
+    }
+
+    /// Records that a wanted path is a symlink to `target`, or with `None` that it holds no module.
+    pub fn set_detour(&mut self, wanted: PathBuf, target: Option<Arc<Path>>) {
+        self.rearrange().detours.insert(wanted, target);
+    }
+
+    /// Makes every such path wanted again, after the disk has changed.
+    pub fn clear_detours(&mut self) {
+        self.rearrange().detours.clear();
+    }
+
+    pub fn set_data_files(&mut self, files: Arc<dyn DataFiles>) {
+        self.data_files = SharedDataFiles(files);
+    }
+
+    pub fn data_files(&self) -> &Arc<dyn DataFiles> {
+        &self.data_files.0
+    }
+
+    /// Only fixes read them, so they need not be set for any other use.
+    pub fn set_test_files(&mut self, files: Arc<[TestFile]>) {
+        self.test_files = files;
+    }
+
+    /// The test files that run the module in a directory.
+    pub fn tests_of(&self, directory: &Path) -> impl Iterator<Item = &TestFile> {
+        let runs = move |test: &&TestFile| test.modules.iter().any(|path| **path == *directory);
+        self.test_files.iter().filter(runs)
+    }
+
+    /// The directory at `path`, or behind it if it is a detour.
+    pub fn directory(&self, path: &Path) -> Option<&Arc<Directory>> {
+        self.loaded(path).or_else(|| self.loaded(self.layout.detours.get(path)?.as_ref()?))
+    }
+
+    fn loaded(&self, path: &Path) -> Option<&Arc<Directory>> {
+        self.edited_directories.get(path).or_else(|| self.layout.directories.get(path))
+    }
+
+    /// In no particular order.
+    pub fn directories(&self) -> impl Iterator<Item = &Arc<Directory>> {
+        let all = self.layout.directories.iter();
+        all.map(|(path, unedited)| self.edited_directories.get(path).unwrap_or(unedited))
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
+        (0..self.layout.files.len() as u32).filter_map(|id| self.held(FileId(id)))
+    }
+
+    pub fn file_at(&self, path: &Path) -> Option<&Arc<SourceFile>> {
+        self.held(*self.layout.ids.get(path)?)
+    }
+
+    /// The files whose text is kept at `real_path`: the one there, and the symlinks to it.
+    pub fn files_kept_at<'a>(
+        &'a self,
+        real_path: &Path,
+    ) -> impl Iterator<Item = &'a Arc<SourceFile>> + use<'a> {
+        let own = self.file_at(real_path).filter(|file| file.real_path == file.path);
+        let links = self.layout.links.get(real_path).into_iter().flatten();
+        own.into_iter().chain(links.map(|&id| self.file(id)))
+    }
+
+    /// # Panics
+    /// If the id is from a file that this project does not hold.
+    pub fn file(&self, id: FileId) -> &Arc<SourceFile> {
+        self.held(id).expect("spans come from the project's own files")
+    }
+
+    fn held(&self, id: FileId) -> Option<&Arc<SourceFile>> {
+        self.edited_files.get(&id).or_else(|| self.layout.files[id.0 as usize].as_ref())
+    }
+
+    pub fn span(&self, place: impl Place) -> Span {
+        place.span_in(self)
+    }
+
+    /// The files whose text is not that in `earlier`; `None` if more than texts has changed.
+    pub fn edited_since(&self, earlier: &Self) -> Option<Vec<&Arc<SourceFile>>> {
+        Arc::ptr_eq(&self.layout, &earlier.layout).then(|| {
+            let ids = self.edited_files.keys().chain(earlier.edited_files.keys());
+            let edited = ids.filter(|&&id| !Arc::ptr_eq(self.file(id), earlier.file(id)));
+            BTreeSet::from_iter(edited).into_iter().map(|&id| self.file(id)).collect()
+        })
+    }
+
+    pub fn text(&self, place: impl Place) -> &str {
+        let span = self.span(place);
+        self.file(span.file).slice(span)
+    }
+
+    pub fn directory_of(&self, id: FileId) -> &Arc<Directory> {
+        let parent = self.file(id).path.parent().unwrap_or(Path::new(""));
+        self.loaded(parent).expect("a file is held by its directory")
+    }
+
+    /// A project of the given files alone, each directory with the default setup.
+    pub fn from_texts<'a>(texts: impl IntoIterator<Item = (&'a Path, &'a str)>) -> Self {
+        let mut project = Self::default();
+        for (path, text) in texts {
+            project.set_text(path, text.to_owned());
+        }
+        project
+    }
+
+    /// Parses `text` as the file at `path` and as every symlink to the same file.
+    /// Does nothing for a path that is no configuration file.
+    pub fn set_text(&mut self, path: &Path, text: String) {
+        let names: Vec<FileName> = match self.file_at(path) {
+            Some(file) => self.files_kept_at(&file.real_path).map(|same| same.name()).collect(),
+            None => self.name_file(path, None).into_iter().collect(),
+        };
+        for name in names {
+            self.set_file(SourceFile::parse(name, text.clone()));
+        }
+    }
+}
+
+/// Whether two versions of a directory differ at most in texts, and call the same directories.
+fn has_same_layout(old: &Directory, new: &Directory) -> bool {
+    let has_same_name = |(old, new): (&Arc<SourceFile>, &Arc<SourceFile>)| {
+        Arc::ptr_eq(old, new) || (old.id, &old.real_path) == (new.id, &new.real_path)
+    };
+    (Arc::ptr_eq(&old.setup, &new.setup) || old.setup == new.setup)
+        && (old.files.len(), &old.local_calls) == (new.files.len(), &new.local_calls)
+        && old.files.iter().zip(&new.files).all(has_same_name)
+}

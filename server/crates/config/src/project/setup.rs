@@ -1,0 +1,73 @@
+//! What the workspace knows about a directory besides its configuration files.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use hcl_deps_knowledge::{OwnTables, Version};
+
+use super::{Environment, Install, SharedInstalls, VariableSource};
+use crate::state::LazyState;
+use crate::{Code, Engine, Severity};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Setup {
+    pub standing: Standing,
+    pub access: Access,
+    /// This and the fields below apply where the directory is a root.
+    pub engine: Engine,
+    /// A setting or a file names the engine, which is otherwise only the default.
+    pub is_engine_named: bool,
+    pub engine_version: Option<Version>,
+    /// Such as `~> 1.9.0`, where a version file names a series and not one release.
+    pub engine_constraint: Option<String>,
+    pub rules: Arc<RuleSettings>,
+    /// Downloaded modules by their key in `modules.json`, such as `eks.kms`.
+    pub installs: BTreeMap<String, Install>,
+    pub shared_installs: Arc<SharedInstalls>,
+    pub state: Option<StateInput>,
+    /// Empty where no values are given.
+    pub environments: Vec<Environment>,
+    pub own_tables: Arc<OwnTables>,
+    /// From the lock file, by the last part of each provider's source.
+    pub locked_versions: BTreeMap<String, Version>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Standing {
+    /// A root unless another directory calls it.
+    #[default]
+    Candidate,
+    Root,
+    /// Analysed only where it is called.
+    Library,
+}
+
+/// Whether a fix may edit a directory, and if not, why.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Access {
+    #[default]
+    Editable,
+    ReadOnly,
+    Downloaded,
+    OutsideWorkspace,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RuleSettings {
+    /// `None` turns a rule off.
+    pub severities: BTreeMap<Code, Option<Severity>>,
+    /// Dotted argument paths that force replacement, by resource type, beside the measured ones.
+    pub forces_replacement: BTreeMap<String, BTreeSet<String>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StateInput {
+    /// The file, as messages call it.
+    pub name: String,
+    /// The user named it, and so is told if it is unreadable even where no rule needs it.
+    pub is_requested: bool,
+    pub state: LazyState,
+    /// The variable files beside the root that the engine does not load by itself. The state may
+    /// have been made with any of them.
+    pub other_variable_files: Vec<Arc<VariableSource>>,
+}

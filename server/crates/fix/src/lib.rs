@@ -1,0 +1,190 @@
+//! Fixes. A rule's fixer proposes edits; `verify` analyses their result before anyone sees them.
+
+mod batch;
+mod bulk;
+mod comparison;
+mod edit;
+mod form;
+mod interfaces;
+mod listing;
+mod moved;
+mod of_ineffective;
+mod of_names;
+mod of_order_rules;
+mod remedies;
+mod rewrite;
+mod verify;
+mod whole_module;
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use hcl_deps_check::{Analysis, Finding};
+use hcl_deps_config::Code;
+use hcl_deps_semantics::evidence::Unpaired;
+
+pub use bulk::{Applied, Outcome, Refused, Selection, fix_all, fix_all_where};
+use edit::Draft;
+pub use edit::{changed_files, changes, line_diff};
+pub use form::Form;
+pub use listing::list;
+pub use moved::add_moved_blocks;
+pub use remedies::{Remedies, has_safe_fix, remedies};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Safety {
+    /// No plan changes.
+    Safe,
+    /// Behaviour changes as the fix's effects say.
+    Unsafe,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    /// Says what will happen, and to how many files if they are several.
+    pub title: String,
+    pub safety: Safety,
+    /// `None` for the fixes of the ordering rules.
+    pub form: Option<Form>,
+    /// What the user vouches for by choosing it, as a sentence. `None` for a proven fix.
+    pub assumes: Option<String>,
+    /// The harm that it leaves, as a sentence.
+    pub leaves: Option<String>,
+    /// What changes in behaviour, a sentence each.
+    pub effects: Vec<String>,
+    pub files: Vec<FileEdit>,
+}
+
+impl Fix {
+    pub fn is_proven(&self) -> bool {
+        self.assumes.is_none()
+    }
+}
+
+/// A fix edits files that exist and creates none.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileEdit {
+    /// With symlinks resolved.
+    pub path: Arc<Path>,
+    /// Sorted, and without overlaps.
+    pub edits: Vec<TextEdit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TextEdit {
+    /// Bytes of the text without its byte order mark.
+    pub range: Range<usize>,
+    pub text: String,
+}
+
+/// Why there is no fix: a clause in lower case.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Refusal(pub String);
+
+impl From<Unpaired> for Refusal {
+    fn from(Unpaired(reason): Unpaired) -> Self {
+        Self(reason)
+    }
+}
+
+/// Returns early with a formatted `Refusal`.
+macro_rules! refuse {
+    ($($reason:tt)*) => {
+        return Err($crate::Refusal(format!($($reason)*)))
+    };
+}
+use refuse;
+
+/// Further edits that depend on an analysis of the edits so far. It may add to the fix's words.
+type Finish<'a> = Box<dyn for<'b> Fn(&'b Analysis, &mut Fix) -> Result<Draft<'b>, Refusal> + 'a>;
+
+/// How often a finishing step is taken.
+#[derive(Clone, Copy, PartialEq)]
+enum Repeat {
+    Once,
+    UntilDone,
+}
+
+/// One way to fix a finding, not yet verified.
+struct Proposal<'a> {
+    /// Still without its edits.
+    fix: Fix,
+    draft: Result<Draft<'a>, Refusal>,
+    /// Rules whose new findings are an expected result.
+    tolerates: &'static [Code],
+    finish: Vec<(Repeat, Finish<'a>)>,
+    /// It is offered only if the proposal before it is not.
+    is_fallback: bool,
+}
+
+impl<'a> Proposal<'a> {
+    fn new(title: impl Into<String>, safety: Safety, draft: Result<Draft<'a>, Refusal>) -> Self {
+        let (form, assumes, leaves, effects, files) = Default::default();
+        Self {
+            fix: Fix { title: title.into(), safety, form, assumes, leaves, effects, files },
+            draft: draft.and_then(Draft::checked),
+            tolerates: &[],
+            finish: Vec::new(),
+            is_fallback: false,
+        }
+    }
+}
+
+/// Whether the fixes of a rule are the rewrites, which have a form and are never safe.
+fn is_rewritten(code: Code) -> bool {
+    matches!(code, Code::DeferredRead | Code::LookupOfManagedResource)
+}
+
+/// Whether a finding is mended by a rewrite, which may change the interface of a module.
+pub fn needs_rewrite(finding: &Finding) -> bool {
+    finding.retold || is_rewritten(finding.code)
+}
+
+/// Whether a finding is of a kind that has fixes, which may still be refused.
+pub fn has_fixes(finding: &Finding) -> bool {
+    needs_rewrite(finding)
+        || finding.awaited.is_some()
+        || matches!(
+            finding.code,
+            Code::OrderLostThroughEmptyBlock | Code::RedundantDependsOn | Code::DestroyBeforeUpdate
+        )
+}
+
+/// The `deferred-read` that a finding retells, and any other finding itself.
+fn cause_of<'a>(analysis: &'a Analysis, finding: &'a Finding) -> &'a Finding {
+    let root = analysis.root(&finding.root).filter(|_| finding.retold);
+    let mut others = root.into_iter().flat_map(|root| root.findings.iter());
+    others.find(|one| one.code == Code::DeferredRead && one.at == finding.at).unwrap_or(finding)
+}
+
+/// Best first.
+fn proposals<'a>(analysis: &'a Analysis, finding: &Finding) -> Vec<Proposal<'a>> {
+    let Some((root, node)) = analysis.root(&finding.root).zip(finding.node) else {
+        return Vec::new();
+    };
+    let project = &analysis.project;
+    match finding.code {
+        Code::DeferredRead => rewrite::of_wait(analysis, root, node),
+        Code::LookupOfManagedResource => rewrite::of_lookup(analysis, root, node),
+        Code::RedundantDependsOn => {
+            Vec::from_iter(of_order_rules::remove_redundant_entry(project, root, node, finding))
+        }
+        Code::OrderLostThroughEmptyBlock => {
+            Vec::from_iter(of_order_rules::add_lost_entries(project, root, node))
+        }
+        Code::DestroyBeforeUpdate if root.create_first.of(node).is_none() => {
+            vec![of_order_rules::add_create_before_destroy(project, root, node)]
+        }
+        Code::MissingDependency => {
+            let of_awaited = |awaited| of_names::add_order(project, root, node, awaited);
+            finding.awaited.iter().flat_map(of_awaited).collect()
+        }
+        Code::IneffectiveDependsOn => {
+            let of_awaited = |awaited| of_ineffective::proposal(project, root, node, awaited);
+            finding.awaited.iter().map(of_awaited).collect()
+        }
+        _ => Vec::new(),
+    }
+}

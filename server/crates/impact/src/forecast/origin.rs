@@ -1,0 +1,188 @@
+//! Follows a value that has changed back to the nearest edit behind it.
+//!
+//! ```hcl
+//! locals { net = { cidr = var.cidr, name = "b" } }     # `name` is edited too, but not on the way
+//! resource "aws_vpc" "a" { cidr_block = local.net.cidr } # leads to local.net, then to var.cidr
+//! ```
+
+use std::collections::VecDeque;
+
+use hcl_deps_config::model::Kind;
+use hcl_deps_config::model::file_functions::reads_files;
+use hcl_deps_config::project::{Given, joined};
+use hcl_deps_semantics::graph::NodeId;
+use rustc_hash::FxHashSet;
+
+use super::parts::{Pair, Part, differs, is_input, read_by, text_of};
+use super::report::{Spot, Stage};
+use super::written::{Written, edited_part, first_edited, narrowed};
+use crate::simulation::World;
+
+/// The search gives up after this many values.
+const MAX_VISITS: usize = 2_000;
+
+pub(super) struct Origin {
+    /// From the edit up to, and without, the place that was asked about; or that place if it is
+    /// edited itself.
+    pub stages: Vec<Stage>,
+    /// The edit is in the block that was asked about.
+    pub is_own: bool,
+    /// The way leads through no other resource or data source.
+    pub is_direct: bool,
+}
+
+pub(super) struct Tracer<'a> {
+    pub applied: &'a World,
+    pub now: &'a World,
+    /// Its value is taken to be edited.
+    pub supposed: Option<NodeId>,
+}
+
+impl Tracer<'_> {
+    pub fn worlds(&self) -> [&World; 2] {
+        [self.applied, self.now]
+    }
+
+    pub fn origin(&self, block: Pair, starts: Vec<(Pair, Part)>) -> Option<Origin> {
+        let mut visits = Vec::from_iter(starts.into_iter().map(|start| (start, None::<usize>)));
+        let mut seen = FxHashSet::from_iter(visits.iter().map(|(start, _)| start.clone()));
+        let mut pending = VecDeque::from_iter(0..visits.len());
+        while let Some(index) = pending.pop_front().filter(|&index| index < MAX_VISITS) {
+            let (pair, part) = visits[index].0.clone();
+            if let Some(edit) = self.edit_in(pair, &part) {
+                let way = std::iter::successors(Some(index), |&index| visits[index].1);
+                let way = Vec::from_iter(way.map(|index| &visits[index].0));
+                let others = way.iter().filter(|(one, _)| one.now != block.now);
+                let passed = others.clone().filter(|(one, _)| one.now != pair.now);
+                let is_resource = |one: &Pair| self.now.graph.kind(one.now).has_type();
+                return Some(Origin {
+                    is_own: pair.now == block.now,
+                    is_direct: !others.clone().any(|(one, _)| is_resource(one)),
+                    stages: [edit]
+                        .into_iter()
+                        .chain(passed.map(|(it, part)| self.passage(*it, part)))
+                        .collect(),
+                });
+            }
+            for next in read_by(self.worlds(), pair, &part) {
+                if !seen.contains(&next) && differs(self.worlds(), next.0, &next.1) {
+                    seen.insert(next.clone());
+                    pending.push_back(visits.len());
+                    visits.push((next, Some(index)));
+                }
+            }
+        }
+        None
+    }
+
+    /// A block and the calls above it, innermost first.
+    pub fn with_calls(&self, block: Pair) -> Vec<Pair> {
+        let (old, new) = (&self.applied.graph, &self.now.graph);
+        let mut befores =
+            block.before.into_iter().flat_map(|node| old.with_calls(old.declared(node)));
+        let pair = |now| {
+            let moved = befores
+                .next()
+                .filter(|&it| old.item(it).key == new.item(now).key || now == block.now);
+            Pair { now, before: old.node_with(new.key(now)).or(moved) }
+        };
+        new.with_calls(new.declared(block.now)).map(pair).collect()
+    }
+
+    fn edit_in(&self, pair: Pair, part: &Part) -> Option<Stage> {
+        let (old, new) = (&self.applied.graph, &self.now.graph);
+        let (address, header) = (new.address(pair.now), new.item(pair.now).header());
+        let stage = |at, message| Some(Stage { at, address: address.clone(), message });
+        if self.supposed == Some(pair.now) {
+            return stage(Spot::Now(header), format!("{address} changes"));
+        }
+        let Some(before) = pair.before else {
+            return stage(Spot::Now(header), format!("{address} is added"));
+        };
+        if let Some((at, verb)) = self.edited_input(pair.now, part) {
+            return stage(at, format!("{address} is {verb}"));
+        }
+        let (olds, news) =
+            (text_of(old, self.applied, before, part), text_of(new, self.now, pair.now, part));
+        let is_plain = matches!(new.kind(pair.now), Kind::Local | Kind::Output);
+        let subject = |path: &str| match news.0 == pair.now {
+            _ if is_plain => address.clone(),
+            true => format!("{path} of {address}"),
+            false => format!("{path} of {}", new.address(news.0)),
+        };
+        // A variable falls back to its default when the call no longer passes it.
+        if let (Some(passed), Kind::Call, Kind::Variable) =
+            (olds.1.first(), old.kind(olds.0), new.kind(news.0))
+        {
+            let message = format!("{} of {} is deleted", passed.path, old.address(olds.0));
+            return stage(Spot::Before(passed.at), message);
+        }
+        match first_edited(&olds.1, &news.1) {
+            Ok(Some((edited, at))) => {
+                let is_new = olds.1.iter().all(|old| old.path != edited.path);
+                let verb = if is_new { "added" } else { "edited" };
+                stage(Spot::Now(at), format!("{} is {verb}", subject(&edited.path)))
+            }
+            Err(()) => {
+                let dropped = first_edited(&news.1, &olds.1).ok()??.0;
+                stage(Spot::Before(dropped.at), format!("{} is deleted", subject(&dropped.path)))
+            }
+            Ok(None) => {
+                let (at, name) = self.edited_file(pair.now, &news.1)?;
+                stage(at, format!("{name}, which {address} reads, is edited"))
+            }
+        }
+    }
+
+    /// For a root's variable that a file sets in either version.
+    fn edited_input(&self, node: NodeId, part: &Part) -> Option<(Spot, &'static str)> {
+        let graph = &self.now.graph;
+        let (Part::Value(path), true) = (part, is_input(graph, node)) else { return None };
+        let given = |world: &'_ World| match world.environment.given(&graph.item(node).key.name)? {
+            (source, Given::Expression(expr)) => Some((
+                source.path.clone()?,
+                source.line_of(expr.at),
+                narrowed(expr, path).0.clone(),
+            )),
+            _ => None,
+        };
+        let line = |at| Some(self.now.environment.given(&graph.item(node).key.name)?.0.line_of(at));
+        match (given(self.applied), given(self.now)) {
+            (Some((.., old)), Some((file, _, new))) if old.to_string() != new.to_string() => {
+                Some((Spot::Line(file, line(edited_part(&old, &new))?), "given another value"))
+            }
+            (None, Some((file, line, _))) => Some((Spot::Line(file, line), "now given a value")),
+            (Some((file, line, _)), None) => {
+                Some((Spot::Line(file, line), "no longer given a value"))
+            }
+            _ => None,
+        }
+    }
+
+    fn edited_file(&self, node: NodeId, text: &[Written]) -> Option<(Spot, String)> {
+        text.iter().any(|one| reads_files(one.value)).then_some(())?;
+        self.now.outcome(node).files.iter().find_map(|(path, new)| {
+            let old = self.applied.data_files.read(path);
+            let [old, new] = [&old, new].map(|text| text.as_deref().unwrap_or(""));
+            let same = old.lines().zip(new.lines()).take_while(|(a, b)| a == b).count();
+            let line = (same + 1).min(new.lines().count()).max(1);
+            let name = path.file_name()?.to_string_lossy().into_owned();
+            (old != new).then(|| (Spot::Line(joined("".as_ref(), path).into(), line), name))
+        })
+    }
+
+    fn passage(&self, pair: Pair, part: &Part) -> Stage {
+        let graph = &self.now.graph;
+        let (address, text) = (graph.address(pair.now), text_of(graph, self.now, pair.now, part).1);
+        let at = text.first().map_or(graph.item(pair.now).header(), |first| first.at);
+        let message = match part {
+            Part::Argument(path) if !path.is_empty() => format!("{path} of {address} changes"),
+            Part::Argument(_) if graph.kind(pair.now) == Kind::Data => {
+                format!("{address} may find something else")
+            }
+            Part::Switch => format!("the instances of {address} change"),
+            _ => format!("{address} changes"),
+        };
+        Stage { at: Spot::Now(at), address, message }
+    }
+}

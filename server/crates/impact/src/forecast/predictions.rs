@@ -1,0 +1,200 @@
+//! Gathers the changes of one plan by block, and says which are surprises and what would mend them.
+
+use std::collections::BTreeMap;
+
+use hcl_deps_config::model::{Expr, Kind};
+use hcl_deps_semantics::graph::NodeId;
+use hcl_deps_semantics::wording::counted;
+use hcl_deps_syntax::ExprKind;
+use rustc_hash::FxHashSet;
+
+use super::chains::{Chain, Chains};
+use super::in_use::InUse;
+use super::messages::{basis, message};
+use super::renames::{Renames, first_index};
+use super::report::{Prediction, Remedy};
+use super::written;
+use crate::simulation::{Action, Change, ChangeId, Plan, Reason};
+
+pub(super) fn predictions(plan: &Plan, chains: &mut Chains) -> Vec<Prediction> {
+    let replaced = plan.changes.iter().filter(|change| change.action == Action::Replace);
+    let replaced = FxHashSet::from_iter(replaced.map(|change| &change.slot.address));
+    let mut by_block = BTreeMap::<_, Vec<ChangeId>>::new();
+    for (id, change) in plan.changes.iter().enumerate() {
+        let kind = change.node.map(|node| plan.now.graph.kind(node));
+        let is_told = match change.action {
+            Action::Defer => {
+                let is_in_check =
+                    change.node.is_some_and(|node| plan.now.graph.item(node).is_in_check);
+                kind == Some(Kind::Data) && change.applied.is_some() && !is_in_check
+            }
+            // A change within a module that we cannot see is a blind spot.
+            Action::Update => {
+                kind == Some(Kind::Resource) && !replaced.contains(&change.slot.address)
+            }
+            _ => true,
+        };
+        if is_told {
+            by_block.entry((change.action, chains.address(change))).or_default().push(id);
+        }
+    }
+    let blocks_with = |action| {
+        let changes = plan.changes.iter().filter(move |it| it.action == action);
+        changes.filter_map(|change| change.node).collect()
+    };
+    let (growing, shrinking) = (blocks_with(Action::Create), blocks_with(Action::Destroy));
+    let teller =
+        Teller { plan, renames: Renames::of(plan), in_use: InUse::new(plan), growing, shrinking };
+    let tell = |((_, address), ids): (_, Vec<_>)| teller.prediction(chains, address, &ids);
+    by_block.into_iter().map(tell).collect()
+}
+
+struct Teller<'a> {
+    plan: &'a Plan<'a>,
+    renames: Renames,
+    in_use: InUse<'a>,
+    /// The blocks that may gain instances, and those that may lose some.
+    growing: FxHashSet<NodeId>,
+    shrinking: FxHashSet<NodeId>,
+}
+
+impl Teller<'_> {
+    fn prediction(&self, chains: &mut Chains, address: String, ids: &[ChangeId]) -> Prediction {
+        let (graph, changes) = (&self.plan.now.graph, &self.plan.changes);
+        // The instance that makes the strongest case speaks for the block.
+        let weakness = |&id: &ChangeId| (!changes[id].is_certain, changes[id].after.is_none());
+        let id = ids.iter().copied().min_by_key(weakness).expect("a block has a change");
+        let (change, chain) = (&changes[id], chains.of(id));
+        let alike =
+            ids.iter().map(|&id| &changes[id]).filter(|it| it.is_certain == change.is_certain);
+        let alike = FxHashSet::from_iter(alike.map(|one| &one.slot.address));
+        let is_counted = alike.iter().all(|address| !address.stands_for_several());
+        let subject = match (self.instances_of_block(change), alike.len()) {
+            _ if change.action.fails_the_plan() => address.clone(),
+            _ if !is_counted => format!("instances of {address}"),
+            (all, count) if all > 1 || count > 1 => {
+                format!("{} of {address}", counted(count, "instance"))
+            }
+            _ => address.clone(),
+        };
+        let rename = self.rename_behind(&changes[chain.first]).cloned();
+        let rekeyed = self.rekeyed(change);
+        let obstacle = self.in_use.obstacle(change, ids);
+        let is_surprise = match change.action {
+            _ if obstacle.is_some() => true,
+            Action::Reject | Action::Fail => true,
+            Action::Replace => rename.is_some() || !self.is_asked_for(chains, change, &chain),
+            Action::Destroy => rename.is_some() || rekeyed.is_some(),
+            Action::Defer => matches!(change.reason, Reason::Wait { .. }),
+            _ => false,
+        };
+        let is_harm = change.action <= Action::Defer;
+        let moved =
+            rename.or_else(|| rekeyed.and_then(|(block, old)| first_index(graph, block, old)));
+        let remedy = moved.or_else(|| chain.rewrite.clone()).or_else(|| self.advice(change));
+        let remedy = remedy.or_else(|| Some(Remedy::Advice(obstacle.as_ref()?.remedy.clone())));
+        let mut message = message(graph, change, change.after.map(|id| &changes[id]), &subject);
+        if let Some(obstacle) = &obstacle {
+            message += &format!("; the apply then fails, because {}", obstacle.reason);
+        }
+        Prediction {
+            action: change.action,
+            is_certain: change.is_certain,
+            is_direct: chain.is_direct,
+            is_surprise,
+            argument: self.argument(change),
+            basis: basis(graph, change),
+            instances: is_counted.then_some(alike.len()),
+            environments: self.plan.now.environment.name.iter().cloned().collect(),
+            at: chains.place(change),
+            message,
+            fails_the_apply: obstacle.is_some(),
+            chain: chain.stages.clone(),
+            remedy: remedy.filter(|_| is_harm),
+            address,
+        }
+    }
+
+    /// In whichever version has more.
+    fn instances_of_block(&self, change: &Change) -> usize {
+        let applied = self.plan.applied.zip(change.applied).map(|(old, it)| old.slots(it).len());
+        applied.max(change.node.map(|node| self.plan.now.slots(node).len())).unwrap_or(0)
+    }
+
+    fn argument(&self, change: &Change) -> Option<String> {
+        match &change.reason {
+            Reason::Argument(path) | Reason::UnknownConnection(path) => Some(path.clone()),
+            Reason::Trigger(_) => Some("replace_triggered_by".to_owned()),
+            Reason::PreventDestroy => Some("prevent_destroy".to_owned()),
+            Reason::UnknownInstances => {
+                Some(self.plan.now.graph.item(change.node?).switch()?.name.to_string())
+            }
+            _ => None,
+        }
+    }
+
+    /// The author has edited the argument that forces the replacement, and no read comes between.
+    fn is_asked_for(&self, chains: &Chains, change: &Change, chain: &Chain) -> bool {
+        match change.after.map(|cause| self.plan.changes[cause].action) {
+            None => chain.is_own && chains.has_edited_argument(change),
+            Some(Action::Create) => chains.has_edited_argument(change),
+            Some(_) => false,
+        }
+    }
+
+    /// The block of a destroyed instance, or a call above it, that has gained or lost `count` or
+    /// `for_each` and goes on; with the one of those that it had.
+    fn rekeyed(&self, change: &Change) -> Option<(NodeId, Option<&'static str>)> {
+        let graph = &self.plan.now.graph;
+        let node = change
+            .node
+            .filter(|it| change.action == Action::Destroy && self.growing.contains(it))?;
+        let olds = change.slot.address.0.iter().rev().map(|(_, subscript)| subscript.repetition());
+        graph
+            .with_calls(graph.declared(node))
+            .zip(olds)
+            .find(|&(block, old)| old != graph.item(block).repetition().map(|it| it.name.as_str()))
+    }
+
+    fn rename_behind(&self, first: &Change) -> Option<&Remedy> {
+        match (first.action, first.node) {
+            (Action::Create, Some(node)) => self.renames.of_added(&self.plan.now.graph, node),
+            (Action::Destroy, None) => {
+                self.renames.of_deleted(&self.plan.applied?.graph, first.applied?)
+            }
+            _ => None,
+        }
+    }
+
+    fn advice(&self, change: &Change) -> Option<Remedy> {
+        let (node, item) = change.node.map(|node| (node, self.plan.now.graph.item(node)))?;
+        let has_other_length = self.growing.contains(&node) || self.shrinking.contains(&node);
+        let advice = match (&change.reason, change.action) {
+            (Reason::UnknownInstances, _) => {
+                "make the keys from values that the plan knows, or apply what they come from first, \
+                 with -target"
+            }
+            (Reason::Instances, Action::Destroy)
+                if change.is_certain && self.growing.contains(&node) =>
+            {
+                "if an instance only has another key now, add a moved block from its old address to the new"
+            }
+            (Reason::Argument(path), Action::Replace)
+                if has_other_length
+                    && change.is_certain
+                    && change.after.is_none()
+                    && written::argument(item, path).iter().any(|one| uses_index(one.value)) =>
+            {
+                "the list has shifted under count: add moved blocks for the indexes, or use for_each"
+            }
+            _ => return None,
+        };
+        Some(Remedy::Advice(advice.to_owned()))
+    }
+}
+
+fn uses_index(expr: &Expr) -> bool {
+    let mut found = matches!(&expr.kind, ExprKind::Traversal(root, _) if root == "count");
+    expr.for_each_child(&mut |child| found = found || uses_index(child));
+    found
+}

@@ -1,0 +1,5 @@
+//! What a change does to the next plan, and why a saved plan does what it does.
+
+pub mod forecast;
+pub mod saved_plan;
+mod simulation;

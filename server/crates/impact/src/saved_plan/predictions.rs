@@ -1,0 +1,156 @@
+//! Joins the reasons into chains, and words them as the predictions of a forecast.
+
+use hcl_deps_semantics::explanation::{borrowing_notes, chain};
+use hcl_deps_semantics::graph::{Hop, Via};
+use hcl_deps_semantics::wording::{counted, listed};
+use rustc_hash::FxHashSet;
+
+use super::planned::{ChangeId, Changes, Home, Planned};
+use super::reasons::Reason;
+use crate::forecast::{Action, BlindSpot, Forecast, Prediction, Remedy, Spot, Stage};
+
+pub(super) fn forecast(changes: &Changes, reasons: &[Vec<Reason>]) -> Forecast {
+    let stages = |(planned, reasons): (&Planned, &Vec<Reason>)| stages(changes, planned, reasons);
+    let stages = Vec::from_iter(changes.all.iter().zip(reasons).map(stages));
+    let lineages = Vec::from_iter((0..reasons.len()).map(|id| lineage(reasons, id)));
+    let replacements = (0..reasons.len()).filter(|&id| changes.all[id].action == Action::Replace);
+    let causes_of_harm = with_upstream(reasons, replacements);
+
+    let prediction = |(id, planned): (ChangeId, &Planned)| {
+        let (reason, lineage) = (&reasons[id][0], &lineages[id]);
+        let chain = Vec::from_iter(lineage.iter().rev().flat_map(|&id| stages[id].iter().cloned()));
+        let Stage { at, message, .. } = chain.last().expect("a change has a stage").clone();
+        // Advice concerns one block, while a rewrite or a moved block also saves all that follows.
+        let inherited = lineage.iter().filter_map(|&id| reasons[id][0].remedy.as_ref());
+        let inherited = inherited.into_iter().find(|remedy| !matches!(remedy, Remedy::Advice(_)));
+        Prediction {
+            action: planned.action,
+            address: planned.address.clone(),
+            is_certain: true,
+            is_direct: reason.upstream.is_empty(),
+            fails_the_apply: false,
+            is_surprise: match planned.action {
+                Action::Defer => causes_of_harm.contains(&id),
+                _ => !reason.is_asked_for,
+            },
+            argument: reason.argument.clone(),
+            basis: Default::default(),
+            instances: Some(planned.instances.len()),
+            environments: Vec::new(),
+            at,
+            message,
+            chain,
+            remedy: reason.remedy.as_ref().or(inherited).cloned(),
+        }
+    };
+    let mut predictions = Vec::from_iter(changes.all.iter().enumerate().map(prediction));
+    predictions.extend(changes.plan.errored.then(|| failure(changes)));
+    predictions.sort_by_key(|prediction| prediction.action);
+    Forecast {
+        root: changes.root.graph.root.path.clone(),
+        predictions,
+        with_other_values: Vec::new(),
+        blind_spots: Vec::from_iter(strangers(changes)),
+        calls: changes.root.calls.clone(),
+    }
+}
+
+/// A change, the one that it mainly follows from, and so on back to the first.
+fn lineage(reasons: &[Vec<Reason>], id: ChangeId) -> Vec<ChangeId> {
+    // A plan of another configuration may lead in a circle.
+    let mut seen = FxHashSet::default();
+    let earlier = |&id: &ChangeId| reasons[id][0].upstream.first().copied();
+    std::iter::successors(Some(id), earlier).take_while(|&id| seen.insert(id)).collect()
+}
+
+/// These changes, and all that any of their reasons lead back to.
+fn with_upstream(
+    reasons: &[Vec<Reason>],
+    ids: impl Iterator<Item = ChangeId>,
+) -> FxHashSet<ChangeId> {
+    let mut pending = Vec::from_iter(ids);
+    let mut reached = FxHashSet::from_iter(pending.iter().copied());
+    while let Some(id) = pending.pop() {
+        let upstream = reasons[id].iter().flat_map(|reason| &reason.upstream);
+        pending.extend(upstream.filter(|&&id| reached.insert(id)));
+    }
+    reached
+}
+
+/// From just after the change that it mainly follows from, to the change itself.
+fn stages(changes: &Changes, planned: &Planned, reasons: &[Reason]) -> Vec<Stage> {
+    let (graph, reason) = (&changes.root.graph, &reasons[0]);
+    let own = planned.home.node(graph);
+    // The last stage tells the block's own argument, and nobody wrote that a module holds a block.
+    let is_worth_telling =
+        |hop: &Hop| hop.edge.via != Via::Member && (reason.wait.is_some() || Some(hop.from) != own);
+    let hops = Vec::from_iter(reason.way.iter().rev().copied().filter(is_worth_telling));
+    let writers = hops.iter().map(|hop| graph.address(hop.from));
+    let mut notes = Vec::from_iter(chain(graph, &hops).into_iter().zip(writers));
+    if let Some((wait, read)) = reason.wait.zip(own) {
+        let borrowings = borrowing_notes(graph, read, wait.wait_source).into_iter().rev();
+        notes.extend(borrowings.map(|note| (note, planned.address.clone())));
+    }
+    let stages = notes.into_iter().map(|(note, address)| Stage {
+        at: Spot::Now(note.at),
+        address,
+        message: note.message,
+    });
+    let last = Stage {
+        at: reason.at.map_or_else(|| changes.header(planned), Spot::Now),
+        address: planned.address.clone(),
+        message: message(planned, reasons),
+    };
+    stages.chain([last]).collect()
+}
+
+fn message(planned: &Planned, reasons: &[Reason]) -> String {
+    let mut subject = match planned.instances.len() {
+        1 => planned.address.clone(),
+        count => format!("{} of {}", counted(count, "instance"), planned.address),
+    };
+    if let Some(previous) = planned.moved_from() {
+        subject += &format!(" (moved from {previous})");
+    }
+    let mut texts = Vec::new();
+    for text in reasons.iter().map(|reason| &*reason.text).filter(|text| !text.is_empty()) {
+        if !texts.contains(&text) {
+            texts.push(text);
+        }
+    }
+    format!("{subject} will be {}, because {}", planned.participle(), texts.join(", and because "))
+}
+
+fn failure(changes: &Changes) -> Prediction {
+    let message = "the engine could not finish this plan, so it shows only part of the changes";
+    let (at, message) = (changes.top_of_root.clone(), message.to_owned());
+    Prediction {
+        action: Action::Fail,
+        address: String::new(),
+        is_certain: true,
+        is_direct: true,
+        is_surprise: true,
+        fails_the_apply: false,
+        argument: None,
+        basis: Default::default(),
+        instances: None,
+        environments: Vec::new(),
+        chain: vec![Stage { at: at.clone(), address: String::new(), message: message.clone() }],
+        at,
+        message,
+        remedy: Some(Remedy::Advice("mend the error that the engine printed".to_owned())),
+    }
+}
+
+/// What the plan keeps or makes, although the configuration has no such block.
+fn strangers(changes: &Changes) -> Option<BlindSpot> {
+    let is_stranger = |planned: &&Planned| {
+        matches!(planned.home, Home::Missing(_))
+            && !matches!(planned.action, Action::Destroy | Action::Forget)
+    };
+    let names = listed(changes.all.iter().filter(is_stranger).map(|p| p.address.clone()), "or");
+    (!names.is_empty()).then(|| BlindSpot {
+        at: changes.top_of_root.clone(),
+        message: format!("this configuration has no {names}; is it the one that was planned?"),
+    })
+}

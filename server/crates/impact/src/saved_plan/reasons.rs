@@ -1,0 +1,356 @@
+//! The immediate reasons for each change of a plan. A reason may name other changes, which have
+//! reasons of their own.
+
+use hcl_deps_config::Code;
+use hcl_deps_config::model::{Expr, Kind, Role};
+use hcl_deps_semantics::graph::{Hop, NodeId};
+use hcl_deps_semantics::waits::{Wait, wait_sources_of};
+use hcl_deps_semantics::wording::listed_up_to;
+use hcl_deps_syntax::Anchor;
+use rustc_hash::FxHashMap;
+
+use super::arguments::{Argument, names_set_in};
+use super::feeds;
+use super::file::{Forcing, ResourceChange};
+use super::planned::{ChangeId, Changes, Home, Planned};
+use super::removals::{rename, why_destroyed};
+use super::triggers::Fired;
+use crate::forecast::{Action, Remedy};
+
+/// How many other changes one sentence names.
+const NAMED: usize = 8;
+
+#[derive(Default)]
+pub(super) struct Reason {
+    /// What follows `because`.
+    pub text: String,
+    pub argument: Option<String>,
+    /// `None` for the block as a whole.
+    pub at: Option<Anchor>,
+    /// The changes that it follows from.
+    pub upstream: Vec<ChangeId>,
+    /// From the block to the first of those.
+    pub way: Vec<Hop>,
+    /// It is a wait that defers a read.
+    pub wait: Option<Wait>,
+    /// The configuration or the command line says so in as many words.
+    pub is_asked_for: bool,
+    /// The configuration does not show it.
+    pub is_unexplained: bool,
+    pub remedy: Option<Remedy>,
+}
+
+impl Reason {
+    fn plain(text: &str) -> Self {
+        Self { text: text.to_owned(), ..Self::default() }
+    }
+
+    fn asked_for(text: &str) -> Self {
+        Self { is_asked_for: true, ..Self::plain(text) }
+    }
+
+    fn unexplained(text: &str) -> Self {
+        Self { is_unexplained: true, ..Self::plain(text) }
+    }
+
+    fn advising(self, advice: &str) -> Self {
+        Self { remedy: Some(Remedy::Advice(advice.to_owned())), ..self }
+    }
+}
+
+/// For each change at least one. The first is the one to tell in full.
+pub(super) fn of_all(changes: &Changes) -> Vec<Vec<Reason>> {
+    let mut finder = Finder { changes, fired: FxHashMap::default() };
+    changes.all.iter().enumerate().map(|(id, planned)| finder.reasons(id, planned)).collect()
+}
+
+struct Finder<'a> {
+    changes: &'a Changes<'a>,
+    /// By wait source.
+    fired: FxHashMap<NodeId, Option<Fired>>,
+}
+
+impl<'a> Finder<'a> {
+    fn reasons(&mut self, id: ChangeId, planned: &'a Planned) -> Vec<Reason> {
+        let changes = self.changes;
+        let mut reasons = match planned.action {
+            Action::Defer => return self.of_read(id, planned),
+            Action::Replace => self.of_replacement(id, planned),
+            Action::Update => self.of_arguments(id, planned, ResourceChange::differs, false),
+            Action::Destroy => {
+                let (text, at) = why_destroyed(changes, planned);
+                vec![Reason { at, remedy: rename(changes, planned), ..Reason::asked_for(text) }]
+            }
+            Action::Create if changes.drift(planned).next().is_some() => {
+                vec![Reason::plain("the object was deleted outside this configuration")]
+            }
+            Action::Create => {
+                let reason = Reason::asked_for("it is not in the state yet");
+                vec![Reason { remedy: rename(changes, planned), ..reason }]
+            }
+            Action::Forget => vec![Reason::asked_for("the configuration says to leave the object")],
+            _ => vec![Reason::asked_for("an import block names it")],
+        };
+        if reasons.is_empty() {
+            reasons.push(Reason::unexplained("of something that the configuration does not show"));
+        }
+        // What would happen anyway comes before what a remedy for a deferred read can prevent.
+        let is_read = |&id: &ChangeId| changes.is_read(id);
+        reasons.sort_by_key(|reason| (!reason.is_asked_for, reason.upstream.iter().any(is_read)));
+        reasons
+    }
+
+    fn of_replacement(&self, id: ChangeId, planned: &'a Planned) -> Vec<Reason> {
+        let mut reasons = match planned.reason() {
+            "replace_because_tainted" => vec![Reason::plain("it is tainted").advising(
+                "a failed apply or a person has marked it; if the object is sound, untaint it",
+            )],
+            "replace_by_request" => vec![Reason::asked_for("the plan was made with -replace")],
+            "replace_by_triggers" => vec![self.of_replace_triggers(planned)],
+            _ => Vec::new(),
+        };
+        for forcing in planned.instances[0].forcing_arguments() {
+            let reason = self.of_argument(id, planned, &forcing);
+            match reasons.iter_mut().find(|known| known.argument == reason.argument) {
+                Some(known) if known.upstream.is_empty() && !reason.upstream.is_empty() => {
+                    *known = reason;
+                }
+                Some(_) => {}
+                None => reasons.push(reason),
+            }
+        }
+        reasons
+    }
+
+    fn of_replace_triggers(&self, planned: &Planned) -> Reason {
+        let (changes, graph) = (self.changes, &self.changes.root.graph);
+        let argument = Some("replace_triggered_by".to_owned());
+        let mut reason = Reason { argument, ..Reason::plain("of its replace_triggered_by") };
+        let Home::Block(node) = planned.home else { return reason };
+        reason.at =
+            graph.item(node).lifecycle("replace_triggered_by").map(|attribute| attribute.at);
+        let entries =
+            graph.references(node).filter(|(entry, _)| entry.role == Role::ReplaceTrigger);
+        let named = entries.filter_map(|(entry, target)| Some((entry, target?)));
+        let changed = Vec::from_iter(named.flat_map(|(entry, target)| {
+            changes.at(target).map(|id| (id, entry.attribute.as_deref()))
+        }));
+        let fires = |&&(id, attribute): &&(ChangeId, Option<&str>)| {
+            let Planned { action, instances, .. } = &changes.all[id];
+            matches!(action, Action::Update | Action::Replace)
+                && (attribute.is_none() || instances.iter().any(|one| one.differs(attribute)))
+        };
+        // The plan has the last word: if no entry fires by our rule, one that changes must have.
+        let any_fires = changed.iter().any(|entry| fires(&entry));
+        let triggers = changed.iter().filter(|entry| !any_fires || fires(entry));
+        reason.upstream = triggers.map(|&(id, _)| id).collect();
+        if !reason.upstream.is_empty() {
+            reason.text = format!("{} (replace_triggered_by)", self.statements(&reason.upstream));
+        }
+        reason
+    }
+
+    /// One for each argument of the block for which `concerns` holds in some instance.
+    fn of_arguments(
+        &self,
+        id: ChangeId,
+        planned: &'a Planned,
+        concerns: fn(&ResourceChange, Option<&str>) -> bool,
+        is_read: bool,
+    ) -> Vec<Reason> {
+        let Home::Block(node) = planned.home else { return Vec::new() };
+        let any = |test: fn(&ResourceChange, Option<&str>) -> bool, name| {
+            planned.instances.iter().any(|instance| test(instance, Some(name)))
+        };
+        let names = names_set_in(self.changes.root.graph.item(node)).into_iter();
+        let reasons = names.filter(|&name| any(concerns, name)).map(|name| {
+            let is_unknown = any(ResourceChange::is_unknown, name);
+            self.of_argument(id, planned, &Forcing { names: vec![name], is_unknown })
+        });
+        // A nested block may be unknown merely in the parts that the provider computes.
+        let mut reasons = Vec::from_iter(reasons);
+        if is_read || reasons.iter().any(|reason| !reason.is_unexplained) {
+            reasons.retain(|reason| !reason.is_unexplained);
+        }
+        reasons
+    }
+
+    fn of_argument(&self, id: ChangeId, planned: &'a Planned, forcing: &Forcing) -> Reason {
+        let (changes, graph) = (self.changes, &self.changes.root.graph);
+        let Argument { name, at, expressions } = match planned.home {
+            Home::Block(node) => Argument::at_path(graph.item(node), &forcing.names),
+            _ => Argument { name: forcing.names[0].to_owned(), at: None, expressions: Vec::new() },
+        };
+        let (mut reason, function) = match planned.home {
+            Home::Block(node) => self.fed_by(id, node, &expressions, forcing.is_unknown),
+            Home::Unseen(node) if forcing.is_unknown => (self.within_unseen(id, node), None),
+            _ => (Reason::default(), None),
+        };
+        let sources = reason.upstream.iter().map(|&id| changes.all[id].address.clone());
+        let sources = listed_up_to(NAMED, sources, "and");
+        let has_drifted = changes.drift(planned).any(|drift| drift.differs(Some(forcing.names[0])));
+        let is_set = at.is_some() || !matches!(planned.home, Home::Block(_));
+        let predicate = match (forcing.is_unknown, sources.is_empty(), function) {
+            (true, false, _) if matches!(planned.home, Home::Unseen(_)) => format!(
+                "becomes unknown, most likely through {sources} (its module is not on disk)"
+            ),
+            (true, false, _) => format!("takes an unknown value from {sources}"),
+            (false, false, _) => format!("takes a new value from {sources}"),
+            (true, true, Some(function)) => {
+                reason = reason.advising("use a value that is known during the plan");
+                format!("uses {function}(), which no plan knows")
+            }
+            _ if has_drifted => "was changed outside this configuration".to_owned(),
+            (true, true, None) if is_set => {
+                reason.is_unexplained = true;
+                "becomes unknown, for a cause that the configuration does not show".to_owned()
+            }
+            _ if !is_set => {
+                reason.is_asked_for = true;
+                "changes, as the block does not set it".to_owned()
+            }
+            _ => match self.lookup_behind(planned, &expressions) {
+                Some(lookup) => format!("changes to what {lookup} has found"),
+                None => {
+                    reason.is_asked_for = true;
+                    "changes".to_owned()
+                }
+            },
+        };
+        Reason { text: format!("{name} {predicate}"), argument: Some(name), at, ..reason }
+    }
+
+    /// The changes that reach these expressions, and any function that makes them unknown.
+    fn fed_by(
+        &self,
+        id: ChangeId,
+        node: NodeId,
+        expressions: &[&'a Expr],
+        is_unknown: bool,
+    ) -> (Reason, Option<&'a str>) {
+        let feeds = feeds::of(&self.changes.root.graph, node, expressions);
+        let mut reason = Reason::default();
+        for source in feeds.sources {
+            let gives = |&other: &ChangeId| {
+                let Planned { action, instances, .. } = &self.changes.all[other];
+                let any = |test: fn(&ResourceChange, Option<&str>) -> bool| {
+                    instances.iter().any(|instance| test(instance, source.attribute))
+                };
+                match (action, is_unknown) {
+                    (Action::Defer, true) => any(ResourceChange::may_be_unknown),
+                    (Action::Defer | Action::Import, _) => false,
+                    (_, true) => any(ResourceChange::is_unknown),
+                    (_, false) => any(ResourceChange::has_new_value),
+                }
+            };
+            for other in self.changes.at(source.node).filter(|&other| other != id).filter(gives) {
+                if reason.upstream.is_empty() {
+                    reason.way = source.way.clone();
+                }
+                if !reason.upstream.contains(&other) {
+                    reason.upstream.push(other);
+                }
+            }
+        }
+        (reason, feeds.function)
+    }
+
+    /// The data source whose result is the whole of an argument, as with the newest image of a kind.
+    /// The plan does not list what it has read, so a new result shows nowhere else.
+    fn lookup_behind(&self, planned: &Planned, expressions: &[&Expr]) -> Option<String> {
+        let (graph, [expression]) = (&self.changes.root.graph, expressions) else { return None };
+        let (node, _) = graph.named(graph.scope_of(planned.home.declared()?), expression)?;
+        (graph.kind(node) == Kind::Data).then(|| graph.address(node))
+    }
+
+    /// The likely sources of an unknown value in a module that we cannot read.
+    fn within_unseen(&self, id: ChangeId, unseen: NodeId) -> Reason {
+        let (changes, graph) = (self.changes, &self.changes.root.graph);
+        let others = |is_wanted: &dyn Fn(&Planned) -> bool| {
+            changes
+                .at(unseen)
+                .filter(|&other| other != id && is_wanted(&changes.all[other]))
+                .collect::<Vec<_>>()
+        };
+        let call = graph.declared(unseen);
+        let (mut reason, _) = self.fed_by(id, call, &feeds::inputs(graph, call), true);
+        if changes.all[id].action != Action::Defer {
+            reason.upstream.extend(others(&|other| other.action == Action::Defer));
+        }
+        if reason.upstream.is_empty() {
+            reason.upstream = others(&|other| {
+                let mut forcing = other.instances[0].forcing_arguments();
+                matches!(other.action, Action::Replace | Action::Create)
+                    && !forcing.any(|argument| argument.is_unknown)
+            });
+        }
+        reason
+    }
+
+    fn of_read(&mut self, id: ChangeId, planned: &'a Planned) -> Vec<Reason> {
+        let graph = &self.changes.root.graph;
+        let mut by_argument = self.of_arguments(id, planned, ResourceChange::is_unknown, true);
+        let has_unknown_argument = planned.reason() == "read_because_config_unknown";
+        if let (Home::Unseen(node), true) = (planned.home, has_unknown_argument) {
+            let reason = self.within_unseen(id, node);
+            let text = format!(
+                "an argument is unknown, most likely as {}",
+                self.statements(&reason.upstream)
+            );
+            by_argument.extend((!reason.upstream.is_empty()).then_some(Reason { text, ..reason }));
+        }
+        let node = planned.home.declared();
+        let wait_sources = node.into_iter().flat_map(|node| wait_sources_of(graph, node));
+        let by_wait = Vec::from_iter(wait_sources.filter_map(|source| self.of_wait(source)));
+        // A reference to a new resource is a wait too, but the unknown value is what cannot be helped.
+        let is_told = |wait: &Reason| {
+            let is_source = |id| by_argument.iter().any(|reason| reason.upstream.contains(id));
+            !wait.upstream.is_empty() && wait.upstream.iter().all(is_source)
+        };
+        let by_wait = by_wait.into_iter().map(|wait| match is_told(&wait) {
+            true => Reason { text: String::new(), ..wait },
+            false => wait,
+        });
+        let by_wait = Vec::from_iter(by_wait);
+        by_argument.extend(by_wait);
+        if by_argument.is_empty() {
+            by_argument.push(Reason::unexplained(match planned.reason() {
+                "read_because_config_unknown" => "an argument is unknown, says the plan",
+                "read_because_dependency_pending" => "it waits for a change, says the plan",
+                _ => "of something that the configuration does not show",
+            }));
+        }
+        by_argument
+    }
+
+    fn of_wait(&mut self, wait_source: NodeId) -> Option<Reason> {
+        let (changes, root) = (self.changes, self.changes.root);
+        let fired =
+            self.fired.entry(wait_source).or_insert_with(|| Fired::of(changes, wait_source));
+        let Fired { wait, way, triggers } = fired.clone()?;
+        let text = match triggers.is_empty() {
+            true => format!(
+                "{} is opened again on every plan",
+                root.graph.address(way.last()?.edge.node)
+            ),
+            false => self.statements(&triggers),
+        };
+        let mut findings = root.findings.iter();
+        let finding =
+            findings.find(|f| f.code == Code::DeferredRead && f.node == Some(wait_source));
+        let remedy =
+            finding.and_then(|f| Some(Remedy::Rewrite { at: f.at, help: f.help.clone()? }));
+        Some(Reason {
+            text,
+            upstream: triggers,
+            way,
+            wait: Some(wait),
+            remedy,
+            ..Reason::default()
+        })
+    }
+
+    fn statements(&self, ids: &[ChangeId]) -> String {
+        listed_up_to(NAMED, ids.iter().map(|&id| self.changes.all[id].statement()), "and")
+    }
+}

@@ -1,0 +1,120 @@
+//! What a plan does to one instance, and why.
+
+use hcl_deps_eval::{NodeKey, UnknownCause};
+use hcl_deps_semantics::graph::NodeId;
+use hcl_deps_syntax::Anchor;
+use rustc_hash::FxHashMap;
+
+use super::instance::Slot;
+
+/// In order of gravity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Action {
+    /// The configuration is in error, as one that is being typed often is, so the plan fails.
+    Reject,
+    /// The plan fails, for an unknown `count` or `for_each`, or for `prevent_destroy`.
+    Fail,
+    Replace,
+    Destroy,
+    /// A data source that was read before is now read during apply.
+    Defer,
+    /// A `removed` block drops it from the state and leaves the object alone.
+    Forget,
+    Update,
+    Import,
+    Create,
+}
+
+impl Action {
+    /// As JSON spells it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Reject => "reject",
+            Self::Fail => "fail",
+            Self::Replace => "replace",
+            Self::Destroy => "destroy",
+            Self::Defer => "defer",
+            Self::Forget => "forget",
+            Self::Update => "update",
+            Self::Import => "import",
+            Self::Create => "create",
+        }
+    }
+
+    pub fn fails_the_plan(self) -> bool {
+        matches!(self, Self::Reject | Self::Fail)
+    }
+}
+
+/// An index into `Changes::all`. The cause of a change always comes before it.
+pub type ChangeId = usize;
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub action: Action,
+    /// In the present graph; `None` if its block is gone.
+    pub node: Option<NodeId>,
+    /// In the applied graph; `None` if the instance is new.
+    pub applied: Option<NodeId>,
+    pub slot: Slot,
+    pub is_certain: bool,
+    pub reason: Reason,
+    /// The change that brings this one about, unless the edited values do.
+    pub after: Option<ChangeId>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Reason {
+    /// The block, or a call above it, has come or gone or has other instances.
+    Instances,
+    /// The argument at this dotted path has another value or, after another change, an unknown one.
+    Argument(String),
+    /// The entry of `replace_triggered_by` at this place.
+    Trigger(Anchor),
+    /// The waits of the first node reach the second, which has the change.
+    Wait {
+        wait_source: NodeId,
+        changed: NodeId,
+    },
+    /// The `source` or `version` of a module from elsewhere, by that name.
+    OtherRelease(&'static str),
+    /// This argument of this provider, which goes into every resource's tags.
+    ProviderTags(NodeId, &'static str),
+    PreventDestroy,
+    UnknownInstances,
+    /// This argument of a provider is unknown.
+    UnknownConnection(String),
+    Error(Anchor),
+    Undeclared(Anchor, String),
+    /// The `from` of a `moved` block, at this place, names it.
+    MovedAway(Anchor),
+    /// It is what `explain` asks about.
+    Supposed,
+}
+
+#[derive(Default)]
+pub struct Changes {
+    pub all: Vec<Change>,
+    by_instance: FxHashMap<NodeKey, ChangeId>,
+}
+
+impl Changes {
+    pub(super) fn add(&mut self, change: Change) -> ChangeId {
+        let id = self.all.len();
+        if matches!(
+            change.action,
+            Action::Replace | Action::Defer | Action::Update | Action::Create
+        ) {
+            // An instance that stands for several may be replaced and have new siblings too.
+            self.by_instance.entry(change.slot.address.key()).or_insert(id);
+        }
+        self.all.push(change);
+        id
+    }
+
+    /// A change that makes a value unknown: a certain one if there is any, else the first.
+    pub(super) fn behind(&self, cause: &UnknownCause) -> Option<ChangeId> {
+        let ids = cause.events().iter().filter_map(|event| self.by_instance.get(&event.subject()));
+        ids.copied().min_by_key(|&id| (!self.all[id].is_certain, id))
+    }
+}

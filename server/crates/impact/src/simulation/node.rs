@@ -1,0 +1,151 @@
+//! Evaluates one node of either version. Only blocks with instances, providers and the root's
+//! variables need more than the ordinary evaluation does.
+
+use hcl_deps_config::model::Kind;
+use hcl_deps_eval::{Difference, Value, constant};
+use hcl_deps_semantics::evaluation::{
+    Constraint, Eval, NodeEvaluation, Observer, Outcome, evaluate_body, given,
+};
+use hcl_deps_semantics::graph::{NodeId, ScopeId};
+use hcl_deps_syntax::{Anchor, Name};
+
+use super::change::{Action, Reason};
+use super::grounds::Ground;
+use super::instance::{Instantiated, Slot, slots_of};
+use super::lookups::{BlockInstance, Lookups, provider_of};
+use super::objects::pair;
+use super::planner::{Given, Planner};
+use super::triggers;
+use super::values::block_type;
+
+/// Both count over all instances of the calls above. Beyond them one instance stands for all.
+const MAX_MODULE_INSTANCES: usize = 1024;
+const MAX_RESOURCE_INSTANCES: usize = 8192;
+
+pub(super) struct SimulatedNode<'a, 'p, 'w> {
+    pub evaluation: NodeEvaluation<'a>,
+    /// The instances of the node's module.
+    pub modules: &'a [Slot],
+    /// `None` in the applied version.
+    pub planner: Option<&'p mut Planner<'w>>,
+    /// Filled only in the applied version.
+    pub lookups: &'a mut Lookups,
+}
+
+/// Keeps the first argument that is an error.
+struct Errors<'e>(&'e mut Option<Anchor>);
+
+impl Observer for Errors<'_> {
+    fn argument(&mut self, _: &Eval, _: &str, value: Value, at: Anchor) -> Value {
+        if value.is_error() {
+            self.0.get_or_insert(at);
+        }
+        value.settled()
+    }
+
+    fn dynamic_block(&mut self, _: &str, _: &Value, _: Anchor) {}
+}
+
+impl SimulatedNode<'_, '_, '_> {
+    pub fn run(mut self) -> (Outcome, Instantiated) {
+        let (graph, node) = (self.evaluation.graph, self.evaluation.node);
+        let (scope, mut block) = (graph.scope_of(node), Instantiated::default());
+        match graph.kind(node) {
+            Kind::Call => block.slots = self.expand(MAX_MODULE_INSTANCES),
+            kind if kind.has_type() => block = self.resource(),
+            Kind::Variable if scope == ScopeId::ROOT => self.input(),
+            Kind::Provider => self.evaluation.in_each_module(|this| arguments(this, node)),
+            Kind::Unseen => self.unseen_outputs(),
+            Kind::CallEnd if graph.scope(scope).directory.is_err() => block = self.unseen_inputs(),
+            _ => return (self.evaluation.run(), block),
+        }
+        (self.evaluation.finish(), block)
+    }
+
+    fn expand(&mut self, limit: usize) -> Vec<Slot> {
+        let (graph, node) = (self.evaluation.graph, self.evaluation.node);
+        let (switches, key) = (self.evaluation.expand(limit), &graph.item(node).key);
+        let slots = slots_of(key, self.modules, &switches, &mut self.evaluation.outcome.instances);
+        let Some(planner) = &mut self.planner else { return slots };
+        for (module, switch) in self.modules.iter().zip(&switches) {
+            if let Some(after) = planner.changes.behind(&switch.cause_of_keys()) {
+                let difference = Difference::certain_if(switch.has_surely_unknown_keys());
+                let ground =
+                    Ground { difference, reason: Reason::UnknownInstances, after: Some(after) };
+                planner.add(Action::Fail, node, &module.of_block(key), None, ground);
+            }
+        }
+        slots
+    }
+
+    fn resource(&mut self) -> Instantiated {
+        let slots = self.expand(MAX_RESOURCE_INSTANCES);
+        let (node, planner) = (self.evaluation.node, self.planner.as_deref());
+        let instances = std::mem::take(&mut self.evaluation.outcome.instances);
+        let mut fired = Vec::new();
+        let arguments = self.evaluation.in_each_instance(node, &instances, |this, _| {
+            let slot = &slots[fired.len()];
+            fired.push(planner.and_then(|it| triggers::fired(it, &mut this.evaluator, node, slot)));
+            arguments(this, node)
+        });
+        let block = Instantiated { slots, arguments };
+        let values = self.planned(&block, fired);
+        self.evaluation.gather(instances, &values);
+        block
+    }
+
+    fn planned(&mut self, block: &Instantiated, mut fired: Vec<Option<Ground>>) -> Vec<Value> {
+        let (graph, node) = (self.evaluation.graph, self.evaluation.node);
+        let instances = block.slots.iter().zip(block.arguments.iter().cloned());
+        let Some(planner) = &mut self.planner else {
+            let (of, provider) = (&block_type(graph, node), provider_of(graph, node));
+            let settled = |(slot, arguments)| {
+                self.lookups.apply(BlockInstance { of, provider, slot, arguments })
+            };
+            return instances.map(settled).collect();
+        };
+        fired.resize_with(block.slots.len(), || None);
+        let given = |((slot, arguments), trigger)| Given { node, slot, arguments, trigger };
+        planner.block(node, &block.slots, instances.zip(fired).map(given).collect())
+    }
+
+    /// A variable without a value is the same in both versions, unless its default is edited.
+    fn input(&mut self) {
+        let item = self.evaluation.graph.item(self.evaluation.node);
+        let value = match self.evaluation.environment.and_then(|values| given(item, values)) {
+            Some((value, _)) => value,
+            None => {
+                let default = item.body().value("default").map(|one| constant(one).identity());
+                Value::free().with_symbol((&item.key, default))
+            }
+        };
+        self.evaluation.outcome.values.push(Constraint::of(item).applied_to(value));
+    }
+
+    /// The outputs of a module that we cannot see are taken to stay, and a blind spot says so.
+    fn unseen_outputs(&mut self) {
+        let graph = self.evaluation.graph;
+        let call = graph.key(graph.declared(self.evaluation.node));
+        let objects = self.planner.as_ref().map_or(&[][..], |planner| planner.objects.of(call));
+        for (slot, paired) in self.modules.iter().zip(pair(self.modules, objects, false)) {
+            let applied = paired.first().map_or(slot, |&index| objects[index].slot);
+            self.evaluation.outcome.values.push(Value::free().with_symbol(&applied.address));
+        }
+    }
+
+    fn unseen_inputs(&mut self) -> Instantiated {
+        let call = self.evaluation.graph.declared(self.evaluation.node);
+        let Some(calls) = self.evaluation.calls() else { return Instantiated::default() };
+        let arguments =
+            self.evaluation.in_each_instance(call, calls, |this, _| arguments(this, call));
+        let block = Instantiated { slots: self.modules.to_vec(), arguments };
+        self.planned(&block, Vec::new());
+        block
+    }
+}
+
+fn arguments(evaluation: &mut NodeEvaluation, block: NodeId) -> Value {
+    let (item, mut errors) = (evaluation.graph.item(block), Errors(&mut evaluation.outcome.error));
+    let is_argument = |name: &Name| !item.is_meta(name);
+    Value::object(evaluate_body(&mut evaluation.evaluator, item.body(), &is_argument, &mut errors))
+}

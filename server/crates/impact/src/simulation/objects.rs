@@ -1,0 +1,119 @@
+//! The applied objects, at the addresses where the present version looks for them.
+
+use std::sync::Arc;
+
+use hcl_deps_config::model::Kind;
+use hcl_deps_eval::{NodeKey, Value};
+use hcl_deps_semantics::graph::{Graph, NodeId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::instance::{Address, Instantiated, Slot, Subscript};
+use super::moves::Moves;
+
+/// An instance of a resource or data source, or of a call whose module was not analysed.
+#[derive(Clone)]
+pub(super) struct Object<'a> {
+    /// In the applied graph.
+    pub node: NodeId,
+    pub slot: &'a Slot,
+    pub arguments: &'a Value,
+    /// After any moves.
+    pub address: Address,
+}
+
+#[derive(Default)]
+pub(super) struct Objects<'a> {
+    /// By the node key of their block in the present version.
+    by_block: FxHashMap<NodeKey, Vec<Object<'a>>>,
+    /// The blocks that an object has left or come to.
+    pub moved: FxHashSet<NodeKey>,
+}
+
+impl<'a> Objects<'a> {
+    /// `blocks` holds those of the applied graph, by node.
+    pub fn new(applied: &Graph, blocks: &'a [Arc<Instantiated>], moves: &Moves) -> Self {
+        let all = || {
+            applied.nodes().zip(blocks).flat_map(|(node, block)| {
+                block.slots.iter().zip(&block.arguments).map(move |pair| (node, pair))
+            })
+        };
+        let destinations =
+            Vec::from_iter(all().map(|(_, (slot, _))| moves.destination(&slot.address)));
+        let staying = all().zip(&destinations).filter(|(_, destination)| destination.is_none());
+        let taken: FxHashSet<&Address> = match destinations.iter().any(Option::is_some) {
+            true => staying.map(|((_, (slot, _)), _)| &slot.address).collect(),
+            false => FxHashSet::default(),
+        };
+        let mut objects = Self::default();
+        for ((node, (slot, arguments)), destination) in all().zip(destinations) {
+            let mut block = applied.key(applied.declared(node));
+            // The engines do not move an object onto another.
+            let destination = destination.filter(|address| !taken.contains(address));
+            if let Some(address) = &destination {
+                objects.moved.extend([std::mem::replace(&mut block, address.node_key()), block]);
+            }
+            let address = destination.unwrap_or_else(|| slot.address.clone());
+            objects.by_block.entry(block).or_default().push(Object {
+                node,
+                slot,
+                arguments,
+                address,
+            });
+        }
+        objects
+    }
+
+    pub fn of(&self, block: NodeKey) -> &[Object<'a>] {
+        self.by_block.get(&block).map_or(&[], Vec::as_slice)
+    }
+
+    /// Those for which `is_declared` finds no block, in the order of the applied graph.
+    pub fn orphans(&self, is_declared: impl Fn(NodeKey) -> bool) -> Vec<Object<'a>> {
+        let blocks = self.by_block.iter().filter(|&(&block, _)| !is_declared(block));
+        let mut orphans = Vec::from_iter(blocks.flat_map(|(_, objects)| objects).cloned());
+        orphans.sort_by_key(|object| object.node);
+        orphans
+    }
+}
+
+/// For each slot of a block, the indexes of the objects that may be there. There are several only
+/// for an instance that stands for any key.
+pub(super) fn pair(slots: &[Slot], objects: &[Object], moves_by_itself: bool) -> Vec<Vec<usize>> {
+    let by_address: FxHashMap<&Address, usize> =
+        objects.iter().enumerate().map(|(index, object)| (&object.address, index)).collect();
+    let is_vague = objects.iter().any(|object| object.address.stands_for_several());
+    let of_slot = |Slot { address, .. }: &Slot| {
+        let spellings = std::iter::once(address.clone());
+        let spellings =
+            Vec::from_iter(spellings.chain(counterpart(address).filter(|_| moves_by_itself)));
+        if let Some(&index) = spellings.iter().find_map(|one| by_address.get(one)) {
+            return vec![index];
+        }
+        let may_be = |object: &Object| {
+            let steps =
+                |one: &Address| one.0.iter().zip(&*object.address.0).all(|(a, b)| a.1.may_be(&b.1));
+            spellings.iter().any(steps)
+                || (moves_by_itself
+                    && counterpart(&object.address).is_some_and(|other| {
+                        other.0.iter().zip(&*address.0).all(|(a, b)| a.1.may_be(&b.1))
+                    }))
+        };
+        match is_vague || address.stands_for_several() {
+            true => (0..objects.len()).filter(|&index| may_be(&objects[index])).collect(),
+            false => Vec::new(),
+        }
+    };
+    slots.iter().map(of_slot).collect()
+}
+
+/// `a[0]` for `a`, and the other way round.
+fn counterpart(address: &Address) -> Option<Address> {
+    let ((key, subscript), calls) = address.0.split_last()?;
+    let other = match subscript {
+        _ if key.kind == Kind::Call => return None,
+        Subscript::None => Subscript::Index(0),
+        Subscript::Index(0) => Subscript::None,
+        _ => return None,
+    };
+    Some(Address(calls.iter().cloned().chain([(key.clone(), other)]).collect()))
+}

@@ -1,0 +1,89 @@
+//! The pending changes of managed resources so far, and the reads that they defer.
+
+use fixedbitset::FixedBitSet;
+use hcl_deps_semantics::graph::{Graph, NodeId};
+use hcl_deps_semantics::waits::{Wait, Waits};
+use rustc_hash::FxHashMap;
+
+use super::change::{ChangeId, Changes};
+use super::instance::Address;
+
+pub(super) struct Pending {
+    /// A change whose block is gone, or lies in a module that was not analysed, counts for the end
+    /// of its module's call.
+    by_node: FxHashMap<NodeId, Vec<ChangeId>>,
+    /// The keys of `by_node`, in the order of the plan.
+    nodes: Vec<NodeId>,
+    /// The nodes visited so far that are, or depend on, one of those.
+    downstream: FixedBitSet,
+}
+
+impl Pending {
+    pub fn new(graph: &Graph) -> Self {
+        let downstream = FixedBitSet::with_capacity(graph.node_count());
+        Self { by_node: FxHashMap::default(), nodes: Vec::new(), downstream }
+    }
+
+    pub fn add(&mut self, node: NodeId, change: ChangeId) {
+        let changes = self.by_node.entry(node).or_default();
+        self.nodes.extend(changes.is_empty().then_some(node));
+        changes.push(change);
+        self.downstream.insert(node.index());
+    }
+
+    pub fn of(&self, node: NodeId) -> &[ChangeId] {
+        self.by_node.get(&node).map_or(&[], Vec::as_slice)
+    }
+
+    /// To be called for every node, in dependency order.
+    pub fn visit(&mut self, graph: &Graph, node: NodeId) {
+        let mut dependencies = graph.dependencies(node).iter();
+        if !self.nodes.is_empty() && dependencies.any(|edge| self.downstream[edge.node.index()]) {
+            self.downstream.insert(node.index());
+        }
+    }
+
+    pub fn may_fire(&self, wait: &Wait) -> bool {
+        match wait.transitive {
+            true => self.downstream[wait.edge.node.index()],
+            false => self.by_node.contains_key(&wait.edge.node),
+        }
+    }
+
+    /// The changed nodes that a data source or call waits for, each after its wait source.
+    pub fn awaited_by(&self, graph: &Graph, waits: &Waits, node: NodeId) -> Vec<(NodeId, NodeId)> {
+        let fired = waits.of(graph, node).filter(|wait| self.may_fire(wait));
+        let mut wait_sources = Vec::from_iter(fired.map(|wait| wait.wait_source));
+        wait_sources.dedup();
+        let reached = |wait_source| {
+            let awaited = waits.awaited_through(graph, wait_source);
+            let is_awaited = move |one: &&NodeId| awaited.is_some_and(|all| all[one.index()]);
+            self.nodes.iter().filter(is_awaited).map(move |&changed| (wait_source, changed))
+        };
+        wait_sources.into_iter().flat_map(reached).collect()
+    }
+
+    /// Of the pairs from `awaited_by`, the change that defers one instance of a read: a certain one
+    /// if there is any.
+    pub fn deferring(
+        &self,
+        changes: &Changes,
+        awaited: &[(NodeId, NodeId)],
+        read: &Address,
+    ) -> Option<(NodeId, NodeId, ChangeId)> {
+        // Another instance of the read's own module does not count.
+        let counts = |&(.., id): &(NodeId, NodeId, ChangeId)| {
+            let (own, other) = (read.module(), changes.all[id].slot.address.module());
+            let is_same_module =
+                own.iter().map(|step| &step.0).eq(other.iter().map(|step| &step.0));
+            !is_same_module || own.iter().zip(other).all(|(a, b)| a.1.may_be(&b.1))
+        };
+        let all = || {
+            let each = awaited.iter().flat_map(|&(wait_source, changed)| {
+                self.of(changed).iter().map(move |&id| (wait_source, changed, id))
+            });
+            each.filter(counts)
+        };
+        all().find(|&(.., id)| changes.all[id].is_certain).or_else(|| all().next())
+    }
+}

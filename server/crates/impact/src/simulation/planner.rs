@@ -1,0 +1,238 @@
+//! Decides what the plan does to each instance of a resource or data source.
+
+use hcl_deps_config::model::Kind;
+use hcl_deps_eval::{Difference, Event, NodeKey, Value};
+use hcl_deps_semantics::graph::{Graph, NodeId, Via};
+use hcl_deps_semantics::waits::Waits;
+use rustc_hash::FxHashMap;
+
+use super::change::{Action, Change, Changes, Reason};
+use super::comparison::{ChangedArgument, changed_arguments};
+use super::consequences::lost_in_update;
+use super::grounds::{Ground, strongest};
+use super::ignored::without_ignored_changes;
+use super::instance::Slot;
+use super::lookups::{BlockInstance, Lookups, provider_of};
+use super::moves::Moves;
+use super::objects::{Object, Objects, pair};
+use super::pending::Pending;
+use super::values::{block_type, either_of, pending_for, planned_instance, settled_instance};
+
+pub(super) struct Planner<'a> {
+    pub graph: &'a Graph,
+    pub waits: &'a Waits,
+    pub moves: &'a Moves,
+    pub objects: &'a Objects<'a>,
+    pub lookups: &'a Lookups,
+    pub changes: Changes,
+    pub pending: Pending,
+    /// The providers whose argument of the first name changes their resources' attribute of the second.
+    pub retagging: Vec<(NodeId, &'static str, &'static str)>,
+    /// The value of each changed instance before and after, by the key of its address.
+    pub versions: FxHashMap<NodeKey, [Value; 2]>,
+    /// Each instance of this resource is taken to be replaced.
+    pub supposed: Option<NodeId>,
+}
+
+/// One instance of the present version.
+pub(super) struct Given<'g> {
+    pub node: NodeId,
+    pub slot: &'g Slot,
+    pub arguments: Value,
+    /// The entry of `replace_triggered_by` that fires.
+    pub trigger: Option<Ground>,
+}
+
+impl Planner<'_> {
+    /// The value of each instance of a block. Also plans what happens to its other objects. The end
+    /// of a module that was not analysed counts as one resource, with the inputs as its arguments.
+    pub fn block(&mut self, node: NodeId, slots: &[Slot], instances: Vec<Given>) -> Vec<Value> {
+        let (graph, key) = (self.graph, self.graph.key(self.graph.declared(node)));
+        let objects = self.objects.of(key);
+        let pairs = pair(slots, objects, !self.moves.names(key));
+        if matches!(graph.kind(node), Kind::Data | Kind::Ephemeral) {
+            let awaited = self.pending.awaited_by(graph, self.waits, node);
+            let plan = |(given, paired): (Given, &Vec<usize>)| {
+                self.read(given, paired.first().map(|&index| &objects[index]), &awaited)
+            };
+            return instances.into_iter().zip(&pairs).map(plan).collect();
+        }
+        // How sure it is that each object is destroyed.
+        let mut losses = vec![Difference::Certain; objects.len()];
+        let mut values = Vec::new();
+        for (given, paired) in instances.into_iter().zip(&pairs) {
+            let slot = given.slot;
+            let is_alike = |index: &usize| objects[*index].slot.condition == slot.condition;
+            for index in paired {
+                let is_gone =
+                    objects[*index].address.stands_for_several() || slot.condition.is_some();
+                let stays = is_alike(index) || slot.keeps_keys_of(objects[*index].slot);
+                let may_go = is_gone && !stays && !slot.is_unreachable;
+                losses[*index] = if may_go { Difference::Possible } else { Difference::None };
+            }
+            let object = paired.first().map(|&index| &objects[index]);
+            if let Some(at) = self.moves.leaving(&slot.address).filter(|_| slot.condition.is_none())
+            {
+                let ground = Ground { reason: Reason::MovedAway(at), ..Ground::of_instances(true) };
+                self.add(Action::Reject, node, slot, None, ground);
+            }
+            values.push(self.managed(given, object));
+            let was_sure = |object: &Object| {
+                object.slot.condition.is_none() && !slot.address.stands_for_several()
+            };
+            if object.is_some_and(|one| !was_sure(one)) && !paired.iter().all(is_alike) {
+                self.add(Action::Create, node, slot, None, Ground::of_instances(false));
+            }
+        }
+        let is_cut_off = slots.iter().any(|slot| slot.is_unreachable);
+        for (object, loss) in objects.iter().zip(losses).filter(|_| !is_cut_off) {
+            if loss != Difference::None {
+                let slot = Slot { address: object.address.clone(), ..object.slot.clone() };
+                let ground = Ground::of_instances(loss == Difference::Certain);
+                self.add(Action::Destroy, node, &slot, Some(object), ground);
+            }
+        }
+        values
+    }
+
+    /// Gives whether the change is certain.
+    pub fn add(
+        &mut self,
+        action: Action,
+        node: NodeId,
+        slot: &Slot,
+        object: Option<&Object>,
+        Ground { difference, reason, after }: Ground,
+    ) -> bool {
+        let is_there = |slot: &Slot| slot.condition.is_none();
+        let is_unseen = action == Action::Update && self.graph.kind(node) != Kind::Resource;
+        let is_certain = difference == Difference::Certain
+            && !is_unseen
+            && is_there(slot)
+            && object.is_none_or(|object| is_there(object.slot));
+        if slot.is_unreachable {
+            return false;
+        }
+        let (applied, slot) = (object.map(|object| object.node), slot.clone());
+        let change = Change { action, node: Some(node), applied, slot, is_certain, reason, after };
+        let id = self.changes.add(change.clone());
+        if !action.fails_the_plan() && action != Action::Defer {
+            self.pending.add(node, id);
+        }
+        if matches!(action, Action::Replace | Action::Destroy)
+            && self.graph.item(node).prevents_destroy()
+        {
+            let (reason, after) = (Reason::PreventDestroy, Some(id));
+            self.changes.add(Change { action: Action::Fail, reason, after, ..change });
+        }
+        is_certain
+    }
+
+    fn managed(&mut self, given: Given, object: Option<&Object>) -> Value {
+        let Given { node, slot, arguments: written, trigger } = given;
+        let (graph, item, event) = (self.graph, self.graph.item(node), slot.address.key());
+        let (new, of_type) = (event.child("new"), graph.type_facts(node));
+        let of = block_type(graph, node);
+        if slot.is_unreachable {
+            return settled_instance(&of, slot, written);
+        }
+        let Some(object) = object else {
+            let is_imported = graph.dependencies(node).iter().any(|edge| edge.via == Via::Import);
+            let action = if is_imported { Action::Import } else { Action::Create };
+            let is_certain = self.add(action, node, slot, None, Ground::of_instances(true));
+            let pending = pending_for([(!is_imported).then_some(Event::Replaced(event)), None]);
+            return planned_instance(&of, written, pending, [new; 2], is_certain);
+        };
+        let kept = object.slot.address.key();
+        let heeded = without_ignored_changes(item, &of_type, object.arguments, &written);
+        let changed = changed_arguments(&of_type, object.arguments, &heeded);
+        let supposed = (self.supposed == Some(node)).then_some(Ground {
+            difference: Difference::Certain,
+            reason: Reason::Supposed,
+            after: None,
+        });
+        let forcing = changed.iter().map(|one| self.ground(one, one.replacement));
+        let replacement = strongest(forcing.chain(trigger).chain(supposed));
+        let updating = changed.iter().map(|one| self.ground(one, one.difference));
+        let update = strongest(updating.chain(self.new_tags(node)));
+        // The output of a `terraform_data` is its input, which no table can say.
+        let has_other_output =
+            changed.iter().any(|one| one.path == "input") && item.key.type_name == "terraform_data";
+        let update_event = has_other_output.then_some(Event::Changed(event));
+        let mut events = [None, update_event];
+        let (mut arguments, mut is_certain) = (heeded, false);
+        if let Some(ground) = replacement {
+            is_certain = self.add(Action::Replace, node, slot, Some(object), ground);
+            events[0] = Some(Event::Replaced(event));
+            // A new object gets every argument, ignored or not.
+            arguments = if is_certain { written } else { either_of(&arguments, &written) };
+        }
+        let mut lost = Vec::new();
+        // Where the replacement is in doubt, the update may still be certain.
+        if let Some(ground) = update.filter(|_| !is_certain) {
+            let is_updated = self.add(Action::Update, node, slot, Some(object), ground);
+            is_certain = is_updated && events[0].is_none();
+            let at_most = Difference::certain_if(is_updated);
+            let changed =
+                changed.iter().map(|one| (one.path.as_str(), one.difference.min(at_most)));
+            lost = lost_in_update(&of_type, &arguments, changed, Event::Changed(event));
+        }
+        let planned = if events == [None; 2] && lost.is_empty() { kept } else { new };
+        let pending = pending_for(events).losing(lost);
+        let value = planned_instance(&of, arguments, pending, [kept, planned], is_certain);
+        if !self.pending.of(node).is_empty() {
+            let old = settled_instance(&of, object.slot, object.arguments.clone());
+            self.versions.insert(event, [old, value.clone()]);
+        }
+        value
+    }
+
+    fn read(
+        &mut self,
+        given: Given,
+        object: Option<&Object>,
+        awaited: &[(NodeId, NodeId)],
+    ) -> Value {
+        let Given { node, slot, arguments, .. } = given;
+        let of = &block_type(self.graph, node);
+        let fields = arguments.shape.collection().into_iter().flat_map(|all| all.fields());
+        let by_argument = fields.map(|(name, value)| Ground {
+            difference: value.unknown_part(),
+            reason: Reason::Argument(name.to_string()),
+            after: self.changes.behind(&value.cause_within()),
+        });
+        let grounds = self.by_wait(awaited, slot).into_iter().chain(by_argument);
+        let ground = strongest(grounds).filter(|_| !slot.is_unreachable);
+        let read = BlockInstance { of, provider: provider_of(self.graph, node), slot, arguments };
+        let Some(ground) = ground else { return self.lookups.read(read) };
+        let is_certain = self.add(Action::Defer, node, slot, object, ground);
+        let (event, (known, kept)) = (slot.address.key(), self.lookups.known_of(&read, true));
+        let pending = pending_for([Some(Event::Deferred(event)), None]);
+        planned_instance(of, known, pending, [kept, event.child("new")], is_certain)
+    }
+
+    pub fn by_wait(&self, awaited: &[(NodeId, NodeId)], slot: &Slot) -> Option<Ground> {
+        let (wait_source, changed, id) =
+            self.pending.deferring(&self.changes, awaited, &slot.address)?;
+        Some(Ground {
+            difference: Difference::certain_if(self.changes.all[id].is_certain),
+            reason: Reason::Wait { wait_source, changed },
+            after: Some(id),
+        })
+    }
+
+    fn ground(&self, changed: &ChangedArgument, difference: Difference) -> Ground {
+        let reason = Reason::Argument(changed.path.clone());
+        Ground { difference, reason, after: self.changes.behind(&changed.cause) }
+    }
+
+    /// A resource may set the same tags itself, so this is never certain.
+    fn new_tags(&self, node: NodeId) -> Option<Ground> {
+        let edges = self.graph.dependencies(node);
+        let uses = |provider| edges.iter().any(|edge| edge.node == provider);
+        let &(provider, argument, attribute) = self.retagging.iter().find(|one| uses(one.0))?;
+        self.graph.type_facts(node).attribute(attribute)?;
+        let reason = Reason::ProviderTags(provider, argument);
+        Some(Ground { difference: Difference::Possible, reason, after: None })
+    }
+}

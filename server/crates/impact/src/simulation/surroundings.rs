@@ -1,0 +1,165 @@
+//! The parts of a plan that no resource block decides: objects whose block is gone, providers,
+//! modules from elsewhere, and errors.
+
+use hcl_deps_config::model::{Item, Kind};
+use hcl_deps_config::project::local_source;
+use hcl_deps_eval::Difference;
+use hcl_deps_semantics::evaluation::{Outcome, is_connection};
+use hcl_deps_semantics::graph::{Graph, NodeId};
+
+use super::change::{Action, Change, Reason};
+use super::comparison::changed_arguments;
+use super::grounds::Ground;
+use super::instance::{Instantiated, Slot};
+use super::planner::Planner;
+use super::world::World;
+
+/// A provider's argument, and the attribute of its resources that the argument goes into.
+const DEFAULT_TAGS: [(&str, &str); 2] =
+    [("default_tags", "tags_all"), ("default_labels", "terraform_labels")];
+
+/// Comes before all else, since a read may wait for the module that held such an object.
+pub(super) fn plan_orphans(planner: &mut Planner, applied: &Graph) {
+    let graph = planner.graph;
+    for object in planner.objects.orphans(|block| graph.node_with(block).is_some()) {
+        let calls =
+            Vec::from_iter(object.address.node_keys().map_while(|key| graph.node_with(key)));
+        let callee = calls.last().and_then(|&call| graph.callee(call));
+        // The engines tie an object only to the end of its own module, and a deleted call has none.
+        let is_awaited = applied.kind(object.node) == Kind::Resource
+            && calls.len() == object.address.module().len();
+        let is_out_of_sight = callee.is_some_and(|scope| graph.scope(scope).directory.is_err());
+        if is_out_of_sight || matches!(applied.kind(object.node), Kind::Data | Kind::Ephemeral) {
+            continue;
+        }
+        let is_kept = planner.moves.forgets(&object.address);
+        let id = planner.changes.add(Change {
+            action: if is_kept { Action::Forget } else { Action::Destroy },
+            node: None,
+            applied: Some(object.node),
+            is_certain: object.slot.condition.is_none(),
+            slot: Slot { address: object.address, ..object.slot.clone() },
+            reason: Reason::Instances,
+            after: None,
+        });
+        if let Some(end) = callee.filter(|_| is_awaited).and_then(|scope| graph.end(scope)) {
+            planner.pending.add(end, id);
+        }
+    }
+}
+
+/// For a node that was just evaluated, with its applied counterpart.
+pub(super) fn review(
+    planner: &mut Planner,
+    now: &World,
+    earlier: Option<(&World, NodeId)>,
+    node: NodeId,
+    outcome: &Outcome,
+    block: &mut Instantiated,
+) {
+    let graph = planner.graph;
+    let modules = now.modules(graph.scope_of(node));
+    let Some(module) = modules.first() else { return };
+    let whole = match graph.kind(node) {
+        Kind::CallEnd | Kind::Unseen => module.clone(),
+        _ => module.of_block(&graph.item(node).key),
+    };
+    let possible = |reason| Ground { difference: Difference::Possible, reason, after: None };
+    let had_error = earlier.is_some_and(|(old, was)| old.outcome(was).error.is_some());
+    // An instance that stands for several is evaluated with values that none of them may have.
+    let is_sure = modules.iter().chain(&block.slots).all(|slot| slot.condition.is_none());
+    if let Some(at) = outcome.error.filter(|_| is_sure && !had_error) {
+        planner.add(Action::Reject, node, &whole, None, possible(Reason::Error(at)));
+    }
+    if let Some(reason) = undeclared(graph, node, earlier) {
+        let ground = Ground { difference: Difference::Certain, reason, after: None };
+        planner.add(Action::Reject, node, &Slot { condition: None, ..whole.clone() }, None, ground);
+    }
+    match (graph.kind(node), earlier) {
+        (Kind::Provider, _) => provider(planner, earlier, node, outcome, &whole),
+        (Kind::Call, Some((old, was))) => {
+            let argument = other_release(old.graph.item(was), graph.item(node));
+            let end = graph.callee(node).and_then(|callee| graph.end(callee));
+            for ((argument, end), slot) in argument.zip(end).into_iter().zip(&block.slots) {
+                planner.add(
+                    Action::Update,
+                    end,
+                    slot,
+                    None,
+                    possible(Reason::OtherRelease(argument)),
+                );
+            }
+            // Only one release is on disk, so its blocks have nothing to be compared with.
+            if is_analysed(graph, node) != is_analysed(&old.graph, was) {
+                block.slots.iter_mut().for_each(|slot| slot.is_unreachable = true);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// A module that we cannot see may hold lookups, which the `depends_on` of its call would defer.
+pub(super) fn plan_unseen_reads(planner: &mut Planner, now: &World, node: NodeId) {
+    let graph = planner.graph;
+    let is_applied = || !planner.objects.of(graph.key(graph.declared(node))).is_empty();
+    if graph.kind(node) == Kind::Unseen && is_applied() {
+        let awaited = planner.pending.awaited_by(graph, planner.waits, node);
+        for slot in now.modules(graph.scope_of(node)).iter().take(1) {
+            if let Some(ground) = planner.by_wait(&awaited, &slot.of_block(&graph.item(node).key)) {
+                planner.add(Action::Defer, node, slot, None, ground);
+            }
+        }
+    }
+}
+
+fn is_analysed(graph: &Graph, call: NodeId) -> bool {
+    graph.callee(call).is_some_and(|callee| graph.scope(callee).directory.is_ok())
+}
+
+fn other_release(old: &Item, new: &Item) -> Option<&'static str> {
+    let is_local =
+        |item: &Item| item.source().is_some_and(|it| local_source("/".as_ref(), it).is_some());
+    let written = |item: &Item, name: &str| item.body().value(name).map(ToString::to_string);
+    let differs = |name: &&str| written(old, name) != written(new, name);
+    ["source", "version"].into_iter().find(differs).filter(|_| !is_local(old) || !is_local(new))
+}
+
+fn undeclared(graph: &Graph, node: NodeId, earlier: Option<(&World, NodeId)>) -> Option<Reason> {
+    fn dangling(
+        graph: &Graph,
+        node: NodeId,
+    ) -> impl Iterator<Item = &hcl_deps_config::model::Reference> {
+        let unresolved = graph.references(node).filter(|(_, target)| target.is_none());
+        unresolved.map(|(reference, _)| reference).filter(|it| it.target.kind != Kind::Provider)
+    }
+    let was_dangling = |key: &_| {
+        earlier.is_some_and(|(old, was)| dangling(&old.graph, was).any(|it| it.target == *key))
+    };
+    let mut new = dangling(graph, node).filter(|reference| !was_dangling(&reference.target));
+    let reference = new.next().filter(|_| graph.declared(node) == node)?;
+    Some(Reason::Undeclared(reference.at, reference.target.to_string()))
+}
+
+fn provider(
+    planner: &mut Planner,
+    earlier: Option<(&World, NodeId)>,
+    node: NodeId,
+    outcome: &Outcome,
+    slot: &Slot,
+) {
+    let old = earlier.and_then(|(old, was)| old.outcome(was).values.first());
+    let Some((old, new)) = old.zip(outcome.values.first()) else { return };
+    let changed = changed_arguments(&Default::default(), old, new);
+    for (argument, attribute) in DEFAULT_TAGS {
+        if changed.iter().any(|one| one.path.starts_with(argument)) {
+            planner.retagging.push((node, argument, attribute));
+        }
+    }
+    let unknown = changed.iter().filter(|one| is_connection(&one.path)).find_map(|one| {
+        Some((Reason::UnknownConnection(one.path.clone()), planner.changes.behind(&one.cause)?))
+    });
+    if let Some((reason, after)) = unknown {
+        let ground = Ground { difference: Difference::Possible, reason, after: Some(after) };
+        planner.add(Action::Fail, node, slot, None, ground);
+    }
+}

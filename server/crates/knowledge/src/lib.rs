@@ -1,0 +1,14 @@
+//! What is known of providers and their types. It knows no configuration.
+//!
+//! `hcl-deps-measure` writes the tables; `docs/providers.md` gives the method and the format.
+
+mod facts;
+mod table;
+pub mod version;
+
+pub use facts::{
+    Basis, LockedProvider, OwnTables, ProviderTables, TypeFacts, covers, locked_providers,
+    top_level,
+};
+pub use table::{Attribute, Kind, Schema, Table, TableError, data_source, resource, versions};
+pub use version::Version;

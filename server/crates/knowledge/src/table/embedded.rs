@@ -1,0 +1,58 @@
+//! The tables that are built in, one for each provider.
+
+use std::sync::LazyLock;
+
+use crate::Table;
+
+macro_rules! tables {
+    ($($provider:literal),* $(,)?) => {
+        vec![$(Table::built_in($provider, include_str!(concat!("../../tables/", $provider, ".txt")))),*]
+    };
+}
+
+pub static TABLES: LazyLock<Vec<Table>> = LazyLock::new(|| {
+    tables!(
+        "archive",
+        "aws",
+        "azapi",
+        "azuread",
+        "azurerm",
+        "cloudflare",
+        "cloudinit",
+        "consul",
+        "datadog",
+        "digitalocean",
+        "dns",
+        "docker",
+        "external",
+        "github",
+        "gitlab",
+        "google",
+        "grafana",
+        "helm",
+        "heroku",
+        "http",
+        "keycloak",
+        "kubectl",
+        "kubernetes",
+        "local",
+        "null",
+        "oci",
+        "openstack",
+        "pagerduty",
+        "postgresql",
+        "rancher2",
+        "random",
+        "restapi",
+        "template",
+        "terraform",
+        "time",
+        "tls",
+        "vault"
+    )
+});
+
+/// The table of the provider that a type's first word implies.
+pub fn of_type(type_name: &str) -> Option<&'static Table> {
+    Table::embedded(type_name.split_once('_')?.0)
+}

@@ -1,0 +1,64 @@
+//! What a result was worked out from, so that it can outlive an edit to anything else.
+
+use hcl_deps_config::model::{Body, Kind, block_type};
+use hcl_deps_eval::NodeKey;
+use hcl_deps_syntax::Name;
+use rustc_hash::FxHashSet;
+
+use crate::graph::{Delta, Graph, NodeId};
+
+/// Stands for every member of a block.
+pub(super) const ANY_MEMBER: &str = "*";
+
+/// The keys of nodes, and of their top-level members as children of those.
+#[derive(Clone, Debug, Default)]
+pub struct Reads(Vec<NodeKey>);
+
+impl Reads {
+    pub(super) fn new(graph: &Graph, read: impl Iterator<Item = (NodeId, Option<Name>)>) -> Self {
+        let keys = |(node, member): (NodeId, Option<Name>)| {
+            let key = graph.key(node);
+            member.map(|name| key.child(name)).into_iter().chain([key])
+        };
+        Self(read.flat_map(keys).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+/// What a delta has changed, in the keys of `Reads`.
+pub struct Edits(FxHashSet<NodeKey>);
+
+impl Edits {
+    /// An edit that keeps the structure counts only for the members of a resource that it changes.
+    /// Most edits are to such a member, and most of those are never read.
+    pub fn new(delta: &Delta) -> Self {
+        let mut keys = FxHashSet::default();
+        for node in delta.changed.ones().map(|index| NodeId(index as u32)) {
+            let key = delta.new.key(node);
+            if delta.keeps_structure() && delta.new.kind(node) == Kind::Resource {
+                let [was, is] = [delta.old, delta.new].map(|graph| graph.item(node).body());
+                keys.extend(edited_members(was, is).map(|name| key.child(name)));
+                keys.insert(key.child(Name::from(ANY_MEMBER)));
+            } else {
+                keys.insert(key);
+            }
+        }
+        Self(keys)
+    }
+
+    pub fn touch(&self, reads: &Reads) -> bool {
+        !self.0.is_empty() && reads.0.iter().any(|key| self.0.contains(key))
+    }
+}
+
+fn edited_members<'a>(was: &'a Body, is: &'a Body) -> impl Iterator<Item = &'a Name> {
+    let attributes = was.attributes.iter().chain(&is.attributes).map(|one| &one.name);
+    let blocks = was.blocks.iter().chain(&is.blocks).map(block_type);
+    let of_type =
+        |body: &'a Body, name: &'a Name| body.blocks.iter().filter(move |b| block_type(b) == name);
+    (attributes.filter(|name| was.value(name) != is.value(name)))
+        .chain(blocks.filter(move |name| !of_type(was, name).eq(of_type(is, name))))
+}

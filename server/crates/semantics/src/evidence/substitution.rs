@@ -1,0 +1,199 @@
+//! Decides whether a lookup's users could take the same values from the resource itself.
+
+use hcl_deps_config::model::{Kind, Role, Step};
+use hcl_deps_knowledge as providers;
+use hcl_deps_syntax::{Anchor, ExprKind, Name};
+use rustc_hash::FxHashSet;
+
+use super::keys::follows;
+use super::term::{Likeness, Unifier};
+use super::{Lookup, Pick, Source, Term, Terms, has_provisioner, known, may_be_sensitive, types};
+use crate::graph::{Edge, Graph, Hop, NodeId, Via};
+use crate::unit::Unit;
+
+/// Attributes that a data source reports otherwise than the resource: merged with the provider's
+/// defaults, or in a normal form.
+const REPORTED_OTHERWISE: &[&str] = &["assume_role_policy", "labels", "policy", "tags"];
+
+/// A lookup, and the resource that has everything that is read from it.
+#[derive(Clone, Debug)]
+pub struct Substitution {
+    pub lookup: NodeId,
+    pub source: Source,
+    pub uses: Vec<Use>,
+    /// The attributes that are used and only likely to have the same value.
+    pub unproven: Vec<Name>,
+}
+
+/// A reference such as `data.aws_vpc.main[each.key].id`.
+#[derive(Clone, Debug)]
+pub struct Use {
+    pub user: NodeId,
+    pub attribute: Name,
+    pub reference: Anchor,
+    /// Where `data.aws_vpc.main` ends, and where `.id` starts and ends.
+    pub block_end: Anchor,
+    pub member: [Anchor; 2],
+}
+
+impl Substitution {
+    pub fn new(unit: &Unit, terms: &Terms, lookup: &Lookup, source: Source) -> Option<Self> {
+        let (graph, resource) = (terms.graph, source.found.resource);
+        let (item, made) = (graph.item(lookup.node), graph.item(resource));
+        let is_sound = source.found.is_exact
+            && source.is_sure()
+            && item.key.type_name == made.key.type_name
+            && item.condition().is_none()
+            && item.lifecycle("enabled").is_none()
+            && !item.is_in_check
+            && (item.repetition().is_none() || has_same_instances(terms, lookup.node, &source));
+        if !is_sound {
+            return None;
+        }
+        let edges = graph.dependents(lookup.node).iter().filter(|edge| edge.via != Via::Member);
+        let hops =
+            edges.map(|edge| Hop { from: edge.node, edge: Edge { node: lookup.node, ..*edge } });
+        let uses = hops.map(|hop| read(graph, lookup.node, resource, hop));
+        let uses: Vec<Use> = uses.collect::<Option<_>>()?;
+        let mut substitution = Self { lookup: lookup.node, source, uses, unproven: Vec::new() };
+        let attributes = substitution.attributes().into_iter();
+        let unproven = attributes.filter(|name| !is_known_same(terms, lookup, resource, name));
+        substitution.unproven = unproven.cloned().collect();
+        (!substitution.uses.is_empty()
+            && !substitution.may_be_altered(unit, terms, lookup)
+            && !substitution.may_add_sensitivity(graph, resource))
+        .then_some(substitution)
+    }
+
+    /// Each once, in the order of first use.
+    pub fn attributes(&self) -> Vec<&Name> {
+        let mut seen = FxHashSet::default();
+        self.uses.iter().map(|each| &each.attribute).filter(|name| seen.insert(*name)).collect()
+    }
+
+    /// Whether an attribute that is used is one that the configuration sets.
+    pub fn has_configured_value(&self, graph: &Graph) -> bool {
+        self.uses
+            .iter()
+            .any(|each| graph.item(self.source.found.resource).meta(&each.attribute).is_some())
+    }
+
+    /// A lookup's result is never marked sensitive for what went into the resource; an argument is.
+    /// `resource` is the one that is found, in this graph or another.
+    pub fn may_add_sensitivity(&self, graph: &Graph, resource: NodeId) -> bool {
+        let schema = graph.type_facts(resource).schema;
+        let is_marked =
+            |name: &str| schema.and_then(|it| it.attribute(name)).is_some_and(|it| it.sensitive);
+        let mut names = self.attributes().into_iter();
+        names.any(|name| !is_marked(name) && may_be_sensitive(graph, resource, Some(name)))
+    }
+
+    /// Whether the lookup may exist to see what happens to the thing after its creation.
+    fn may_be_altered(&self, unit: &Unit, terms: &Terms, lookup: &Lookup) -> bool {
+        let (graph, resource) = (terms.graph, self.source.found.resource);
+        let item = graph.item(resource);
+        let is_ignored = |name: &&Name| item.ignores_changes_to(name);
+        let is_fixed = |name: &&Name| {
+            matches!(name.as_str(), "id" | "arn" | "name")
+                && !types::uses_files(&item.key.type_name)
+        };
+        let changing: Vec<&Name> =
+            self.attributes().into_iter().filter(|name| !is_fixed(name)).collect();
+        if changing.is_empty() {
+            return false;
+        }
+        let descendants = graph.with_descendants([resource]);
+        let alters = |other: NodeId| {
+            let is_later = descendants.contains(other.index());
+            match has_provisioner(graph, other) {
+                true => is_later || lookup.shared_words(terms, other) > 0,
+                false => {
+                    is_later
+                        && types::is_part_of(&graph.item(other).key.type_name, &item.key.type_name)
+                }
+            }
+        };
+        changing.iter().any(is_ignored)
+            || descendants.contains(self.lookup.index()) && has_provisioner(graph, resource)
+            || unit.waits.waits_for(graph, self.lookup).into_iter().any(alters)
+    }
+}
+
+/// A repeated lookup gives way only to a block of its own module with the very same keys.
+fn has_same_instances(terms: &Terms, lookup: NodeId, source: &Source) -> bool {
+    let [(top, Pick::At { key, in_lookup: false, .. }), rest @ ..] = &source.steps[..] else {
+        return false;
+    };
+    terms.graph.scope_of(lookup) == terms.base
+        && matches!(key.as_str(), "each.key" | "count.index")
+        && rest.iter().all(|(_, pick)| *pick == Pick::Only)
+        && follows(terms, *top, lookup)
+}
+
+/// `None` unless the reference reads an attribute that the resource has too, with the same value.
+fn read(graph: &Graph, lookup: NodeId, resource: NodeId, hop: Hop) -> Option<Use> {
+    let reference = graph.reference(hop.from, hop.edge.via)?;
+    let attribute = reference.attribute.clone().filter(|_| reference.role != Role::DependsOn)?;
+    // A check is there to see the real object.
+    (graph.kind(hop.from) != Kind::Check).then_some(())?;
+    let written = graph.item(graph.writer(hop)).expression_at(reference.at)?;
+    let ExprKind::Traversal(_, steps) = &written.kind else { return None };
+    let at = 2 + usize::from(graph.item(lookup).repeats());
+    let path: Vec<&str> =
+        steps.get(at..)?.iter().filter_map(Step::attribute).map(Name::as_str).collect();
+    let (block_end, member) = (steps[1].end, [steps[at - 1].end, steps.get(at)?.end]);
+    has_same_value(graph, resource, &path).then_some(Use {
+        user: hop.from,
+        attribute,
+        reference: reference.at,
+        block_end,
+        member,
+    })
+}
+
+fn has_same_value(graph: &Graph, resource: NodeId, path: &[&str]) -> bool {
+    let item = graph.item(resource);
+    let of_type = graph.type_facts(resource);
+    let schemas =
+        of_type.table.and_then(|it| it.data_source(of_type.type_name)).zip(of_type.schema);
+    let (Some((data, managed)), Some(&name)) = (schemas, path.first()) else { return false };
+    let Some((theirs, ours)) = data.attribute(name).zip(managed.attribute(name)) else {
+        return false;
+    };
+    let is_set = item.meta(name).is_some() || item.body().blocks_of(name).next().is_some();
+    let is_nested = |kind| matches!(kind, providers::Kind::List | providers::Kind::Block);
+    let deep = path.join(".");
+    (theirs.kind == ours.kind || (is_nested(theirs.kind) && is_nested(ours.kind) && path.len() > 1))
+        && (data.attribute(&deep).is_none() || managed.attribute(&deep).is_some())
+        && theirs.sensitive == ours.sensitive
+        && (is_set || ours.computed)
+        && !REPORTED_OTHERWISE.contains(&name)
+}
+
+/// The type's row must say so, and an argument must hold what the lookup would return: not null, and
+/// not another spelling of what the lookup was given.
+fn is_known_same(terms: &Terms, lookup: &Lookup, resource: NodeId, name: &str) -> bool {
+    let item = terms.graph.item(resource);
+    let value = terms.attribute(resource, name);
+    let is_filled_in = || {
+        let known = terms.graph.type_facts(resource).attribute(name);
+        known.is_some_and(|attribute| attribute.computed)
+    };
+    // A file's content can be null only if it is given in another way.
+    let is_required = || match types::uses_files(&item.key.type_name) {
+        true => !["source", "content_base64", "sensitive_content"]
+            .iter()
+            .any(|n| item.meta(n).is_some()),
+        false => name.ends_with("name") || matches!(name, "location" | "subnet_id" | "vpc_id"),
+    };
+    known::returns_the_same(&item.key.type_name, name)
+        && match lookup.conditions().find(|(tested, _)| *tested == name) {
+            Some((_, sought)) => {
+                let open = terms.repeated_blocks(resource);
+                Unifier::new(&open).compare(sought, &value) == Likeness::Same
+            }
+            None => {
+                matches!(value, Term::Text(_) | Term::Join(_)) || is_filled_in() || is_required()
+            }
+        }
+}

@@ -1,0 +1,151 @@
+//! Expands a root's module calls into scopes and nodes.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hcl_deps_config::model::{Item, Kind};
+use hcl_deps_config::project::{Directory, LocatedModule, ModuleSource, Project, local_source};
+use hcl_deps_eval::NodeKey;
+use rustc_hash::FxHashMap;
+
+use super::{Graph, Node, NodeId, NotAnalysed, Scope, ScopeId};
+
+/// A root with more nodes is analysed without its modules.
+pub const MAX_NODES: usize = 1_000_000;
+/// A call below this many others is left out.
+pub const MAX_CALL_DEPTH: usize = 200;
+
+pub(super) fn expand(project: &Project, root: &Directory) -> Graph {
+    let root = root.located(root.setup.engine);
+    let mut expansion = Expansion::new(project, &root, true);
+    if !expansion.open(None, Ok(root.clone())) {
+        let looked_up = expansion.looked_up;
+        expansion = Expansion { looked_up, ..Expansion::new(project, &root, false) };
+        expansion.open(None, Ok(root.clone()));
+    }
+    let Expansion { scopes, nodes, looked_up, .. } = expansion;
+    Graph {
+        engine: root.setup.engine,
+        tables: super::types::tables_of(&root.setup, &scopes),
+        root,
+        scopes: Arc::new(scopes),
+        nodes: Arc::new(nodes),
+        by_key: Arc::default(),
+        edges: Arc::default(),
+        looked_up: Arc::new(looked_up),
+    }
+}
+
+struct Expansion<'a> {
+    project: &'a Project,
+    root: &'a LocatedModule,
+    scopes: Vec<Scope>,
+    nodes: Vec<Node>,
+    follows_calls: bool,
+    looked_up: FxHashMap<Arc<Path>, Option<LocatedModule>>,
+    /// The modules being expanded, outermost first, and the calls between them.
+    open: Vec<LocatedModule>,
+    calls: Vec<Arc<Item>>,
+}
+
+impl<'a> Expansion<'a> {
+    fn new(project: &'a Project, root: &'a LocatedModule, follows_calls: bool) -> Self {
+        let (scopes, nodes, open, calls) = Default::default();
+        let looked_up = FxHashMap::from_iter([(root.path.clone(), Some(root.clone()))]);
+        Self { project, root, scopes, nodes, follows_calls, looked_up, open, calls }
+    }
+
+    /// Adds a scope and all below it; false once the limit on nodes is passed.
+    fn open(
+        &mut self,
+        call: Option<NodeId>,
+        directory: Result<LocatedModule, NotAnalysed>,
+    ) -> bool {
+        let scope = ScopeId(self.scopes.len() as u32);
+        let module = directory.as_ref().map(|found| found.module.clone()).unwrap_or_default();
+        let first = self.nodes.len() as u32;
+        let outer = call.map_or(NodeKey::default(), |call| self.nodes[call.index()].key);
+        let items = module.heads().zip(&module.items).map(|(head, item)| match head.kind {
+            // Several blocks may import instances of one resource.
+            Kind::Import => (Kind::Import, outer.child(item.at())),
+            kind => (kind, outer.child(head.key)),
+        });
+        let others = [directory.is_err().then_some(Kind::Unseen), call.map(|_| Kind::CallEnd)];
+        let all = items.chain(others.into_iter().flatten().map(|kind| (kind, outer.child(kind))));
+        self.nodes.extend(all.map(|(kind, key)| Node { key, kind, scope, callee: None }));
+        if let Some(call) = call {
+            self.nodes[call.index()].callee = Some(scope);
+        }
+        let (nodes, own) = (first..first, module.clone());
+        self.scopes.push(Scope { call, directory: directory.clone(), module: own, nodes });
+        if self.follows_calls && self.nodes.len() > MAX_NODES {
+            return false;
+        }
+
+        if let Ok(directory) = directory {
+            self.open.push(directory.clone());
+            for (node, item) in (first..).zip(&module.items) {
+                if self.nodes[node as usize].kind == Kind::Call {
+                    self.calls.push(item.clone());
+                    let callee = self.locate(&directory, item);
+                    if !self.open(Some(NodeId(node)), callee) {
+                        return false;
+                    }
+                    self.calls.pop();
+                }
+            }
+            self.open.pop();
+        }
+        self.scopes[scope.0 as usize].nodes.end = self.nodes.len() as u32;
+        true
+    }
+
+    fn locate(
+        &mut self,
+        caller: &LocatedModule,
+        call: &Item,
+    ) -> Result<LocatedModule, NotAnalysed> {
+        if !self.follows_calls {
+            return Err(NotAnalysed::TooLarge);
+        }
+        if self.open.len() > MAX_CALL_DEPTH {
+            return Err(NotAnalysed::TooDeep);
+        }
+        let source = call.source();
+        let (path, absence) = match source.and_then(|source| local_source(&caller.path, source)) {
+            Some(path) => (path, NotAnalysed::MissingDirectory),
+            None => (self.download(call)?, NotAnalysed::NotDownloaded),
+        };
+        let found = self.project.directory(&path);
+        let located = found.map(|directory| directory.located(self.root.setup.engine));
+        // An edit names the real directory, which a call may reach through a symlink.
+        let real = found.map(|one| one.path.clone()).filter(|real| real.as_os_str() != path);
+        for path in real.into_iter().chain([path.into()]) {
+            self.looked_up.insert(path, located.clone());
+        }
+        let directory =
+            located.filter(|_| found.is_some_and(|d| !d.files.is_empty())).ok_or(absence)?;
+        if self.open.iter().any(|open| Arc::ptr_eq(&open.module, &directory.module)) {
+            return Err(NotAnalysed::CallsItself);
+        }
+        Ok(directory)
+    }
+
+    /// Where `init` put a call's module, here or else in another root. The root's own download also
+    /// settles a source computed from variables.
+    fn download(&self, call: &Item) -> Result<PathBuf, NotAnalysed> {
+        let names: Vec<&str> = self.calls.iter().map(|call| call.key.name.as_str()).collect();
+        let own = self.root.setup.installs.get(&names.join("."));
+        let Some(source) = call.source().map(|source| ModuleSource::new(source)) else {
+            return own.map(|own| own.directory.clone()).ok_or(NotAnalysed::NoConstantSource);
+        };
+        let lack = match own {
+            None => NotAnalysed::NotDownloaded,
+            Some(own) if own.source.as_ref() != Some(&source) => NotAnalysed::OtherSource,
+            Some(own) if !own.has_version_for(call) => NotAnalysed::OtherVersion,
+            Some(own) => return Ok(own.directory.clone()),
+        };
+        let copy = self.root.setup.shared_installs.for_call(&source, call);
+        copy.map(|copy| copy.directory.clone()).ok_or(lack)
+    }
+}

@@ -1,0 +1,200 @@
+//! Which arguments take the name of which type of object.
+//!
+//! `named_by.txt` lists those that are known to need the object. For the rest, the words of an
+//! argument suggest a type: `repository` that of `github_repository`.
+
+use std::sync::LazyLock;
+
+use hcl_deps_syntax::Name;
+use rustc_hash::FxHashMap;
+
+use crate::evidence::types::{is_part_of, provider, words};
+use crate::evidence::{Spelling, Terms};
+use crate::graph::NodeId;
+
+/// What an argument's name may end in, after the noun.
+const ENDINGS: &[&str] = &["_name", "_names", "_id", "_identifier", ""];
+/// Where the name of a Kubernetes object is written.
+const METADATA_NAME: &str = "metadata.name";
+
+/// One way for an argument to name an object.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Naming {
+    /// The object's type, as `plain_type` gives it.
+    pub type_name: Name,
+    /// The value, with `NAME` for the name and `*` for any text.
+    pub pattern: &'static str,
+    /// It is known that the object must exist. Otherwise only the argument's name suggests so.
+    pub is_known: bool,
+}
+
+struct Row {
+    type_name: &'static str,
+    /// The type that has the argument, which may end in `*`.
+    user: &'static str,
+    pattern: &'static str,
+}
+
+#[derive(Default)]
+struct Table {
+    own_names: FxHashMap<&'static str, &'static str>,
+    by_argument: FxHashMap<&'static str, Vec<Row>>,
+}
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    let (mut table, mut type_name) = (Table::default(), "");
+    for line in include_str!("named_by.txt").lines().filter(|line| !line.starts_with('#')) {
+        match line.split_once(' ') {
+            Some(("", users)) => {
+                for (user, rest) in users.split_whitespace().filter_map(|one| one.split_once('.')) {
+                    let (argument, pattern) = rest.split_once('=').unwrap_or((rest, "NAME"));
+                    table.by_argument.entry(argument).or_default().push(Row {
+                        type_name,
+                        user,
+                        pattern,
+                    });
+                }
+            }
+            Some((named, own_name)) => {
+                type_name = named;
+                table.own_names.insert(named, own_name);
+            }
+            None => {}
+        }
+    }
+    table
+});
+
+/// The same for all variants of a type, such as `aws_lb` for `aws_alb`.
+pub(super) fn plain_type(type_name: &str) -> Name {
+    // `aws_default_vpc` and its like adopt an object that exists already.
+    match type_name.contains("_default_") {
+        true => type_name.into(),
+        false => Vec::from_iter(words(type_name)).join("_").into(),
+    }
+}
+
+/// The resource types of a root, by each noun that they end in.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Types(FxHashMap<Name, Vec<Name>>);
+
+impl Types {
+    pub fn new(mut plain_types: Vec<Name>) -> Self {
+        plain_types.sort_unstable();
+        plain_types.dedup();
+        let mut by_noun = FxHashMap::<Name, Vec<Name>>::default();
+        for type_name in plain_types {
+            let nouns = type_name.match_indices('_').map(|(at, _)| &type_name[at + 1..]);
+            for noun in nouns.chain([type_name.as_str()]) {
+                by_noun.entry(noun.into()).or_default().push(type_name.clone());
+            }
+        }
+        Self(by_noun)
+    }
+
+    pub fn has(&self, plain_type: &str) -> bool {
+        self.0.get(plain_type).is_some_and(|all| all.iter().any(|one| one == plain_type))
+    }
+
+    /// How the argument at a dotted path, in a block of the plain type `user`, may name one of these.
+    pub fn named_by(&self, user: &str, argument: &str) -> Vec<Naming> {
+        let fits = |row: &&Row| match row.user.strip_suffix('*') {
+            // The `bucket` of an `aws_s3_bucket` is its own name.
+            Some(start) => user.starts_with(start) && user != row.type_name,
+            None => user == row.user,
+        };
+        let rows = TABLE.by_argument.get(argument).into_iter().flatten().filter(fits);
+        let mut rows = rows.peekable();
+        if rows.peek().is_none() {
+            return self.suggested_by(user, argument);
+        }
+        let naming = |row: &Row| Naming {
+            type_name: row.type_name.into(),
+            pattern: row.pattern,
+            is_known: true,
+        };
+        rows.filter(|row| self.has(row.type_name)).map(naming).collect()
+    }
+
+    /// `cluster_name` may mean an EKS or an ECS cluster, so the type must be spelled out in full or
+    /// be of the same service.
+    fn suggested_by(&self, user: &str, argument: &str) -> Vec<Naming> {
+        let noun = ENDINGS.iter().find_map(|end| argument.strip_suffix(end)).unwrap_or(argument);
+        let is_meant = |type_name: &&Name| {
+            let service = &type_name[..type_name.len() - noun.len()];
+            !service.is_empty() && user.starts_with(service) && user != *type_name
+        };
+        let naming = |type_name: &Name| Naming {
+            type_name: type_name.clone(),
+            pattern: "NAME",
+            // A part cannot be made before its whole, as a bucket's policy shows.
+            is_known: is_part_of(user, type_name) && provider(user) != "random",
+        };
+        self.0.get(noun).into_iter().flatten().filter(is_meant).map(naming).collect()
+    }
+}
+
+impl Naming {
+    /// The names that a value may hold.
+    pub fn names_in(&self, Spelling(value): &Spelling) -> Vec<Spelling> {
+        let (before, after) = self.pattern.split_once("NAME").unwrap_or_default();
+        let rest = match before.strip_prefix('*') {
+            // Such a policy belongs to AWS, whatever the account's own are called.
+            _ if value.contains(":aws:policy/") => None,
+            Some(end) => value.rsplit_once(end).map(|(_, rest)| rest),
+            None => value.strip_prefix(before),
+        };
+        let names: Vec<&str> = match (rest, after.strip_suffix('*')) {
+            (Some(rest), Some(start)) => {
+                rest.match_indices(start).map(|(at, _)| &rest[..at]).collect()
+            }
+            (rest, _) => rest.into_iter().collect(),
+        };
+        names
+            .into_iter()
+            .filter(|name| !name.is_empty())
+            .map(|name| Spelling(name.into()))
+            .collect()
+    }
+}
+
+/// The argument by which a resource names its object, or by which a data source searches for one.
+pub(super) fn own_name(terms: &Terms, block: NodeId) -> Option<Name> {
+    let type_name = plain_type(&terms.graph.item(block).key.type_name);
+    let noun = type_name.rsplit('_').next()?;
+    let listed = TABLE.own_names.get(type_name.as_str()).into_iter().flat_map(|all| all.split(' '));
+    let likely = ["name", METADATA_NAME].map(Name::from).into_iter();
+    let by_noun = ["_name", "_identifier"].into_iter().map(|end| [noun, end].concat().into());
+    let others = ["identifier", "display_name"].map(Name::from);
+    let mut all = listed.map(Name::from).chain(likely).chain(by_noun).chain(others);
+    all.find(|name| !terms.written(block, name).is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use hcl_deps_knowledge::{data_source, resource};
+
+    use super::*;
+
+    #[test]
+    fn every_row_agrees_with_the_providers_tables() {
+        let has = |type_name: &str, argument: &str| {
+            let argument = argument.split_once('[').map_or(argument, |(map, _)| map);
+            let variants = ["", "_v1"].map(|end| [type_name, end].concat());
+            let schemas = variants.iter().flat_map(|name| [resource(name), data_source(name)]);
+            schemas.flatten().any(|schema| schema.attribute(argument).is_some())
+        };
+        let is_covered = |type_name: &str| {
+            hcl_deps_knowledge::versions().any(|(name, _)| name == provider(type_name))
+        };
+        let rows = TABLE.by_argument.iter().flat_map(|(&argument, rows)| {
+            rows.iter().filter(|row| !row.user.ends_with('*')).map(move |row| (row.user, argument))
+        });
+        let mut all = Vec::from_iter(rows.chain(
+            TABLE.own_names.iter().flat_map(|(&a, all)| all.split(' ').map(move |b| (a, b))),
+        ));
+        assert!(all.len() > 80);
+        all.retain(|(type_name, argument)| is_covered(type_name) && !has(type_name, argument));
+        assert_eq!(all, []);
+    }
+}

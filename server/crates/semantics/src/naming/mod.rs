@@ -1,0 +1,132 @@
+//! Works out which managed objects and files a block names by value, where no reference need say so.
+//!
+//! ```hcl
+//! resource "github_repository" "docs" { name = "handbook" }
+//! resource "github_branch" "next" { repository = "handbook" } # the graph has no edge
+//! ```
+//!
+//! Each block has its *mentions*: the arguments that take such a name. They are kept over edits,
+//! block by block. `makers` then finds the resources that have those names, on the `shelves`.
+
+mod coexistence;
+mod connections;
+mod files;
+mod kinds;
+mod makers;
+mod mentions;
+mod namesakes;
+mod preparations;
+mod scripts;
+mod shelves;
+mod timing;
+mod uses;
+
+use std::sync::Arc;
+
+use hcl_deps_config::model::Kind;
+use hcl_deps_syntax::Name;
+use rustc_hash::FxHashSet;
+
+use crate::evidence::{Edits, Reads, Terms};
+use crate::graph::{Delta, Graph, NodeId, ScopeId};
+use crate::unit::Unit;
+pub use connections::unborn_connection;
+use kinds::{Types, plain_type};
+pub use makers::{Named, named_makers};
+pub use mentions::{Mention, Subject};
+pub use shelves::{MadeNames, Maker, Shelves};
+pub use timing::{has_unknown_part, is_read_at_plan};
+pub use uses::{Use, fixed_name, is_replaced_with, remedy_for_replacement, uses_by};
+
+/// What each block of a root names.
+#[derive(Debug)]
+pub struct Mentions {
+    types: Arc<Types>,
+    by_node: Vec<Option<Arc<OfBlock>>>,
+    /// No block's differ from those that these were made from.
+    pub are_kept: bool,
+}
+
+#[derive(Debug)]
+struct OfBlock {
+    mentions: Vec<Mention>,
+    uses: Vec<Use>,
+    reads: Reads,
+}
+
+impl Mentions {
+    /// Gives the same whatever `earlier` is, but takes over each block that no edit touches.
+    pub fn new(graph: &Graph, earlier: Option<(&Self, &Delta, &Edits)>) -> Self {
+        let types = match earlier.filter(|(_, delta, _)| delta.keeps_structure()) {
+            Some((old, ..)) => old.types.clone(),
+            None => {
+                let all = graph.nodes_of(Kind::Resource).map(|it| &graph.item(it).key.type_name);
+                let all: FxHashSet<&Name> = all.collect();
+                Arc::new(Types::new(all.into_iter().map(|name| plain_type(name)).collect()))
+            }
+        };
+        let earlier =
+            earlier.filter(|(old, ..)| Arc::ptr_eq(&old.types, &types) || old.types == types);
+        let (terms, mut are_kept) = (Terms::new(graph, ScopeId::ROOT), earlier.is_some());
+        let of_block = |node: NodeId| {
+            let old = earlier
+                .and_then(|(old, delta, _)| Some(&old.by_node[delta.earlier(node)?.index()]));
+            if let Some((old, (_, delta, edits))) = old.zip(earlier)
+                && !delta.is_changed(node)
+                && old.as_ref().is_none_or(|old| !edits.touch(&old.reads))
+            {
+                return old.clone();
+            }
+            let new = OfBlock::new(&terms, &types, node);
+            are_kept &=
+                OfBlock::content(old.and_then(Option::as_deref)) == OfBlock::content(new.as_ref());
+            new.map(Arc::new)
+        };
+        let by_node = graph.nodes().map(of_block).collect();
+        Self { types, by_node, are_kept }
+    }
+
+    fn of_live_blocks<'a>(&'a self, unit: &'a Unit) -> impl Iterator<Item = (NodeId, &'a OfBlock)> {
+        let all = unit.graph.nodes().zip(&self.by_node);
+        all.filter_map(|(node, own)| Some((node, own.as_deref()?)))
+            .filter(|(node, _)| unit.flow.is_live(*node))
+    }
+
+    /// Those of the live blocks, in node order.
+    pub fn all<'a>(&'a self, unit: &'a Unit) -> impl Iterator<Item = (NodeId, &'a Mention)> {
+        self.of_live_blocks(unit)
+            .flat_map(|(node, own)| own.mentions.iter().map(move |it| (node, it)))
+    }
+
+    /// What the live resources keep in use, in node order.
+    pub fn uses<'a>(&'a self, unit: &'a Unit) -> impl Iterator<Item = (NodeId, &'a Use)> {
+        self.of_live_blocks(unit).flat_map(|(node, own)| own.uses.iter().map(move |it| (node, it)))
+    }
+}
+
+impl OfBlock {
+    /// `None` for a block that names nothing, whatever the other blocks say.
+    fn new(terms: &Terms, types: &Types, node: NodeId) -> Option<Self> {
+        let graph = terms.graph;
+        if graph.declared(node) != node {
+            return None;
+        }
+        let mut mentions = files::mentions(terms, node);
+        if matches!(graph.kind(node), Kind::Resource | Kind::Data) {
+            mentions.extend(mentions::of_objects(terms, types, node));
+        }
+        if graph.kind(node) == Kind::Resource {
+            mentions.extend(mentions::of_prepared_objects(terms, node));
+        }
+        let (uses, reads) = (uses_by(terms, node), terms.take_reads());
+        (!reads.is_empty() || !mentions.is_empty() || !uses.is_empty()).then_some(Self {
+            mentions,
+            uses,
+            reads,
+        })
+    }
+
+    fn content(block: Option<&Self>) -> (&[Mention], &[Use]) {
+        block.map_or((&[], &[]), |block| (&block.mentions, &block.uses))
+    }
+}

@@ -1,0 +1,44 @@
+//! Pairs of resource types whose API refuses to delete the first while the second still uses it.
+
+use std::sync::LazyLock;
+
+#[derive(Debug, PartialEq)]
+pub struct KnownPair {
+    pub listed: &'static str,
+    pub consumer: &'static str,
+    /// The dotted paths of the consumer's arguments that hold the other object.
+    pub arguments: Vec<&'static str>,
+    /// A public report of the refusal.
+    pub source: String,
+}
+
+pub static KNOWN_PAIRS: LazyLock<Vec<KnownPair>> = LazyLock::new(|| {
+    let lines = include_str!("known_pairs.txt").lines().filter(|line| !line.starts_with('#'));
+    let pair = |line: &'static str| {
+        let mut words = line.split(' ');
+        let (listed, consumer, thread) = (words.next()?, words.next()?, words.next()?);
+        let source = format!("https://github.com/{thread}");
+        Some(KnownPair { listed, consumer, arguments: words.collect(), source })
+    };
+    lines.filter_map(pair).collect()
+});
+
+pub fn known_pair(listed: &str, consumer: &str) -> Option<&'static KnownPair> {
+    pairs_of_consumer(consumer).find(|pair| is_called(pair.listed, listed))
+}
+
+pub fn pairs_of_consumer(type_name: &str) -> impl Iterator<Item = &'static KnownPair> {
+    KNOWN_PAIRS.iter().filter(move |pair| is_called(pair.consumer, type_name))
+}
+
+pub fn is_used_in_pair(type_name: &str) -> bool {
+    KNOWN_PAIRS.iter().any(|pair| is_called(pair.listed, type_name))
+}
+
+/// The `aws_lb` types have second names that start with `aws_alb`.
+fn is_called(known: &str, written: &str) -> bool {
+    known == written
+        || written
+            .strip_prefix("aws_alb")
+            .is_some_and(|rest| known.strip_prefix("aws_lb") == Some(rest))
+}

@@ -1,0 +1,7 @@
+//! What editors and `explain` show of an analysis. A view is made on request, as plain data.
+
+pub mod explain;
+pub mod hints;
+pub mod hover;
+pub mod lenses;
+pub mod neighbourhood;

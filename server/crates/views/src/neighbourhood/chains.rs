@@ -1,0 +1,272 @@
+//! The chains that involve a block: a change, the `depends_on` that waits for it, the read that
+//! is deferred, and the harm that follows.
+
+use std::borrow::Cow;
+
+use fixedbitset::FixedBitSet;
+use hcl_deps_check::Root;
+use hcl_deps_config::model::Kind;
+use hcl_deps_semantics::deferral::Deferral;
+use hcl_deps_semantics::flow::{Effect, Harm, Impact};
+use hcl_deps_semantics::graph::{Graph, NodeId};
+use hcl_deps_semantics::waits::{Reason, Wait};
+use hcl_deps_semantics::wording::counted;
+use rustc_hash::FxHashMap;
+
+use super::{Link, LinkKind, Part, Role};
+
+/// A longer run of replacements that cause each other is drawn without its beginning.
+const MAX_KNOCK_ONS: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Chains {
+    pub parts: FxHashMap<NodeId, Part>,
+    pub links: Vec<Link>,
+    pub has_more: bool,
+}
+
+/// Adds whole chains, worst first and taking the causes in turn, while they fit in `budget` blocks.
+pub(super) fn involving(root: &Root, focus: NodeId, budget: usize) -> Chains {
+    let subject = Subject::new(root, focus);
+    let mut explanations: Vec<Explanation> =
+        root.deferrals.iter().filter_map(|d| subject.explanation(d)).collect();
+    explanations.sort_by_key(|explanation| (explanation.is_remote, !explanation.is_harmful()));
+    let mut strands: Vec<_> = (explanations.iter())
+        .flat_map(|explanation| {
+            explanation.strands().enumerate().map(move |(turn, s)| (turn, explanation, s))
+        })
+        .collect();
+    strands.sort_by_key(|&(turn, explanation, strand)| {
+        (
+            explanation.is_remote,
+            !strand.is_harmful(),
+            explanation.deferral.wait_source != focus,
+            turn,
+        )
+    });
+
+    let mut chains = Chains::default();
+    for (_, explanation, strand) in strands {
+        if !chains.add_within(explanation.chain(&root.graph, strand), budget) {
+            break;
+        }
+    }
+    chains
+}
+
+impl Chains {
+    /// False if it would take more than `budget` blocks in all. The first chain always fits.
+    pub fn add_within(&mut self, chain: Self, budget: usize) -> bool {
+        let added = chain.parts.keys().filter(|node| !self.parts.contains_key(node)).count();
+        if !self.parts.is_empty() && self.parts.len() + added > budget {
+            self.has_more = true;
+            return false;
+        }
+        self.links.extend(chain.links);
+        chain.parts.into_iter().for_each(|(node, part)| self.cast(node, part.role, part.detail));
+        true
+    }
+
+    pub fn cast(&mut self, node: NodeId, role: Role, detail: String) {
+        if self.parts.get(&node).is_none_or(|part| part.role < role) {
+            self.parts.insert(node, Part { role, detail });
+        }
+    }
+
+    fn add_trigger(&mut self, graph: &Graph, wait: &Wait, trigger: NodeId) {
+        let named = graph.declared(wait.edge.node);
+        let (name, trigger) = (&graph.item(named).key, graph.declared(trigger));
+        let detail = match graph.kind(trigger) {
+            Kind::Ephemeral => "on every plan".to_owned(),
+            _ if graph.is_below(trigger, named) && graph.kind(wait.edge.node) == Kind::CallEnd => {
+                match graph.enclosing_calls(trigger).next() == Some(named) {
+                    true => "any change in this module".to_owned(),
+                    false => format!("any change in {name}"),
+                }
+            }
+            _ => "any change".to_owned(),
+        };
+        self.cast(trigger, Role::Trigger, detail);
+        let (kind, word) = match wait.reason {
+            Reason::DependsOn => (LinkKind::DependsOn, "depends_on"),
+            Reason::Reference => (LinkKind::Reference, "reference"),
+            Reason::Condition => (LinkKind::Reference, "condition"),
+        };
+        let is_direct = trigger == named || graph.is_below(trigger, named);
+        let label = Some(if is_direct { word.to_owned() } else { format!("{word}, indirect") });
+        let at = graph.edge_anchor(wait.wait_source, wait.edge);
+        self.links.push(Link {
+            from: wait.wait_source,
+            to: trigger,
+            kind,
+            at,
+            label,
+            in_chain: true,
+        });
+    }
+
+    fn add_read(&mut self, graph: &Graph, deferral: &Deferral, read: NodeId) {
+        self.cast(read, Role::Deferred, "read deferred until apply".to_owned());
+        if read != deferral.wait_source {
+            let mut detail = format!("defers {}", counted(deferral.reads.len(), "read"));
+            if let replaced @ 1.. = deferral.impact.of(Harm::Replaced).count() {
+                detail += &format!(", may replace {replaced}");
+            }
+            self.cast(deferral.wait_source, Role::Cause, detail);
+            let (to, kind, at) = (deferral.wait_source, LinkKind::Defers, deferral.at(graph));
+            self.links.push(Link { from: read, to, kind, at, label: None, in_chain: true });
+        }
+    }
+
+    fn add_effect(&mut self, effect: &Effect, to: NodeId) {
+        let (role, kind, result) = match effect.harm {
+            _ if effect.is_guess() => (Role::Replaced, LinkKind::Replaces, "may force replacement"),
+            Harm::Replaced if effect.prevented => {
+                (Role::Fails, LinkKind::Fails, "trips prevent_destroy")
+            }
+            Harm::Replaced => (Role::Replaced, LinkKind::Replaces, "forces replacement"),
+            Harm::InstancesUnknown => (Role::Fails, LinkKind::Fails, "is unknown: the plan fails"),
+            Harm::ProviderUnknown => (Role::Fails, LinkKind::Fails, "is missing during the plan"),
+            Harm::ReadDeferred => (Role::Deferred, LinkKind::Defers, "defers this read too"),
+            Harm::BecomesUnknown => (Role::Unknown, LinkKind::Unknown, "becomes unknown"),
+        };
+        self.cast(
+            effect.node,
+            role,
+            format!("{} {result}{}", effect.argument, effect.basis.caveat()),
+        );
+        let (from, at) = (effect.node, effect.at);
+        self.links.push(Link { from, to, kind, at, label: None, in_chain: true });
+    }
+}
+
+struct Subject<'a> {
+    root: &'a Root,
+    focus: NodeId,
+    /// All that a change to the focus, or to anything in it, reaches.
+    downstream: FixedBitSet,
+}
+
+impl<'a> Subject<'a> {
+    fn new(root: &'a Root, focus: NodeId) -> Self {
+        let (graph, flow) = (&root.graph, &root.flow);
+        let can_change = |&node: &NodeId| {
+            matches!(graph.kind(node), Kind::Resource | Kind::Unseen) && flow.is_live(node)
+        };
+        let downstream =
+            graph.with_descendants(graph.below(focus).chain([focus]).filter(can_change));
+        Self { root, focus, downstream }
+    }
+
+    fn holds(&self, node: NodeId) -> bool {
+        node == self.focus || self.root.graph.is_below(node, self.focus)
+    }
+
+    /// The part of a deferral that concerns the focus.
+    fn explanation(&self, deferral: &'a Deferral) -> Option<Explanation<'a>> {
+        let (graph, flow) = (&self.root.graph, &self.root.flow);
+        let whole = |triggers| Explanation {
+            deferral,
+            triggers,
+            reads: Cow::Borrowed(&deferral.reads),
+            impact: Cow::Borrowed(&deferral.impact),
+            ends: deferral.impact.effects.clone(),
+            is_remote: false,
+        };
+        let blamed = || {
+            let blamed = deferral.waits.iter().filter(|(wait, _)| wait.reason == deferral.reason());
+            blamed.take(2).copied().collect()
+        };
+        if self.holds(deferral.wait_source) {
+            return Some(whole(blamed()));
+        }
+        let reads: Vec<_> =
+            deferral.reads.iter().copied().filter(|&read| self.holds(read)).collect();
+        if !reads.is_empty() {
+            let impact = flow.impact(graph, reads.iter().copied());
+            let (ends, impact) = (impact.effects.clone(), Cow::Owned(impact));
+            return Some(Explanation { reads: Cow::Owned(reads), impact, ends, ..whole(blamed()) });
+        }
+        let is_hit = |effect: &&Effect| self.holds(effect.node) || effect.after == Some(self.focus);
+        let mut ends: Vec<Effect> =
+            deferral.impact.effects.iter().filter(is_hit).cloned().collect();
+        if !ends.is_empty() {
+            ends.sort_by_key(|effect| effect.node != self.focus);
+            return Some(Explanation { reads: Cow::default(), ends, ..whole(blamed()) });
+        }
+        let (wait, nearest) = *deferral.waits.iter().find(|(wait, _)| self.fires(wait))?;
+        let named = graph.declared(wait.edge.node);
+        let is_remote = !self.holds(nearest) && !graph.is_below(self.focus, named);
+        let trigger = if self.holds(nearest) { nearest } else { self.focus };
+        let explanation = Explanation { is_remote, ..whole(vec![(wait, trigger)]) };
+        (!is_remote || explanation.is_harmful()).then_some(explanation)
+    }
+
+    fn fires(&self, wait: &Wait) -> bool {
+        let target = wait.edge.node;
+        self.downstream.contains(target.index()) && (wait.transitive || self.holds(target))
+    }
+}
+
+struct Explanation<'a> {
+    deferral: &'a Deferral,
+    triggers: Vec<(Wait, NodeId)>,
+    /// The reads to show even if nothing follows from them.
+    reads: Cow<'a, [NodeId]>,
+    impact: Cow<'a, Impact>,
+    /// The effects to show, worst first.
+    ends: Vec<Effect>,
+    /// The focus only lies somewhere upstream of what the reads wait for.
+    is_remote: bool,
+}
+
+/// Where one chain ends.
+#[derive(Clone, Copy)]
+enum Strand<'a> {
+    Effect(&'a Effect),
+    Read(NodeId),
+}
+
+impl Strand<'_> {
+    fn is_harmful(self) -> bool {
+        matches!(self, Self::Effect(effect) if effect.harm <= Harm::ProviderUnknown)
+    }
+}
+
+impl Explanation<'_> {
+    fn strands(&self) -> impl Iterator<Item = Strand<'_>> {
+        let effects = self.ends.iter().map(Strand::Effect);
+        effects.chain(self.reads.iter().copied().map(Strand::Read))
+    }
+
+    fn is_harmful(&self) -> bool {
+        self.strands().any(Strand::is_harmful)
+    }
+
+    fn chain(&self, graph: &Graph, strand: Strand) -> Chains {
+        let mut chain = Chains::default();
+        for (wait, trigger) in &self.triggers {
+            chain.add_trigger(graph, wait, *trigger);
+        }
+        match strand {
+            Strand::Read(read) => chain.add_read(graph, self.deferral, read),
+            Strand::Effect(last) => {
+                let before = |effect: &&Effect| {
+                    effect
+                        .after
+                        .and_then(|node| self.impact.effects.iter().find(|e| e.node == node))
+                };
+                let run = std::iter::successors(Some(last), before).take(MAX_KNOCK_ONS + 1);
+                let run: Vec<&Effect> = run.collect();
+                let mut cause = run[run.len() - 1].read;
+                chain.add_read(graph, self.deferral, cause);
+                for effect in run.into_iter().rev() {
+                    chain.add_effect(effect, cause);
+                    cause = effect.node;
+                }
+            }
+        }
+        chain.links.retain(|link| link.from != link.to);
+        chain
+    }
+}

@@ -1,0 +1,86 @@
+//! The chains from the user's own edits to what they will do, where those involve a block.
+
+use hcl_deps_config::model::Kind;
+use hcl_deps_impact::forecast::{Action, Prediction, Spot};
+use hcl_deps_semantics::graph::{Graph, NodeId};
+use rustc_hash::FxHashMap;
+
+use super::chains::Chains;
+use super::{Link, LinkKind, Role};
+
+/// Adds whole chains, worst first, while they fit in `budget` blocks.
+pub(super) fn involving(
+    graph: &Graph,
+    focus: NodeId,
+    predictions: &[Prediction],
+    budget: usize,
+) -> Chains {
+    let mut worst = FxHashMap::default();
+    for prediction in predictions.iter().rev() {
+        worst.insert(&*prediction.address, prediction);
+    }
+    let is_harm = |prediction: &&Prediction| prediction.action <= Action::Defer;
+    let mut chains = Chains::default();
+    for prediction in predictions.iter().filter(is_harm) {
+        let mut nodes =
+            prediction.chain.iter().filter_map(|stage| graph.at_address(&stage.address));
+        if nodes.any(|node| node == focus || graph.is_below(node, focus))
+            && !chains.add_within(chain(graph, focus, prediction, &worst), budget)
+        {
+            break;
+        }
+    }
+    chains
+}
+
+/// Values that are only passed on are seen through, as in the rest of the graph.
+fn chain(
+    graph: &Graph,
+    focus: NodeId,
+    prediction: &Prediction,
+    worst: &FxHashMap<&str, &Prediction>,
+) -> Chains {
+    let (mut chain, mut previous) = (Chains::default(), None);
+    for (index, stage) in prediction.chain.iter().enumerate() {
+        let Some(node) = graph.at_address(&stage.address) else { continue };
+        let fate = worst.get(&*stage.address).copied();
+        let (role, kind, detail) = match fate {
+            Some(fate) => told(fate),
+            None if graph.kind(node) == Kind::Call => {
+                (Role::Cause, LinkKind::DependsOn, "makes its reads wait".into())
+            }
+            None if index == 0 || node == focus => {
+                (Role::Trigger, LinkKind::Reference, "changes".into())
+            }
+            None => continue,
+        };
+        match (index, fate) {
+            (0, Some(_)) => chain.cast(node, Role::Edited, format!("your edit: {detail}")),
+            (0, None) => chain.cast(node, Role::Edited, "your edit".into()),
+            _ => chain.cast(node, role, detail),
+        }
+        if let Some(to) = previous.replace(node).filter(|&to| to != node) {
+            let at = match stage.at {
+                Spot::Now(anchor) => anchor,
+                Spot::Before(_) | Spot::Line(..) => graph.item(node).header(),
+            };
+            let label = (kind == LinkKind::DependsOn).then(|| "depends_on".to_owned());
+            chain.links.push(Link { from: node, to, kind, at, label, in_chain: true });
+        }
+    }
+    chain
+}
+
+fn told(prediction: &Prediction) -> (Role, LinkKind, String) {
+    let (role, kind, result) = match prediction.action {
+        Action::Reject | Action::Fail => (Role::Fails, LinkKind::Fails, "fail the plan"),
+        Action::Replace => (Role::Replaced, LinkKind::Replaces, "be replaced"),
+        Action::Destroy => (Role::Replaced, LinkKind::Replaces, "be destroyed"),
+        Action::Defer => (Role::Deferred, LinkKind::Defers, "be read during apply"),
+        Action::Forget => (Role::Trigger, LinkKind::Reference, "be forgotten"),
+        Action::Update => (Role::Trigger, LinkKind::Reference, "be updated"),
+        Action::Import => (Role::Trigger, LinkKind::Reference, "be imported"),
+        Action::Create => (Role::Trigger, LinkKind::Reference, "be created"),
+    };
+    (role, kind, format!("{} {result}", if prediction.is_certain { "will" } else { "may" }))
+}

@@ -1,0 +1,220 @@
+//! Code actions. Only verified fixes are listed. Their edits follow on request, unless the client
+//! cannot ask for them later.
+
+mod build;
+mod edit;
+mod ignore;
+mod moved;
+mod refused;
+mod words;
+
+use std::sync::Arc;
+
+use hcl_deps_check::{Finding, grouped};
+use hcl_deps_config::Code;
+use hcl_deps_fix::Fix;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
+use serde_json::json;
+use tower_lsp::jsonrpc::{self, Error};
+use tower_lsp::lsp_types::*;
+
+use crate::lsp::client::names::{EXPLAIN_RULE, FIX_ALL, GET_MODULES, REPORT_ACTION, SHOW_REASON};
+use crate::lsp::convert::to_proto;
+use crate::lsp::session::Session;
+use crate::lsp::session::code_action_data::{CodeActionData, Digest, Task};
+use crate::lsp::session::remedies::Search;
+use crate::lsp::state::snapshot::Snapshot;
+use crate::plain_text::clean;
+use build::build;
+use refused::Refused;
+
+/// A selection may hold a whole file, and each finding's fixes cost analyses. The worst get theirs.
+const FINDINGS_WITH_FIXES: usize = 8;
+
+pub fn list(
+    session: &Session,
+    snapshot: &Arc<Snapshot>,
+    params: &CodeActionParams,
+) -> CodeActionResponse {
+    let uri = &params.text_document.uri;
+    let Some(file) = snapshot.files_at(uri).first().copied() else { return Vec::new() };
+    let is_automatic = params.context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
+    // Where the edits go out with the list, there is no later chance to look at the disk.
+    let is_final = !snapshot.abilities.resolves_edits && !is_automatic;
+    let search = if is_final { Search::Afresh } else { Search::Cached };
+    let menu = Menu { session, snapshot, uri, text: Digest::of_text(file), search };
+    let findings = snapshot.findings_at(file);
+    let groups = grouped(&snapshot.analysis.project, &findings);
+
+    let mut actions = Vec::new();
+    if is_asked_for(&params.context, &CodeActionKind::QUICKFIX) {
+        actions.extend(moved::actions(session, snapshot, file, params.range));
+        let mut here: Vec<_> = groups.iter().filter(|g| menu.is_on(g[0], params.range)).collect();
+        here.sort_by_key(|group| std::cmp::Reverse(group[0].severity));
+        actions.extend(here.iter().find_map(|group| menu.download(group)));
+        actions.extend(here.iter().take(FINDINGS_WITH_FIXES).flat_map(|group| menu.fixes(group)));
+        // The findings of one rule share their explanation, and on one line their comment.
+        let (mut lines, mut codes) = (FxHashSet::default(), FxHashSet::default());
+        here.retain(|group| lines.insert((group[0].code, menu.line_of(group[0]))));
+        actions.extend(here.iter().filter_map(|group| menu.ignore(group)));
+        here.retain(|group| codes.insert(group[0].code));
+        actions.extend(here.iter().map(|group| menu.explain(group)));
+    }
+    // Editors ask on every cursor move, and show no source action then.
+    let is_idle = params.context.only.is_none() && is_automatic;
+    if !is_idle && is_asked_for(&params.context, &FIX_ALL) {
+        let has_safe_fix =
+            |group: &Vec<&Finding>| hcl_deps_fix::has_safe_fix(&snapshot.analysis, group[0]);
+        actions.extend(groups.iter().any(has_safe_fix).then(|| menu.fix_all()));
+    }
+    actions.retain(|action| action.disabled.is_none() || snapshot.abilities.disabled_actions);
+    without_repeats(actions).into_iter().map(CodeActionOrCommand::CodeAction).collect()
+}
+
+pub fn resolve(
+    session: &Session,
+    snapshot: &Arc<Snapshot>,
+    action: CodeAction,
+) -> jsonrpc::Result<CodeAction> {
+    let data = action.data.as_ref().and_then(|data| CodeActionData::deserialize(data).ok());
+    let Some(data) = data else { return Ok(action) };
+    match build(session, snapshot, &action.title, data, Search::Afresh) {
+        Ok(edit) => Ok(CodeAction { edit: Some(edit), ..action }),
+        Err(refused @ Refused::Outdated) => {
+            Err(Error { message: refused.to_string().into(), ..Error::content_modified() })
+        }
+        Err(refused) => Ok(disabled(action, refused.to_string())),
+    }
+}
+
+/// Kinds are dotted paths, and asking for one asks for all below it.
+fn is_asked_for(context: &CodeActionContext, kind: &CodeActionKind) -> bool {
+    let covers = |asked: &CodeActionKind| {
+        let rest = kind.as_str().strip_prefix(asked.as_str());
+        asked.as_str().is_empty()
+            || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
+    context.only.as_ref().is_none_or(|only| only.is_empty() || only.iter().any(covers))
+}
+
+/// Several findings may lead to the same edit, or to the same refusal.
+fn without_repeats(mut actions: Vec<CodeAction>) -> Vec<CodeAction> {
+    // An edit has no hash, so only those of actions that are otherwise alike are compared.
+    let mut kept = FxHashMap::<_, Vec<Option<WorkspaceEdit>>>::default();
+    actions.retain(|CodeAction { title, data, edit, command, .. }| {
+        let shown = command.as_ref().filter(|command| command.command == SHOW_REASON);
+        let reason = shown.and_then(|command| command.arguments.clone());
+        let edits = kept.entry((title.clone(), data.clone(), reason)).or_default();
+        let is_new = !edits.contains(edit);
+        edits.extend(is_new.then(|| edit.clone()));
+        is_new
+    });
+    actions
+}
+
+fn disabled(action: CodeAction, reason: String) -> CodeAction {
+    let disabled = Some(CodeActionDisabled { reason: words::as_message(&reason) });
+    CodeAction { disabled, edit: None, is_preferred: None, ..action }
+}
+
+struct Menu<'a> {
+    session: &'a Session,
+    snapshot: &'a Arc<Snapshot>,
+    uri: &'a Url,
+    text: Digest,
+    search: Search,
+}
+
+impl Menu<'_> {
+    /// By lines, since a terminal editor's cursor may rest anywhere on one.
+    fn is_on(&self, finding: &Finding, asked: Range) -> bool {
+        let found = to_proto::range(self.snapshot, finding.at);
+        found.start.line <= asked.end.line && asked.start.line <= found.end.line
+    }
+
+    fn line_of(&self, finding: &Finding) -> u32 {
+        to_proto::range(self.snapshot, finding.at).start.line
+    }
+
+    fn quick_fix(&self, title: String, group: &[&Finding]) -> CodeAction {
+        let diagnostics = Some(vec![to_proto::diagnostic(self.snapshot, group)]);
+        CodeAction {
+            title,
+            kind: Some(CodeActionKind::QUICKFIX),
+            diagnostics,
+            ..Default::default()
+        }
+    }
+
+    fn fixes(&self, group: &[&Finding]) -> Vec<CodeAction> {
+        let remedies = self.session.remedies.of(self.snapshot, group[0], self.search);
+        let action = |(index, fix): (usize, &Fix)| {
+            let (title, form) = (fix.title.clone(), fix.form.map(|form| form.to_string()));
+            // Editors apply a preferred action unasked, and a choice is the user's to make.
+            let is_preferred = (index == 0 && fix.is_proven()).then_some(true);
+            let action = CodeAction { is_preferred, ..self.quick_fix(clean(&title).into(), group) };
+            self.with_task(action, Task::Fix { finding: Digest::of_finding(group[0]), title, form })
+        };
+        let mut actions = Vec::from_iter(remedies.fixes.iter().enumerate().map(action));
+        if let Some(reason) = remedies.refusal() {
+            let action = self.quick_fix(format!("Fix {}", group[0].code), group);
+            actions.push(disabled(action, reason.to_string()));
+        }
+        // VS Code hides disabled actions, so the reason needs an action of its own.
+        if let Some((title, answer)) = words::question_and_answer(&remedies) {
+            let arguments = Some(vec![json!(words::as_message(&answer))]);
+            let command = Some(Command::new(title.to_owned(), SHOW_REASON.into(), arguments));
+            actions.push(CodeAction { command, ..self.quick_fix(title.to_owned(), group) });
+        }
+        actions
+    }
+
+    fn download(&self, group: &[&Finding]) -> Option<CodeAction> {
+        let would_help = |finding: &&Finding| {
+            let root = self.snapshot.analysis.root(&finding.root);
+            finding.code == Code::ModuleNotAnalysed
+                && root.is_some_and(|root| root.calls.counts().downloadable > 0)
+        };
+        (self.session.is_trusted && group.iter().any(would_help)).then(|| {
+            let action = self.quick_fix("Download missing modules".to_owned(), group);
+            let command = Command::new(action.title.clone(), GET_MODULES.into(), None);
+            CodeAction { command: Some(command), ..action }
+        })
+    }
+
+    fn fix_all(&self) -> CodeAction {
+        let title = "Apply all safe hcl-deps fixes in this file".into();
+        self.with_task(
+            CodeAction { title, kind: Some(FIX_ALL), ..Default::default() },
+            Task::FixAll,
+        )
+    }
+
+    fn ignore(&self, group: &[&Finding]) -> Option<CodeAction> {
+        let comment = ignore::edit(&self.snapshot.analysis.project, group[0])?;
+        let edit = edit::workspace_edit(self.session, self.snapshot, &[comment], None).ok()?;
+        let action = self.quick_fix(format!("Ignore {} here", group[0].code), group);
+        Some(CodeAction { edit: Some(edit), ..action })
+    }
+
+    fn explain(&self, group: &[&Finding]) -> CodeAction {
+        let (code, name) = (group[0].code, EXPLAIN_RULE.into());
+        let action = self.quick_fix(format!("Explain {code}"), group);
+        let command = Command::new(action.title.clone(), name, Some(vec![json!(code)]));
+        CodeAction { command: Some(command), ..action }
+    }
+
+    fn with_task(&self, action: CodeAction, task: Task) -> CodeAction {
+        let data = CodeActionData { uri: self.uri.clone(), text: self.text.clone(), task };
+        let (title, name) = (action.title.clone(), REPORT_ACTION.into());
+        let command = Some(Command::new(title, name, Some(vec![json!(data)])));
+        if self.snapshot.abilities.resolves_edits {
+            return CodeAction { command, data: Some(json!(data)), ..action };
+        }
+        match build(self.session, self.snapshot, &action.title, data, Search::Cached) {
+            Ok(edit) => CodeAction { command, edit: Some(edit), ..action },
+            Err(refused) => disabled(action, refused.to_string()),
+        }
+    }
+}

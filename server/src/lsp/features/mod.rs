@@ -1,0 +1,8 @@
+//! The requests and commands. Each reads one snapshot.
+
+pub(super) mod actions;
+pub(super) mod commands;
+pub(super) mod downloads;
+pub(super) mod graph_view;
+pub(super) mod hierarchy;
+pub(super) mod requests;

@@ -1,0 +1,12 @@
+//! Finds the modules of a repository, and what the files beside them say about how they are run.
+
+pub(super) mod coverage;
+pub(super) mod downloads;
+pub(super) mod engine;
+pub(super) mod folder;
+pub(super) mod pins;
+pub(super) mod provider_tables;
+pub(super) mod repository;
+pub(super) mod survey;
+pub(super) mod tfvars_names;
+pub(super) mod walk;
