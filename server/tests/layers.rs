@@ -110,16 +110,12 @@ fn is(token: &TokenTree, text: &str) -> bool {
     !matches!(token, TokenTree::Group(_)) && token.to_string() == text
 }
 
-/// The dependencies on or between circles in `folder`, which is a crate's `src` or lies within it.
-fn circles(folder: &Path) -> Vec<String> {
-    let root = folder.ancestors().find(|path| path.ends_with("src")).unwrap();
+/// The dependencies on or between circles in a crate's `src`.
+fn circles(src: &Path) -> Vec<String> {
     let mut sources = Sources::default();
-    sources.read(root, &[]);
-    let inside = folder.strip_prefix(root).unwrap().iter();
-    let inside: String = inside.map(|name| format!("{}::", name.display())).collect();
+    sources.read(src, &[]);
     let edges = sources.mentions.iter().filter_map(|(module, path)| sources.edge(module, path));
-    let mut edges: BTreeSet<_> = edges.filter(|(from, _)| from.starts_with(&inside)).collect();
-    assert!(!edges.is_empty(), "no dependencies were found in {}", folder.display());
+    let mut edges = BTreeSet::from_iter(edges);
     loop {
         let (users, used): (BTreeSet<_>, BTreeSet<_>) = edges.iter().cloned().unzip();
         let before = edges.len();
@@ -132,9 +128,12 @@ fn circles(folder: &Path) -> Vec<String> {
 
 #[test]
 fn sibling_modules_form_no_circle() {
-    let circles = ["src", "crates/analysis/src", "crates/eval/src"]
-        .map(|at| circles(&Path::new(env!("CARGO_MANIFEST_DIR")).join(at)));
-    assert!(circles.iter().all(Vec::is_empty), "{circles:#?}");
+    let server = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let crates = fs::read_dir(server.join("crates")).unwrap().map(|entry| entry.unwrap().path());
+    let crates = crates.filter(|path| path.is_dir()).chain([server.to_owned()]);
+    let found = crates.map(|path| (circles(&path.join("src")), path));
+    let found = Vec::from_iter(found.filter(|(circles, _)| !circles.is_empty()));
+    assert!(found.is_empty(), "{found:#?}");
 }
 
 #[test]
@@ -152,5 +151,4 @@ fn a_circle_is_found_through_groups_folders_and_reexports() {
     ];
     files.iter().for_each(|(name, code)| fs::write(root.join(name), code).unwrap());
     assert_eq!(circles(&root), ["a -> b", "b -> a", "b::x -> b::y", "b::y -> b::x"]);
-    assert_eq!(circles(&root.join("b")), ["b::x -> b::y", "b::y -> b::x"]);
 }

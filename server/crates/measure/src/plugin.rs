@@ -52,7 +52,7 @@ impl<'a> Plugin<'a> {
         mock: &'a Mock,
         tell: &mut dyn FnMut(Event),
     ) -> Result<(Self, Schemas)> {
-        let process = Process::start(binary, mock)?;
+        let process = Process::start(binary, mock.environment())?;
         let reply: wire::Schemas = process.call(Method::Schemas, &())?;
         let read = |schema: &wire::Schema| Type::of_block(&schema.block, "", process.protocol);
         let read_all = |schemas: BTreeMap<String, wire::Schema>| {
@@ -126,7 +126,7 @@ impl<'a> Plugin<'a> {
 
     fn restart(&self) -> Result<Process> {
         self.mock.ensure_nothing_strayed()?;
-        self.configure(Process::start(self.binary, self.mock)?)
+        self.configure(Process::start(self.binary, self.mock.environment())?)
     }
 
     fn configure(&self, process: Process) -> Result<Process> {

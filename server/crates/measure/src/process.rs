@@ -16,7 +16,6 @@ use tempfile::TempDir;
 use tokio::runtime::{self, Runtime};
 
 use crate::hints;
-use crate::mock::Mock;
 use crate::wire::{Method, Protocol};
 
 /// The public constant by which a provider knows that it was started as a plugin.
@@ -43,14 +42,14 @@ impl Drop for KillOnDrop {
 }
 
 impl Process {
-    pub fn start(binary: &Path, mock: &Mock) -> Result<Self> {
+    pub fn start(binary: &Path, environment: Vec<(&str, String)>) -> Result<Self> {
         let home = TempDir::new()?;
         for (name, text) in hints::FILES {
             let file = home.path().join(name);
             file.parent().map_or(Ok(()), fs::create_dir_all)?;
             fs::write(file, text)?;
         }
-        let mut child = KillOnDrop(spawn(binary, home.path(), mock)?);
+        let mut child = KillOnDrop(spawn(binary, home.path(), environment)?);
         let stderr = child.0.stderr.take().context("no standard error")?;
         let panic_report = thread::spawn(|| panic_report(stderr));
         let handshake = first_line(child.0.stdout.take().context("no standard output")?)?;
@@ -79,11 +78,11 @@ impl Process {
     }
 }
 
-fn spawn(binary: &Path, home: &Path, mock: &Mock) -> Result<Child> {
+fn spawn(binary: &Path, home: &Path, environment: Vec<(&str, String)>) -> Result<Child> {
     Command::new(binary)
         .current_dir(home)
         .env_clear()
-        .envs(mock.environment())
+        .envs(environment)
         .envs(["HOME", "TMPDIR"].map(|name| (name, home)))
         .envs([("TF_PLUGIN_MAGIC_COOKIE", COOKIE), ("PLUGIN_PROTOCOL_VERSIONS", "5,6")])
         // Logging and collecting garbage would take most of the time.

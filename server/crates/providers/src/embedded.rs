@@ -52,6 +52,13 @@ pub(crate) static TABLES: LazyLock<Vec<Table>> = LazyLock::new(|| {
     )
 });
 
+impl Table {
+    /// The embedded table of a provider, by the last part of its source.
+    pub fn embedded(provider: &str) -> Option<&'static Self> {
+        TABLES.iter().find(|table| table.provider() == provider)
+    }
+}
+
 /// The table of the provider that a type's first word implies.
 pub(crate) fn of_type(type_name: &str) -> Option<&'static Table> {
     Table::embedded(type_name.split_once('_')?.0)

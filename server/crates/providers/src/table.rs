@@ -8,7 +8,6 @@ use std::sync::{Arc, OnceLock};
 
 use memchr::memmem;
 
-use crate::embedded::TABLES;
 use crate::{Schema, TableError, validation};
 
 /// An embedded table, or one that a repository keeps. Clones share the text.
@@ -43,11 +42,6 @@ impl Table {
 
     fn new(provider: Cow<'static, str>, text: Cow<'static, str>) -> Self {
         Self(Arc::new(Contents { provider, text, sections: OnceLock::new() }))
-    }
-
-    /// The embedded table of a provider, by the last part of its source.
-    pub fn embedded(provider: &str) -> Option<&'static Self> {
-        TABLES.iter().find(|table| table.provider() == provider)
     }
 
     /// A repository's own table of `provider`. Every line is checked.

@@ -18,7 +18,10 @@ mod source;
 mod top_level;
 
 pub use anchor::{Anchor, SourceMap, anchored};
-pub use facts::*;
+pub use facts::{
+    Attribute, BinaryOperator, Block, Body, Call, Expr, ExprKind, FileFacts, FileId, For, Name,
+    Problem, ProblemKind, Span, Step, StepKind, UnaryOperator,
+};
 pub use grammar::bare_parse;
 pub use live::LiveParse;
 pub use print::escaped;
