@@ -1,5 +1,6 @@
 import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
+import { createNodeResolver, importX } from "eslint-plugin-import-x";
 import ts from "typescript-eslint";
 
 export default defineConfig(
@@ -9,8 +10,15 @@ export default defineConfig(
   ts.configs.stylisticTypeChecked,
   {
     languageOptions: { parserOptions: { projectService: true } },
+    plugins: { "import-x": importX },
+    // Without these the plugin follows no import of a TypeScript file, and so finds no circle.
+    settings: {
+      "import-x/extensions": [".ts"],
+      "import-x/resolver-next": [createNodeResolver({ extensions: [".ts"] })],
+    },
     rules: {
       eqeqeq: "error",
+      "import-x/no-cycle": ["error", { includeTypes: true, ignoreExternal: true }],
       "@typescript-eslint/switch-exhaustiveness-check": [
         "error",
         { considerDefaultExhaustiveForUnions: true },

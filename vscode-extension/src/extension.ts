@@ -14,7 +14,7 @@ export function activate({ extensionUri, subscriptions }: vscode.ExtensionContex
   subscriptions.push(
     log,
     showStatus(server),
-    serveRulePages(server),
+    serveRulePages((code) => server.request("hcl-deps/rule", { code })),
     offerGraph(server, extensionUri),
     offerDownloads(server),
     colourUnclaimedFiles(),

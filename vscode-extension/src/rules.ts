@@ -2,7 +2,6 @@
 
 import * as vscode from "vscode";
 import manifest from "../package.json";
-import type { Server } from "./server";
 
 const SCHEME = "hcl-deps-rule";
 const COMMAND = "hcl-deps.showRule";
@@ -19,11 +18,10 @@ export function linkToRule(diagnostic: vscode.Diagnostic): void {
   }
 }
 
-export function serveRulePages(server: Server): vscode.Disposable {
+export function serveRulePages(readPage: (code: string) => Promise<string>): vscode.Disposable {
   return vscode.Disposable.from(
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-      provideTextDocumentContent: ({ path }) =>
-        server.request<string>("hcl-deps/rule", { code: path.replace(/^\/|\.md$/g, "") }),
+      provideTextDocumentContent: ({ path }) => readPage(path.replace(/^\/|\.md$/g, "")),
     }),
     vscode.commands.registerCommand(COMMAND, showRule),
   );
