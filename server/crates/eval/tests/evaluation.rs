@@ -209,3 +209,17 @@ fn yaml_aliases_share_what_they_repeat() {
     let text = Value::text("l0: &l0 a\n".to_owned() + &(1..60).map(level).collect::<String>());
     assert_eq!(with_v(&text, "yamldecode(v).l2[2]").sketch(), r#"["a", "a", "a"]"#);
 }
+
+#[test]
+fn yaml_that_repeats_too_much_is_not_known_to_us() {
+    let fields = String::from_iter((0..1000).map(|n| format!("k{n}: 1, ")));
+    let long = "a".repeat(64_000);
+    for (anchored, usage) in [(format!("{{{fields}}}"), "- <<: *a\n"), (long, "- *a\n")] {
+        let decoded = |times| {
+            let text = format!("- &a {anchored}\n{}", usage.repeat(times));
+            with_v(&Value::text(text), "yamldecode(v)")
+        };
+        assert!(decoded(10).is_literal(), "{usage}");
+        assert_not_known_to_us(&decoded(200), usage);
+    }
+}
