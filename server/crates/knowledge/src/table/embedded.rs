@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::Table;
+use super::Table;
 
 macro_rules! tables {
     ($($provider:literal),* $(,)?) => {
@@ -51,6 +51,13 @@ pub static TABLES: LazyLock<Vec<Table>> = LazyLock::new(|| {
         "vault"
     )
 });
+
+impl Table {
+    /// The embedded table of a provider, by the last part of its source.
+    pub fn embedded(provider: &str) -> Option<&'static Self> {
+        TABLES.iter().find(|table| table.provider() == provider)
+    }
+}
 
 /// The table of the provider that a type's first word implies.
 pub fn of_type(type_name: &str) -> Option<&'static Table> {

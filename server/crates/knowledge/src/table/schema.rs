@@ -4,7 +4,7 @@ use std::str::Lines;
 
 use memchr::memmem;
 
-use crate::Attribute;
+use super::Attribute;
 
 /// A resource or data source type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

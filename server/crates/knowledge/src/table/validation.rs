@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use crate::Attribute;
+use super::Attribute;
 
 /// The first thing that is wrong with a table. It quotes nothing of the text.
 #[derive(Clone, Debug, PartialEq, Eq)]
