@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use hcl_deps_check::Analysis;
 use hcl_deps_fuzz::{ROOT, check_notes, project};
-use hcl_deps_impact::saved_plan::{Plan, explain_plan};
+use hcl_deps_impact::saved_plan::{SavedPlan, explain_plan};
 
 const CONFIGURATION: &str = r#"
 resource "terraform_data" "up" {}
@@ -29,7 +29,7 @@ static ANALYSIS: LazyLock<Analysis> =
     LazyLock::new(|| Analysis::new(project("main.tf", CONFIGURATION)));
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok(plan) = Plan::parse(bytes) else { return };
+    let Ok(plan) = SavedPlan::parse(bytes) else { return };
     let root = ANALYSIS.root(Path::new(ROOT)).expect("the configuration has a root");
     for cause in explain_plan(&ANALYSIS.project, root, &plan).causes {
         check_notes(&ANALYSIS.project, &cause.steps);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
-use hcl_deps_impact::saved_plan::{Plan, PlanCause, PlanExplanation, explain_plan};
+use hcl_deps_impact::saved_plan::{PlanCause, PlanExplanation, SavedPlan, explain_plan};
 use hcl_deps_semantics::explanation::Note;
 use hcl_deps_views::explain::explain;
 use serde_json::{Value, json};
@@ -80,13 +80,13 @@ fn plan(file: &Path, dir: &Path, args: &Args, shared: &Shared) -> anyhow::Result
     Ok(args.fail_on.status(report.forecasts))
 }
 
-fn read_plan(file: &Path) -> anyhow::Result<Plan> {
+fn read_plan(file: &Path) -> anyhow::Result<SavedPlan> {
     let mut bytes = Vec::new();
     match file == Path::new("-") {
         true => io::stdin().read_to_end(&mut bytes)?,
         false => std::fs::File::open(file)?.read_to_end(&mut bytes)?,
     };
-    Ok(Plan::parse(Content::decode(&bytes).text.as_bytes())?)
+    Ok(SavedPlan::parse(Content::decode(&bytes).text.as_bytes())?)
 }
 
 fn block(out: &mut Output, loaded: &Analysed, address: &str, as_json: bool) -> anyhow::Result<()> {

@@ -108,8 +108,8 @@ impl Analysed {
         let (graph, wanted) = (&self.root().graph, without_keys(address));
         graph.at_address(&wanted).with_context(|| {
             let name = wanted.rsplit('.').next().unwrap_or("");
-            let namesakes = graph.nodes().filter(|&node| graph.item(node).key.name == name);
-            let guess = match listed(namesakes.map(|node| graph.address(node)), "or") {
+            let alike = graph.nodes().filter(|&node| graph.item(node).key.name == name);
+            let guess = match listed(alike.map(|node| graph.address(node)), "or") {
                 names if names.is_empty() => "`hcl-deps graph` lists the addresses".to_owned(),
                 names => format!("did you mean {names}?"),
             };

@@ -31,8 +31,7 @@ fn with_a_file_for_each_block(whole: &Project) -> Project {
 }
 
 fn cases(groups: &[&str]) -> Vec<PathBuf> {
-    let cases =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").canonicalize().unwrap();
+    let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").canonicalize().unwrap();
     let folders = groups.iter().flat_map(|group| cases.join(group).read_dir().unwrap());
     folders.map(|entry| entry.unwrap().path()).collect()
 }

@@ -5,15 +5,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hcl_deps_config::project::{Directory, Environment, Project};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evaluation::Inputs;
 use hcl_deps_semantics::evidence::Edits;
 use hcl_deps_semantics::graph::{Calls, Delta, Graph};
-use hcl_deps_semantics::unit::Unit;
 
 use crate::Finding;
 use crate::rules::{self, Checked, CheckedValues};
 
-/// Dereferences to the unit whose variables are free, which holds for every way to run the root.
+/// Dereferences to the semantics whose variables are free, which holds for every way to run the root.
 #[derive(Debug)]
 pub struct Root {
     free: Checked,
@@ -25,10 +25,10 @@ pub struct Root {
 }
 
 impl Deref for Root {
-    type Target = Unit;
+    type Target = Semantics;
 
-    fn deref(&self) -> &Unit {
-        &self.free.unit
+    fn deref(&self) -> &Semantics {
+        &self.free.semantics
     }
 }
 
@@ -46,23 +46,25 @@ impl Root {
             data_files: project.data_files().clone(),
         };
         let revised = |old: Option<&Checked>, environment| {
-            let earlier = old.map(|old| &old.unit).zip(delta.as_ref());
-            Unit::new(graph.clone(), inputs(environment), earlier)
+            let earlier = old.map(|old| &old.semantics).zip(delta.as_ref());
+            Semantics::new(graph.clone(), inputs(environment), earlier)
         };
         let old_free = earlier.map(|old| &old.free);
         let edits = delta.as_ref().map(Edits::new);
         let kept = earlier.and_then(|old| Some((&old.of_values, delta.as_ref()?, edits.as_ref()?)));
-        let (unit, mentions) =
+        let (semantics, mentions) =
             rayon::join(|| revised(old_free, None), || CheckedValues::mentions(&graph, kept));
-        let keeps_flow = earlier.is_some_and(|old| old.has_flow_of(&unit));
+        let keeps_flow = earlier.is_some_and(|old| old.has_flow_of(&semantics));
         let (free, of_values) = rayon::join(
-            || Checked::new(unit.clone(), old_free),
-            || CheckedValues::new(&unit, mentions, kept, keeps_flow),
+            || Checked::new(semantics.clone(), old_free),
+            || CheckedValues::new(&semantics, mentions, kept, keeps_flow),
         );
         let in_environment =
             |(index, environment)| match earlier.and_then(|old| old.environments.get(index)) {
                 Some(old) => Checked::new(revised(Some(old), Some(environment)), Some(old)),
-                None => Checked::new(free.unit.with_inputs(inputs(Some(environment))), Some(&free)),
+                None => {
+                    Checked::new(free.semantics.with_inputs(inputs(Some(environment))), Some(&free))
+                }
             };
         let environments: Vec<Checked> =
             graph.root.setup.environments.iter().enumerate().map(in_environment).collect();
@@ -93,6 +95,6 @@ impl Root {
     /// Whether every file that its expressions read is still the same.
     pub fn has_files_of(&self, project: &Project) -> bool {
         let mut all = self.environments.iter().chain([&self.free]);
-        all.all(|checked| checked.unit.evaluation.has_files(project.data_files()))
+        all.all(|checked| checked.semantics.evaluation.has_files(project.data_files()))
     }
 }

@@ -32,8 +32,8 @@ pub(super) fn add_order<'a>(
     let is_fallback = by_reference.is_some();
     let by_entry = Proposal { is_fallback, ..by_entry(project, graph, block, awaited) };
     let qualified = |mut proposal: Proposal<'a>| {
-        let (user, maker) = (graph.address(block), graph.address(awaited.block));
-        proposal.fix.effects.push(format!("{user} waits for {maker}."));
+        let (user, creator) = (graph.address(block), graph.address(awaited.block));
+        proposal.fix.effects.push(format!("{user} waits for {creator}."));
         proposal.tolerates = TOLERATED;
         proposal.fix.assumes = awaited.assumes.clone();
         if graph.kind(block) == Kind::Data {
@@ -76,10 +76,10 @@ fn by_entry<'a>(
     awaited: &Awaited,
 ) -> Proposal<'a> {
     let mut entries = BTreeMap::<NodeId, Vec<String>>::new();
-    for &maker in [awaited.block].iter().chain(&awaited.others) {
+    for &creator in [awaited.block].iter().chain(&awaited.others) {
         let mut pairs = graph
             .with_calls(block)
-            .filter_map(|own| Some((own, path_from(graph, graph.scope_of(own), maker)?[0])));
+            .filter_map(|own| Some((own, path_from(graph, graph.scope_of(own), creator)?[0])));
         let (own, target) = pairs.next().expect("the root module holds both");
         let (known, entry) = (entries.entry(own).or_default(), graph.item(target).key.to_string());
         known.extend((!known.contains(&entry)).then_some(entry));
@@ -175,14 +175,14 @@ impl Site<'_> {
         names.first().map_or(Term::Null, |name| self.terms.of(self.awaited.block, name))
     }
 
-    /// An expression that refers to the maker and always equals `value`.
+    /// An expression that refers to the creator and always equals `value`.
     fn reference_for(&self, value: &Term) -> Option<String> {
-        let (graph, Awaited { block: maker, argument, .. }) = (self.terms.graph, self.awaited);
-        if graph.item(*maker).ignores_changes_to(argument) {
+        let (graph, Awaited { block: creator, argument, .. }) = (self.terms.graph, self.awaited);
+        if graph.item(*creator).ignores_changes_to(argument) {
             return None;
         }
         let instance = self.instance(|unifier| unifier.compare(value, &self.name()))?;
-        let attribute = match path_from(graph, self.terms.base, *maker)?[..] {
+        let attribute = match path_from(graph, self.terms.base, *creator)?[..] {
             [_] => argument.replace('.', "[0]."),
             [call, _] => self.output_with_name(graph.callee(call)?)?.name.to_string(),
             _ => return None,
@@ -190,7 +190,7 @@ impl Site<'_> {
         Some(format!("{instance}.{attribute}"))
     }
 
-    /// The instance of the maker, or of the call above it, for which `compare` finds a value to be
+    /// The instance of the creator, or of the call above it, for which `compare` finds a value to be
     /// the same. It is sure to exist.
     pub fn instance(&self, compare: impl Fn(&mut Unifier) -> Likeness) -> Option<String> {
         let (terms, graph) = (&self.terms, self.terms.graph);
@@ -217,8 +217,8 @@ impl Site<'_> {
     }
 
     fn output_with_name(&self, module: ScopeId) -> Option<&Key> {
-        let (graph, Awaited { block: maker, argument, .. }) = (self.terms.graph, self.awaited);
-        let wanted = format!("{}.{}", graph.item(*maker).key, argument.replace('.', "[0]."));
+        let (graph, Awaited { block: creator, argument, .. }) = (self.terms.graph, self.awaited);
+        let wanted = format!("{}.{}", graph.item(*creator).key, argument.replace('.', "[0]."));
         let outputs = graph.members(module).map(|node| graph.item(node));
         let mut outputs = outputs
             .filter(|item| item.key.kind == Kind::Output && item.meta("sensitive").is_none());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::plugin::Plan;
+use crate::plugin::PlannedChange;
 use crate::schema::Type;
 use crate::value::WireValue;
 
@@ -26,7 +26,7 @@ impl Creation {
         self.0.get(path).copied()
     }
 
-    pub fn note(&mut self, schema: &Type, config: &WireValue, plan: &Plan) {
+    pub fn note(&mut self, schema: &Type, config: &WireValue, plan: &PlannedChange) {
         self.note_fields(schema, config, &plan.planned, &plan.not_null);
     }
 

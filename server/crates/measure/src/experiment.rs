@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::creation::Creation;
-use crate::plugin::{Plan, Plugin, Refusal};
+use crate::plugin::{PlannedChange, Plugin, Refusal};
 use crate::scenario::{Blank, Scenario, proposed};
 use crate::schema::{Field, is_within};
 use crate::value::WireValue;
@@ -76,7 +76,7 @@ impl Experiment<'_, '_> {
             value if changed.iter().any(|other| other.path == field.path) => value.other(field),
             value => value.clone(),
         });
-        let Plan { planned, requires_replace, .. } = self.replan(&earlier, config)?;
+        let PlannedChange { planned, requires_replace, .. } = self.replan(&earlier, config)?;
         let differs = |field: &&Field| planned.member(field.name()) != earlier.member(field.name());
         if !requires_replace.is_empty() || !changed.iter().any(differs) {
             return Err(Refusal::because("the change is no update in place"));
@@ -108,7 +108,7 @@ impl Experiment<'_, '_> {
     }
 
     /// Plans an update. Like the engine, it heeds a demand for replacement only where a value changes.
-    fn replan(&mut self, state: &WireValue, config: &WireValue) -> Result<Plan, Refusal> {
+    fn replan(&mut self, state: &WireValue, config: &WireValue) -> Result<PlannedChange, Refusal> {
         let schema = self.scenario.schema;
         let mut plan = self.plan(state, config)?;
         plan.requires_replace
@@ -116,7 +116,7 @@ impl Experiment<'_, '_> {
         Ok(plan)
     }
 
-    fn plan(&mut self, prior: &WireValue, config: &WireValue) -> Result<Plan, Refusal> {
+    fn plan(&mut self, prior: &WireValue, config: &WireValue) -> Result<PlannedChange, Refusal> {
         self.plugin.plan(&PlanRequest {
             type_name: self.type_name.to_owned(),
             prior: prior.pack(),

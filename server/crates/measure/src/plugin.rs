@@ -23,7 +23,7 @@ pub struct Schemas {
     pub data_sources: BTreeMap<String, Type>,
 }
 
-pub struct Plan {
+pub struct PlannedChange {
     pub planned: WireValue,
     pub requires_replace: Vec<String>,
     /// The paths of the unknowns that are promised not to be null.
@@ -95,13 +95,17 @@ impl<'a> Plugin<'a> {
         wire::complaints(&reply.diagnostics)
     }
 
-    pub fn plan(&mut self, request: &wire::PlanRequest) -> Result<Plan, Refusal> {
-        let reply: wire::PlanResponse = self.call(Method::Plan, request)?;
+    pub fn plan(&mut self, request: &wire::PlanRequest) -> Result<PlannedChange, Refusal> {
+        let reply: wire::PlanResponse = self.call(Method::PlannedChange, request)?;
         let errors = wire::complaints(&reply.diagnostics);
         match WireValue::unpack(&reply.planned) {
             Ok((planned, not_null)) if errors.is_empty() => {
                 let requires_replace = reply.requires_replace.iter().map(wire::Path::dotted);
-                Ok(Plan { planned, requires_replace: requires_replace.collect(), not_null })
+                Ok(PlannedChange {
+                    planned,
+                    requires_replace: requires_replace.collect(),
+                    not_null,
+                })
             }
             _ => Err(Refusal::Errors(errors)),
         }

@@ -18,7 +18,7 @@ pub enum Method {
     Configure,
     ValidateResource,
     ValidateDataSource,
-    Plan,
+    PlannedChange,
 }
 
 impl Method {
@@ -28,7 +28,7 @@ impl Method {
             Self::Configure => ("Configure", "ConfigureProvider"),
             Self::ValidateResource => ("ValidateResourceTypeConfig", "ValidateResourceConfig"),
             Self::ValidateDataSource => ("ValidateDataSourceConfig", "ValidateDataResourceConfig"),
-            Self::Plan => ("PlanResourceChange", "PlanResourceChange"),
+            Self::PlannedChange => ("PlanResourceChange", "PlanResourceChange"),
         };
         match protocol {
             Protocol::V5 => format!("/tfplugin5.Provider/{v5}"),

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::flow::{Flow, Harm, Impact};
 use crate::gates::is_gate_of;
 use crate::graph::{Graph, NodeId};
-use crate::waits::{Reason, Wait, Waits, reads_of};
+use crate::waits::{Wait, WaitKind, Waits, reads_of};
 use crate::wording::listed;
 
 /// The causes of one root share this many effects, since each may reach all that follows it ...
@@ -78,7 +78,7 @@ impl Deferral {
             && self.impact.harmful().next().is_none()
     }
 
-    pub fn reason(&self) -> Reason {
+    pub fn reason(&self) -> WaitKind {
         self.waits[0].0.reason
     }
 
@@ -86,9 +86,9 @@ impl Deferral {
     pub fn at(&self, graph: &Graph) -> Anchor {
         let item = graph.item(self.wait_source);
         let at = match self.reason() {
-            Reason::DependsOn => item.depends_on().map(|attribute| attribute.at),
-            Reason::Reference => Some(graph.edge_anchor(self.wait_source, self.waits[0].0.edge)),
-            Reason::Condition => item.condition().map(|block| block.header),
+            WaitKind::DependsOn => item.depends_on().map(|attribute| attribute.at),
+            WaitKind::Reference => Some(graph.edge_anchor(self.wait_source, self.waits[0].0.edge)),
+            WaitKind::Condition => item.condition().map(|block| block.header),
         };
         at.unwrap_or(item.header())
     }
@@ -146,20 +146,20 @@ impl Deferral {
         match (self.reason(), graph.kind(self.wait_source)) {
             _ if self.is_gated(graph) => format!("nothing: {sources} is the lookup's gate"),
             _ if self.packs_a_build(graph) => format!("nothing: the archive must follow {sources}"),
-            (Reason::DependsOn, _) if self.impact.of(Harm::InstancesUnknown).next().is_some() => {
+            (WaitKind::DependsOn, _) if self.impact.of(Harm::InstancesUnknown).next().is_some() => {
                 format!("read the lookups at plan, and make only resources wait for {sources}")
             }
-            (Reason::DependsOn, Kind::Call) => {
+            (WaitKind::DependsOn, Kind::Call) => {
                 format!("make only the module's resources wait for {sources}, not its lookups")
             }
-            (Reason::DependsOn, _) => {
+            (WaitKind::DependsOn, _) => {
                 format!("make the lookup wait for what it finds, not for every change to {sources}")
             }
-            (Reason::Reference, _) => format!(
+            (WaitKind::Reference, _) => format!(
                 "use the attributes of {sources} directly, or pass the value through a local: \
                  then only an unknown value defers the read"
             ),
-            (Reason::Condition, _) => String::from(
+            (WaitKind::Condition, _) => String::from(
                 "a condition makes a read wait for everything upstream: move it to the resource \
                  that uses the result, or to a check block",
             ),

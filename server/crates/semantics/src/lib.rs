@@ -11,6 +11,8 @@ pub mod graph;
 pub mod naming;
 pub mod order_explanation;
 pub mod ordering;
-pub mod unit;
+mod semantics;
 pub mod waits;
 pub mod wording;
+
+pub use semantics::Semantics;

@@ -3,23 +3,24 @@
 use hcl_deps_config::model::Kind;
 use hcl_deps_syntax::Anchor;
 
+use crate::Semantics;
 use crate::explanation::{Note, Section, chain};
 use crate::flow::Presence;
 use crate::graph::{Graph, Hop, NodeId};
 use crate::ordering::{Chain, Chains, CreateFirst, Pruning, Releases, outward, written_flag};
-use crate::unit::Unit;
 use crate::wording::{counted, listed};
 
 /// Of a longer way from a declarer, only the last steps are shown.
 const MAX_INHERITANCE_STEPS: usize = 7;
 
 /// From the `create_before_destroy` that a resource inherits to the resource.
-pub fn inheritance(unit: &Unit, node: NodeId) -> Vec<Note> {
-    let graph = &unit.graph;
-    let Some(CreateFirst::Inherited(declarer)) = unit.create_first.of(node) else {
+pub fn inheritance(semantics: &Semantics, node: NodeId) -> Vec<Note> {
+    let graph = &semantics.graph;
+    let Some(CreateFirst::Inherited(declarer)) = semantics.create_first.of(node) else {
         return Vec::new();
     };
-    let mut hops: Vec<_> = unit.create_first.hops_back(node).take(MAX_INHERITANCE_STEPS).collect();
+    let mut hops: Vec<_> =
+        semantics.create_first.hops_back(node).take(MAX_INHERITANCE_STEPS).collect();
     hops.reverse();
     let declaration = written_flag(graph.item(declarer)).map(|(attribute, _)| Note {
         at: attribute.at,
@@ -29,9 +30,9 @@ pub fn inheritance(unit: &Unit, node: NodeId) -> Vec<Note> {
 }
 
 /// Whether `create_before_destroy` is in effect, and what state says; nothing where it is not.
-pub fn create_first(unit: &Unit, node: NodeId) -> Vec<Section> {
-    let Some(flag) = unit.create_first.of(node) else { return Vec::new() };
-    let graph = &unit.graph;
+pub fn create_first(semantics: &Semantics, node: NodeId) -> Vec<Section> {
+    let Some(flag) = semantics.create_first.of(node) else { return Vec::new() };
+    let graph = &semantics.graph;
     let (address, effect) =
         (graph.address(node), "a replacement is created before the old one is destroyed");
     let own = match flag {
@@ -40,10 +41,10 @@ pub fn create_first(unit: &Unit, node: NodeId) -> Vec<Section> {
                 "{address} inherits create_before_destroy from {}: {effect}",
                 graph.address(declarer)
             ),
-            inheritance(unit, node),
+            inheritance(semantics, node),
         ),
         CreateFirst::Declared => {
-            let heirs = unit
+            let heirs = semantics
                 .create_first
                 .resources()
                 .filter(|&(_, flag)| flag == CreateFirst::Inherited(node));
@@ -51,11 +52,11 @@ pub fn create_first(unit: &Unit, node: NodeId) -> Vec<Section> {
             Section::new(format!("{address} sets create_before_destroy: {effect}"), steps)
         }
     };
-    std::iter::once(own).chain(recorded(unit, node)).collect()
+    std::iter::once(own).chain(recorded(semantics, node)).collect()
 }
 
-fn recorded(unit: &Unit, node: NodeId) -> Option<Section> {
-    let graph = &unit.graph;
+fn recorded(semantics: &Semantics, node: NodeId) -> Option<Section> {
+    let graph = &semantics.graph;
     graph.repeating(node).next()?;
     let last = "a removed instance is destroyed after its dependents are updated";
     let Some((input, Ok(state))) =
@@ -79,15 +80,15 @@ fn recorded(unit: &Unit, node: NodeId) -> Option<Section> {
 }
 
 /// The create and destroy order of a resource or call.
-pub fn order(unit: &Unit, node: NodeId) -> Vec<Section> {
-    let graph = &unit.graph;
-    if !matches!(graph.kind(node), Kind::Resource | Kind::Call) || !unit.flow.is_live(node) {
+pub fn order(semantics: &Semantics, node: NodeId) -> Vec<Section> {
+    let graph = &semantics.graph;
+    if !matches!(graph.kind(node), Kind::Resource | Kind::Call) || !semantics.flow.is_live(node) {
         return Vec::new();
     }
     let address = graph.address(node);
     let is_own = |other| other == node || graph.is_below(other, node);
     let is_managed = |other| {
-        matches!(graph.kind(other), Kind::Resource | Kind::Unseen) && unit.flow.is_live(other)
+        matches!(graph.kind(other), Kind::Resource | Kind::Unseen) && semantics.flow.is_live(other)
     };
     let nearest = |next| {
         let reached =
@@ -110,12 +111,12 @@ pub fn order(unit: &Unit, node: NodeId) -> Vec<Section> {
         title(&later, "before", "after")
             .map(|title| Section::new(title, notes(graph, later.clone(), "follows it"))),
     );
-    if graph.kind(node) == Kind::Resource && unit.create_first.of(node).is_none() {
+    if graph.kind(node) == Kind::Resource && semantics.create_first.of(node).is_none() {
         let rest = if later.is_empty() { "" } else { ", before its dependents are updated" };
         let title = format!("When {subject} is replaced or removed, it is destroyed first{rest}");
         sections.push(Section::new(title, Vec::new()));
     }
-    sections.extend(create_first(unit, node));
+    sections.extend(create_first(semantics, node));
     sections
 }
 
@@ -128,12 +129,16 @@ fn notes(graph: &Graph, nodes: impl IntoIterator<Item = NodeId>, predicate: &str
 }
 
 /// Answers for one `depends_on` entry whether the order survives when the block it names is empty.
-pub fn through_empty_block(unit: &Unit, dependent: NodeId, written: Anchor) -> Option<Section> {
-    let graph = &unit.graph;
+pub fn through_empty_block(
+    semantics: &Semantics,
+    dependent: NodeId,
+    written: Anchor,
+) -> Option<Section> {
+    let graph = &semantics.graph;
     let mut edges = graph.dependencies(dependent).iter();
     let edge = *edges.find(|&&edge| graph.edge_anchor(dependent, edge) == written)?;
     let entry = Hop { from: dependent, edge };
-    let mut chains = Chains::new(unit.plan_graph());
+    let mut chains = Chains::new(semantics.plan_graph());
     let releases = chains.releases;
     let lost = chains.lost_if_empty(entry, releases);
     let kept_from = chains.kept_from(entry);
@@ -141,13 +146,13 @@ pub fn through_empty_block(unit: &Unit, dependent: NodeId, written: Anchor) -> O
         let repair =
             kept_from.map(|version| format!("; it does from {version}")).unwrap_or_default();
         return Some(Section::new(
-            format!("No: {}{repair}", lost_order(unit, releases, &lost)),
-            chain_steps(unit, &lost),
+            format!("No: {}{repair}", lost_order(semantics, releases, &lost)),
+            chain_steps(semantics, &lost),
         ));
     }
     let kept = chains.behind(entry);
     let (dependent, resources, condition) =
-        (graph.address(entry.from), resources(graph, &kept), condition(unit, kept.first()?));
+        (graph.address(entry.from), resources(graph, &kept), condition(semantics, kept.first()?));
     let answer = format!("Yes: {dependent} still waits for {resources} {condition}");
     let title = match kept_from.filter(|&version| releases.any_before(version)) {
         _ if is_unseen(graph, entry) && Pruning::of(releases).contents => {
@@ -161,7 +166,7 @@ pub fn through_empty_block(unit: &Unit, dependent: NodeId, written: Anchor) -> O
         ),
         None => format!("{answer}, on {releases}"),
     };
-    Some(Section::new(title, chain_steps(unit, &kept)))
+    Some(Section::new(title, chain_steps(semantics, &kept)))
 }
 
 fn is_unseen(graph: &Graph, entry: Hop) -> bool {
@@ -169,10 +174,10 @@ fn is_unseen(graph: &Graph, entry: Hop) -> bool {
 }
 
 /// One sentence for chains of one dependent, of which there is at least one.
-pub fn lost_order(unit: &Unit, releases: Releases, lost: &[Chain]) -> String {
-    let (graph, chain) = (&unit.graph, &lost[0]);
+pub fn lost_order(semantics: &Semantics, releases: Releases, lost: &[Chain]) -> String {
+    let (graph, chain) = (&semantics.graph, &lost[0]);
     let (dependent, resources, condition) =
-        (graph.address(chain.first.from), resources(graph, lost), condition(unit, chain));
+        (graph.address(chain.first.from), resources(graph, lost), condition(semantics, chain));
     match chain.is_read_at_plan {
         true => format!(
             "{dependent} is read during the plan, without waiting for {resources}, {condition}"
@@ -185,18 +190,19 @@ fn resources(graph: &Graph, chains: &[Chain]) -> String {
     listed(chains.iter().map(|chain| graph.address(chain.resource)), "and")
 }
 
-fn condition(unit: &Unit, chain: &Chain) -> String {
-    let word = if unit.flow.presence(chain.empty) == Presence::Never { "while" } else { "when" };
-    format!("{word} {} has no instances", unit.graph.address(chain.empty))
+fn condition(semantics: &Semantics, chain: &Chain) -> String {
+    let word =
+        if semantics.flow.presence(chain.empty) == Presence::Never { "while" } else { "when" };
+    format!("{word} {} has no instances", semantics.graph.address(chain.empty))
 }
 
 /// Where each chain's block is switched off, and where the chain goes on from there.
-pub fn chain_steps(unit: &Unit, chains: &[Chain]) -> Vec<Note> {
-    let graph = &unit.graph;
+pub fn chain_steps(semantics: &Semantics, chains: &[Chain]) -> Vec<Note> {
+    let graph = &semantics.graph;
     let mut steps: Vec<Note> = Vec::new();
     for each in chains {
         let verb =
-            if unit.flow.presence(each.empty) == Presence::Never { "has" } else { "can have" };
+            if semantics.flow.presence(each.empty) == Presence::Never { "has" } else { "can have" };
         let message = format!("{} {verb} no instances", graph.address(each.empty));
         let switch = Note { at: each.switch(graph), message };
         steps.extend((!steps.contains(&switch)).then_some(switch));

@@ -16,14 +16,14 @@ use crate::graph::{Edge, Graph, Hop, NodeId, Via};
 pub struct Wait {
     pub wait_source: NodeId,
     pub edge: Edge,
-    pub reason: Reason,
+    pub reason: WaitKind,
     /// Whether the target's ancestors count too.
     pub transitive: bool,
 }
 
 /// In the order in which they are blamed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reason {
+pub enum WaitKind {
     DependsOn,
     /// The data source names a managed resource.
     Reference,
@@ -207,13 +207,13 @@ fn waits_of(graph: &Graph, wait_source: NodeId) -> Vec<Wait> {
             }
             Some(_) if is_data && target == Kind::Data => {}
             Some(entry) if is_entry(entry) => {
-                add(Reason::DependsOn, !is_data || !target.has_type())
+                add(WaitKind::DependsOn, !is_data || !target.has_type())
             }
-            Some(_) if is_data && target == Kind::Resource => add(Reason::Reference, false),
+            Some(_) if is_data && target == Kind::Resource => add(WaitKind::Reference, false),
             _ => {}
         }
         if has_condition {
-            add(Reason::Condition, true);
+            add(WaitKind::Condition, true);
         }
     }
     waits.sort_by_key(|wait| wait.reason);

@@ -11,7 +11,7 @@ use hcl_deps_semantics::flow::Origin;
 use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_semantics::order_explanation::create_first;
 use hcl_deps_semantics::ordering::CreateFirst;
-use hcl_deps_semantics::waits::Reason;
+use hcl_deps_semantics::waits::WaitKind;
 use hcl_deps_semantics::wording::{counted, listed};
 use hcl_deps_syntax::{Anchor, FileId};
 
@@ -135,7 +135,7 @@ fn read_condition(root: &Root, data: NodeId) -> Option<String> {
 fn depends_on(block: &Block) -> Option<Hint> {
     let causes: Vec<(&Root, &Deferral)> = (block.iter())
         .filter_map(|&(root, node)| Some((root, root.deferral(node)?)))
-        .filter(|(_, deferral)| deferral.reason() == Reason::DependsOn)
+        .filter(|(_, deferral)| deferral.reason() == WaitKind::DependsOn)
         .collect();
     let (root, widest) = causes.iter().max_by_key(|(_, deferral)| deferral.reads.len())?;
     let is_even = causes.iter().all(|(_, deferral)| deferral.reads.len() == widest.reads.len());

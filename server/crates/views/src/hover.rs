@@ -7,7 +7,7 @@ use hcl_deps_semantics::deferral::Deferral;
 use hcl_deps_semantics::explanation::{Section, abridged};
 use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_semantics::order_explanation::{create_first, through_empty_block};
-use hcl_deps_semantics::waits::Reason;
+use hcl_deps_semantics::waits::WaitKind;
 use hcl_deps_syntax::{Anchor, FileId};
 
 use crate::explain;
@@ -52,7 +52,8 @@ fn at(
         return Some((flag.at, create_first(root, node)));
     }
     let attribute = item.depends_on().filter(|attribute| is_here(attribute.at))?;
-    let deferral = root.deferral(node).filter(|deferral| deferral.reason() == Reason::DependsOn)?;
+    let deferral =
+        root.deferral(node).filter(|deferral| deferral.reason() == WaitKind::DependsOn)?;
     Some((attribute.at, explain::deferred_by(root, deferral)))
 }
 
@@ -61,7 +62,7 @@ fn on_entry(root: &Root, wait_source: NodeId, entry: &Reference) -> Vec<Section>
     let narrowed = root.deferral(wait_source).and_then(|deferral| {
         let mut waits = deferral.waits.clone();
         waits.retain(|(wait, _)| {
-            wait.reason == Reason::DependsOn
+            wait.reason == WaitKind::DependsOn
                 && graph.edge_anchor(wait_source, wait.edge) == entry.at
         });
         (!waits.is_empty()).then(|| Deferral { waits, ..deferral.clone() })

@@ -6,7 +6,7 @@ use hcl_deps_semantics::deferral::Deferral;
 use hcl_deps_semantics::explanation::{Note, effect_note};
 use hcl_deps_semantics::flow::Harm;
 use hcl_deps_semantics::graph::{Graph, NodeId};
-use hcl_deps_semantics::waits::Reason;
+use hcl_deps_semantics::waits::WaitKind;
 use hcl_deps_semantics::wording::counted;
 use hcl_deps_syntax::{Anchor, FileId};
 
@@ -29,7 +29,7 @@ pub fn lenses(analysis: &Analysis, file: FileId) -> Vec<Lens> {
         let (root, deferral) =
             causes.max_by_key(|(_, d)| (d.impact.harmful().count(), d.reads.len()))?;
         let is_notable =
-            deferral.reason() == Reason::DependsOn || deferral.impact.harmful().next().is_some();
+            deferral.reason() == WaitKind::DependsOn || deferral.impact.harmful().next().is_some();
         is_notable.then(|| lens(&root.graph, deferral))
     };
     analysis.blocks_in(file).iter().filter_map(worst).collect()

@@ -11,7 +11,7 @@ use hcl_deps_syntax::Anchor;
 use hcl_deps_views::hints::hints_of_edits;
 
 use super::marks::{Mark, Texts};
-use super::words::{self, Outcome};
+use super::words::{self, Effect};
 use crate::lsp::client::places::Places;
 use crate::workspace::real_path;
 
@@ -73,7 +73,7 @@ pub(super) struct Writer<'a> {
 struct Edit<'f> {
     at: Mark,
     subject: String,
-    outcomes: Vec<Outcome<'f>>,
+    effects: Vec<Effect<'f>>,
     blind_spots: Vec<String>,
 }
 
@@ -86,7 +86,7 @@ impl Writer<'_> {
             let root = &*forecast.root;
             for prediction in forecast.predictions.iter().filter(|p| level(p).is_some()) {
                 if let Some(edit) = self.edit_at(&mut edits, &prediction.edit().at, root) {
-                    edit.outcomes.push(Outcome { root, prediction });
+                    edit.effects.push(Effect { root, prediction });
                 }
             }
             for blind_spot in &forecast.blind_spots {
@@ -132,26 +132,26 @@ impl Writer<'_> {
             (at, _) => (at?, "this edit".to_owned()),
         };
         let entry = edits.entry((at.real_path.clone(), at.line, subject.clone()));
-        Some(entry.or_insert(Edit { at, subject, outcomes: Vec::new(), blind_spots: Vec::new() }))
+        Some(entry.or_insert(Edit { at, subject, effects: Vec::new(), blind_spots: Vec::new() }))
     }
 
-    fn of_edit(&self, Edit { at, subject, mut outcomes, blind_spots }: Edit) -> Notice {
-        outcomes.sort_by_key(|Outcome { prediction, .. }| {
+    fn of_edit(&self, Edit { at, subject, mut effects, blind_spots }: Edit) -> Notice {
+        effects.sort_by_key(|Effect { prediction, .. }| {
             (std::cmp::Reverse(level(prediction)), prediction.action, !prediction.is_certain)
         });
-        let predictions = || outcomes.iter().map(|outcome| outcome.prediction);
+        let predictions = || effects.iter().map(|effect| effect.prediction);
         let is_at_home = |root: &Path| at.path.parent() == Some(root);
-        let mut details = words::details(&outcomes, is_at_home, |root| self.places.label(root));
+        let mut details = words::details(&effects, is_at_home, |root| self.places.label(root));
         details.extend(blind_spots.iter().map(|message| format!("note: {message}")));
         details.extend((self.since != HEAD).then(|| format!("note: compared with {}", self.since)));
-        details.extend(words::help(&outcomes));
-        let remedy = |of: &Outcome| Some((of.root.to_owned(), of.prediction.remedy.clone()?));
+        details.extend(words::help(&effects));
+        let remedy = |of: &Effect| Some((of.root.to_owned(), of.prediction.remedy.clone()?));
         Notice {
             level: predictions().filter_map(level).max().unwrap_or(Level::Quiet),
-            label: words::headline(&subject, &outcomes)
+            label: words::headline(&subject, &effects)
                 .unwrap_or_else(|| words::of_blind_spots(&blind_spots)),
             steps: self.steps(predictions()),
-            remedies: outcomes.iter().filter_map(remedy).collect(),
+            remedies: effects.iter().filter_map(remedy).collect(),
             details,
             at,
         }

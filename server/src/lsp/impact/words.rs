@@ -9,14 +9,14 @@ use hcl_deps_semantics::wording::{counted, listed};
 const MOST_DETAILS: usize = 3;
 
 #[derive(Clone, Copy)]
-pub(super) struct Outcome<'a> {
+pub(super) struct Effect<'a> {
     pub root: &'a Path,
     pub prediction: &'a Prediction,
 }
 
-/// Such as `this edit replaces 2 resources in module.endpoint`. `None` without any outcome.
-pub(super) fn headline(subject: &str, outcomes: &[Outcome]) -> Option<String> {
-    let of = |action| Vec::from_iter(outcomes.iter().filter(|o| o.prediction.action == action));
+/// Such as `this edit replaces 2 resources in module.endpoint`. `None` without any effect.
+pub(super) fn headline(subject: &str, effects: &[Effect]) -> Option<String> {
+    let of = |action| Vec::from_iter(effects.iter().filter(|o| o.prediction.action == action));
     let failures = of(Action::Fail);
     let mut clauses = Vec::new();
     if failures.iter().any(|failure| failure.prediction.is_certain) {
@@ -27,7 +27,7 @@ pub(super) fn headline(subject: &str, outcomes: &[Outcome]) -> Option<String> {
     }
     clauses.extend(harm("replace", "resource", &of(Action::Replace)));
     clauses.extend(harm("destroy", "resource", &of(Action::Destroy)));
-    let refused = outcomes.iter().map(|it| it.prediction).filter(|it| it.fails_the_apply);
+    let refused = effects.iter().map(|it| it.prediction).filter(|it| it.fails_the_apply);
     let is_certain = refused.map(|prediction| prediction.is_certain).max();
     clauses.extend(
         is_certain.map(|is| if is { "fails the apply" } else { "may fail the apply" }.to_owned()),
@@ -51,9 +51,9 @@ pub(super) fn of_blind_spots(messages: &[String]) -> String {
 }
 
 /// One clause for what is certain, and one for the rest.
-fn harm(verb: &str, noun: &str, outcomes: &[&Outcome]) -> Vec<String> {
-    let (certain, possible): (Vec<&Outcome>, Vec<_>) =
-        outcomes.iter().partition(|outcome| outcome.prediction.is_certain);
+fn harm(verb: &str, noun: &str, effects: &[&Effect]) -> Vec<String> {
+    let (certain, possible): (Vec<&Effect>, Vec<_>) =
+        effects.iter().partition(|effect| effect.prediction.is_certain);
     let will = || format!("{verb}s {}", victims(noun, &certain));
     match (certain.len(), possible.len()) {
         (0, 0) => vec![],
@@ -63,8 +63,8 @@ fn harm(verb: &str, noun: &str, outcomes: &[&Outcome]) -> Vec<String> {
     }
 }
 
-fn victims(noun: &str, outcomes: &[&Outcome]) -> String {
-    if let [Outcome { prediction, .. }] = outcomes {
+fn victims(noun: &str, effects: &[&Effect]) -> String {
+    if let [Effect { prediction, .. }] = effects {
         return match (prediction.action, prediction.instances) {
             // A shorter count or for_each destroys some instances, and not the whole block.
             (Action::Destroy, Some(count)) if !is_deleted(prediction) => {
@@ -73,9 +73,9 @@ fn victims(noun: &str, outcomes: &[&Outcome]) -> String {
             _ => prediction.address.clone(),
         };
     }
-    let count = counted(outcomes.len(), noun);
-    let roots = BTreeSet::from_iter(outcomes.iter().map(|outcome| outcome.root));
-    match common_module(outcomes.iter().map(|outcome| &*outcome.prediction.address)) {
+    let count = counted(effects.len(), noun);
+    let roots = BTreeSet::from_iter(effects.iter().map(|effect| effect.root));
+    match common_module(effects.iter().map(|effect| &*effect.prediction.address)) {
         _ if roots.len() > 1 => format!("{count} in {} roots", roots.len()),
         Some(module) => format!("{count} in {module}"),
         None => count,
@@ -102,25 +102,25 @@ fn common_module<'a>(addresses: impl Iterator<Item = &'a str>) -> Option<String>
 
 /// Says all that is essential, since Helix shows no related information.
 pub(super) fn details(
-    outcomes: &[Outcome],
+    effects: &[Effect],
     is_at_home: impl Fn(&Path) -> bool,
     show: impl Fn(&Path) -> String,
 ) -> Vec<String> {
-    let is_harm = |outcome: &&Outcome| outcome.prediction.action != Action::Defer;
-    let has_harm = outcomes.iter().any(|outcome| is_harm(&outcome));
-    let told = Vec::from_iter(outcomes.iter().filter(|outcome| !has_harm || is_harm(outcome)));
+    let is_harm = |effect: &&Effect| effect.prediction.action != Action::Defer;
+    let has_harm = effects.iter().any(|effect| is_harm(&effect));
+    let told = Vec::from_iter(effects.iter().filter(|effect| !has_harm || is_harm(effect)));
     let mut seen = BTreeSet::new();
-    let messages = told.iter().map(|outcome| outcome.prediction.message.clone());
+    let messages = told.iter().map(|effect| effect.prediction.message.clone());
     let mut lines = Vec::from_iter(messages.filter(|message| seen.insert(message.clone())));
     if lines.len() > MOST_DETAILS + 1 {
         let hidden = lines.drain(MOST_DETAILS..).len();
         lines.push(format!("and {hidden} more, which `hcl-deps impact` lists"));
     }
-    let roots = BTreeSet::from_iter(told.iter().map(|outcome| outcome.root));
+    let roots = BTreeSet::from_iter(told.iter().map(|effect| effect.root));
     if !roots.iter().all(|root| is_at_home(root)) {
         lines.push(note("root", roots.into_iter().map(show).collect()));
     }
-    let environments = told.iter().flat_map(|outcome| &outcome.prediction.environments);
+    let environments = told.iter().flat_map(|effect| &effect.prediction.environments);
     let environments = BTreeSet::from_iter(environments.cloned());
     lines.extend((!environments.is_empty()).then(|| note("environment", environments)));
     lines
@@ -132,7 +132,7 @@ fn note(noun: &str, names: BTreeSet<String>) -> String {
     format!("note: in the {noun}{plural} {names}")
 }
 
-pub(super) fn help(outcomes: &[Outcome]) -> Option<String> {
-    let remedy = outcomes.iter().find_map(|outcome| outcome.prediction.remedy.as_ref())?;
+pub(super) fn help(effects: &[Effect]) -> Option<String> {
+    let remedy = effects.iter().find_map(|effect| effect.prediction.remedy.as_ref())?;
     Some(format!("help: {}", remedy.help()))
 }

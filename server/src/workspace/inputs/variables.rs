@@ -46,7 +46,7 @@ enum Trouble {
 
 /// Why a file is read, which decides what its faults mean.
 #[derive(Clone, Copy)]
-enum Reason<'a> {
+enum Purpose<'a> {
     Automatic,
     Flag,
     Environment(&'a str),
@@ -72,12 +72,12 @@ impl Workspace {
                 Reader { files: &self.unsaved, root, earlier: &mut earlier, now: &mut now };
             let (automatic, others): (Vec<_>, Vec<_>) =
                 self.variable_files_in(root).into_iter().partition(|path| is_automatic(path));
-            let automatic = reader.beside_root(&automatic, Reason::Automatic);
+            let automatic = reader.beside_root(&automatic, Purpose::Automatic);
             let config = &self.survey.folders[root].context.config;
             let setup = Arc::make_mut(&mut draft.setup);
             setup.environments = reader.environments(automatic, &self.overrides.variables, config);
             if let Some(state) = &mut setup.state {
-                state.other_variable_files = reader.beside_root(&others, Reason::BesideState);
+                state.other_variable_files = reader.beside_root(&others, Purpose::BesideState);
             }
         }
         self.variables = now;
@@ -166,7 +166,7 @@ impl Reader<'_> {
         };
         if !flags.is_empty() {
             let sources = flags.iter().filter_map(|flag| match flag {
-                VariableFlag::File { name, path } => self.source(path, name.clone(), Reason::Flag),
+                VariableFlag::File { name, path } => self.source(path, name.clone(), Purpose::Flag),
                 VariableFlag::Value { source, .. } => Some(source.clone()),
             });
             return vec![complete(None, sources.collect())];
@@ -177,7 +177,7 @@ impl Reader<'_> {
                 self.source(
                     &joined(self.root, file),
                     portable(file),
-                    Reason::Environment(&named.name),
+                    Purpose::Environment(&named.name),
                 )
             });
             environments.push(complete(Some(named.name.clone()), sources.collect()));
@@ -188,30 +188,35 @@ impl Reader<'_> {
         environments
     }
 
-    fn beside_root(&mut self, paths: &[&Path], reason: Reason) -> Vec<Arc<VariableSource>> {
+    fn beside_root(&mut self, paths: &[&Path], purpose: Purpose) -> Vec<Arc<VariableSource>> {
         let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into();
-        paths.iter().filter_map(|path| self.source(path, name(path), reason)).collect()
+        paths.iter().filter_map(|path| self.source(path, name(path), purpose)).collect()
     }
 
     /// `None` for a listed file that is not there, such as the dangling link that locks a file in Emacs.
-    fn source(&mut self, path: &Path, name: String, reason: Reason) -> Option<Arc<VariableSource>> {
+    fn source(
+        &mut self,
+        path: &Path,
+        name: String,
+        purpose: Purpose,
+    ) -> Option<Arc<VariableSource>> {
         let file = self.now.read.entry((path.to_owned(), name)).or_insert_with_key(|key| {
             self.earlier.remove(key).unwrap_or_else(|| VariableFile::read(self.files, path, &key.1))
         });
         let missing = |message| Problem::error(&file.tracked.project_path, message);
-        let trouble = match (&file.fault, reason) {
-            (Some(Fault::Missing), Reason::Automatic | Reason::BesideState) => return None,
-            (None, _) | (_, Reason::BesideState) => return Some(file.source.clone()),
-            (Some(Fault::Missing), Reason::Flag) => {
+        let trouble = match (&file.fault, purpose) {
+            (Some(Fault::Missing), Purpose::Automatic | Purpose::BesideState) => return None,
+            (None, _) | (_, Purpose::BesideState) => return Some(file.source.clone()),
+            (Some(Fault::Missing), Purpose::Flag) => {
                 Trouble::InFile(missing("no such variable file, which --var-file names".to_owned()))
             }
-            (Some(Fault::Missing), Reason::Environment(name)) => {
+            (Some(Fault::Missing), Purpose::Environment(name)) => {
                 Trouble::MissingFromEnvironment(missing(format!(
                     "no such variable file, which the environment `{name}` names; \
                      its `root` says which roots it is for"
                 )))
             }
-            (Some(Fault::Unreadable(problem)), Reason::Automatic) => {
+            (Some(Fault::Unreadable(problem)), Purpose::Automatic) => {
                 let message = format!("{}; its values count as not known", problem.message);
                 Trouble::InFile(Problem { message, ..problem.clone() })
             }

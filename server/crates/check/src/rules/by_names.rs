@@ -3,10 +3,10 @@
 
 use std::sync::Arc;
 
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evidence::{Edits, Reads, Terms};
 use hcl_deps_semantics::graph::{Delta, ScopeId};
-use hcl_deps_semantics::naming::{MadeNames, Mentions, Shelves, named_makers};
-use hcl_deps_semantics::unit::Unit;
+use hcl_deps_semantics::naming::{MadeNames, Mentions, NameIndex, named_creators};
 
 use super::ineffective::{file_functions, pauses, plan_time_api};
 use super::{missing_dependency, replaced_in_use};
@@ -23,7 +23,7 @@ pub(super) struct CheckedNames {
 
 impl CheckedNames {
     pub fn new(
-        unit: &Unit,
+        semantics: &Semantics,
         mentions: Mentions,
         earlier: Option<(&Self, &Delta, &Edits)>,
         keeps_flow: bool,
@@ -37,21 +37,23 @@ impl CheckedNames {
             let (made, reads) = (old.made.clone(), old.reads.clone());
             return Self { mentions, made, reads, findings: old.findings.clone() };
         }
-        let terms = Terms::new(&unit.graph, ScopeId::ROOT);
-        let mut shelves =
-            Shelves::new(unit, earlier.map(|(old, delta, edits)| (&*old.made, delta, edits)));
-        let named = named_makers(unit, &terms, &mentions, &mut shelves);
+        let terms = Terms::new(&semantics.graph, ScopeId::ROOT);
+        let mut name_index = NameIndex::new(
+            semantics,
+            earlier.map(|(old, delta, edits)| (&*old.made, delta, edits)),
+        );
+        let named = named_creators(semantics, &terms, &mentions, &mut name_index);
         let findings = [
-            missing_dependency::check(unit, &terms, &named),
-            file_functions::check(unit, &terms, &named),
-            plan_time_api::check(unit, &terms),
-            pauses::check(unit, &terms),
-            replaced_in_use::check(unit, &terms, &mentions),
+            missing_dependency::check(semantics, &terms, &named),
+            file_functions::check(semantics, &terms, &named),
+            plan_time_api::check(semantics, &terms),
+            pauses::check(semantics, &terms),
+            replaced_in_use::check(semantics, &terms, &mentions),
         ];
         let findings = findings.concat().into();
         Self {
             reads: Arc::new(terms.take_reads()),
-            made: Arc::new(shelves.made),
+            made: Arc::new(name_index.made),
             findings,
             mentions,
         }

@@ -1,26 +1,26 @@
 //! `create-before-destroy-inherited`: the flag is forced on a resource from downstream.
 
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_semantics::order_explanation::inheritance;
 use hcl_deps_semantics::ordering::{CreateFirst, written_flag};
-use hcl_deps_semantics::unit::Unit;
 
 use crate::Finding;
 
-pub(super) fn check(unit: &Unit) -> Vec<Finding> {
-    let heirs = unit.create_first.resources().filter_map(|(node, flag)| match flag {
-        CreateFirst::Inherited(declarer) if unit.flow.is_live(node) => Some((node, declarer)),
+pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
+    let heirs = semantics.create_first.resources().filter_map(|(node, flag)| match flag {
+        CreateFirst::Inherited(declarer) if semantics.flow.is_live(node) => Some((node, declarer)),
         _ => None,
     });
-    heirs.map(|(node, declarer)| finding(unit, node, declarer)).collect()
+    heirs.map(|(node, declarer)| finding(semantics, node, declarer)).collect()
 }
 
-fn finding(unit: &Unit, node: NodeId, declarer: NodeId) -> Finding {
-    let graph = &unit.graph;
+fn finding(semantics: &Semantics, node: NodeId, declarer: NodeId) -> Finding {
+    let graph = &semantics.graph;
     let (address, source) = (graph.address(node), graph.address(declarer));
     let new = |severity, message| Finding {
-        related: inheritance(unit, node),
+        related: inheritance(semantics, node),
         ..Finding::new(graph, node, Code::CreateBeforeDestroyInherited, severity, message)
     };
     let effect = "when it is replaced, the old and the new one exist together";

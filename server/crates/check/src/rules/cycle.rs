@@ -3,22 +3,22 @@
 use hcl_deps_config::model::{Kind, Role};
 use hcl_deps_config::project::Access;
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::explanation;
 use hcl_deps_semantics::graph::Hop;
 use hcl_deps_semantics::ordering::shortest_cycles;
-use hcl_deps_semantics::unit::Unit;
 
 use crate::Finding;
 
 /// A longer cycle is shortened in the message; the notes hold every step.
 const NAMED_MEMBERS: usize = 6;
 
-pub(super) fn check(unit: &Unit) -> Vec<Finding> {
-    shortest_cycles(&unit.graph).into_iter().map(|cycle| finding(unit, cycle)).collect()
+pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
+    shortest_cycles(&semantics.graph).into_iter().map(|cycle| finding(semantics, cycle)).collect()
 }
 
-fn finding(unit: &Unit, mut cycle: Vec<Hop>) -> Finding {
-    let graph = &unit.graph;
+fn finding(semantics: &Semantics, mut cycle: Vec<Hop>) -> Finding {
+    let graph = &semantics.graph;
     let role = |hop: Hop| graph.reference(hop.from, hop.edge.via).map(|reference| reference.role);
     let blame = |&at: &usize| {
         let hop = cycle[at];

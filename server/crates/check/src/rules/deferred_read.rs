@@ -1,12 +1,12 @@
 //! `deferred-read`: one finding for each cause, with the harm that it can do.
 
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::deferral::Deferral;
 use hcl_deps_semantics::explanation::{Note, basis_note, borrowing_notes, effect_note};
 use hcl_deps_semantics::flow::{Effect, Harm, Impact};
 use hcl_deps_semantics::graph::{Graph, NodeId};
-use hcl_deps_semantics::unit::Unit;
-use hcl_deps_semantics::waits::Reason;
+use hcl_deps_semantics::waits::WaitKind;
 use hcl_deps_semantics::wording::counted;
 
 use crate::{Finding, Replacement, Victim};
@@ -14,14 +14,14 @@ use crate::{Finding, Replacement, Victim};
 /// A finding shows this many effects or reads; `explain` lists them all.
 const MAX_SHOWN: usize = 4;
 
-pub(super) fn check(unit: &Unit) -> Vec<Finding> {
-    unit.deferrals.iter().map(|deferral| finding(&unit.graph, deferral)).collect()
+pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
+    semantics.deferrals.iter().map(|deferral| finding(&semantics.graph, deferral)).collect()
 }
 
 fn finding(graph: &Graph, deferral: &Deferral) -> Finding {
     let severity = match (deferral.impact.harmful().next(), deferral.reason()) {
         (Some(_), _) => Severity::Warning,
-        (None, Reason::Reference) => Severity::Hint,
+        (None, WaitKind::Reference) => Severity::Hint,
         (None, _) if deferral.is_gated(graph) || deferral.packs_a_build(graph) => Severity::Hint,
         (None, _) => Severity::Info,
     };
@@ -160,13 +160,13 @@ fn notes(graph: &Graph, deferral: &Deferral) -> Vec<Note> {
 
 /// For each node that suffers `harm`, a finding at the line of the cause, which retells it.
 pub(super) fn retold(
-    unit: &Unit,
+    semantics: &Semantics,
     harm: Harm,
     code: Code,
     consequence: impl Fn(&Effect) -> String,
 ) -> Vec<Finding> {
-    let graph = &unit.graph;
-    let mut causes: Vec<(&Effect, &Deferral)> = (unit.deferrals.iter())
+    let graph = &semantics.graph;
+    let mut causes: Vec<(&Effect, &Deferral)> = (semantics.deferrals.iter())
         .flat_map(|deferral| deferral.impact.of(harm).map(move |effect| (effect, deferral)))
         .collect();
     causes

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use hcl_deps_config::model::dotted_names;
 use hcl_deps_config::project::{Environment, StateInput};
 use hcl_deps_config::state::{Instance, InstanceKey};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evaluation::{Inputs, Keys, given};
 use hcl_deps_semantics::graph::{Graph, NodeId};
-use hcl_deps_semantics::unit::Unit;
 
 use super::environments::variables_behind_instances;
 
@@ -20,7 +20,7 @@ pub(super) struct Departures<'a> {
 
 /// The root with the values that its state was most likely made with: those that are given, and
 /// else the defaults. With several environments, the state may be of any, so nothing is assumed.
-pub(super) fn as_applied(free: &Unit, state: &StateInput) -> Unit {
+pub(super) fn as_applied(free: &Semantics, state: &StateInput) -> Semantics {
     let environment = match &*free.graph.root.setup.environments {
         [only] if only.is_complete => Some(only.clone()),
         automatic @ ([] | [_]) => {
@@ -39,7 +39,7 @@ pub(super) fn as_applied(free: &Unit, state: &StateInput) -> Unit {
 
 /// Since a flag may override any variable, one counts only if it explains some instance in state.
 pub(super) fn departures<'a>(
-    applied: &Unit,
+    applied: &Semantics,
     resource: NodeId,
     instances: &'a [Instance],
 ) -> Departures<'a> {
@@ -63,7 +63,7 @@ pub(super) fn departures<'a>(
 }
 
 /// `path` holds the instance's key in each of `blocks`, outermost first.
-fn stays(applied: &Unit, blocks: &[NodeId], path: &[Option<InstanceKey>]) -> Option<bool> {
+fn stays(applied: &Semantics, blocks: &[NodeId], path: &[Option<InstanceKey>]) -> Option<bool> {
     let mut module = 0;
     for (&block, key) in blocks.iter().zip(path) {
         let group = applied.evaluation.outcome(block).instances.groups.get(module)?;

@@ -2,10 +2,10 @@
 
 use hcl_deps_config::model::{Expr, Index, Item, Reference, Role, is_at_most_one};
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::flow::Listing;
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_semantics::ordering::{KnownPair, Switches, known_pair};
-use hcl_deps_semantics::unit::Unit;
 use hcl_deps_semantics::wording::listed;
 use hcl_deps_syntax::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,18 +16,18 @@ const MAX_NOTES: usize = 5;
 /// How many locals are followed to see that a `count` is a mere switch.
 const MAX_ALIASES: usize = 4;
 
-pub(super) fn check(unit: &Unit) -> Vec<Finding> {
-    let graph = &unit.graph;
-    let mut all = Vec::from_iter(&unit.flow.listings);
+pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
+    let graph = &semantics.graph;
+    let mut all = Vec::from_iter(&semantics.flow.listings);
     all.retain(|Listing { resource, consumer, argument, .. }| {
-        unit.flow.is_live(*resource)
-            && unit.create_first.of(*resource).is_none()
-            && unit.flow.is_live(*consumer)
+        semantics.flow.is_live(*resource)
+            && semantics.create_first.of(*resource).is_none()
+            && semantics.flow.is_live(*consumer)
             && !graph.item(*consumer).ignores_changes_to(argument)
     });
     all.sort_by_key(|listing| (listing.resource, listing.consumer, listing.repeated));
 
-    let mut switches = Switches::new(unit.plan_graph());
+    let mut switches = Switches::new(semantics.plan_graph());
     // One argument often lists many resources, and asking a provider's table takes time.
     let mut answers = FxHashMap::default();
     let mut forces = |consumer: NodeId, argument: &Name| {

@@ -12,10 +12,10 @@
 
 use hcl_deps_config::model::{Kind, Role};
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evaluation::given;
 use hcl_deps_semantics::flow::Presence;
 use hcl_deps_semantics::graph::{Graph, NodeId, ScopeId, Via};
-use hcl_deps_semantics::unit::Unit;
 use hcl_deps_semantics::wording::listed;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -42,7 +42,7 @@ pub fn weighed(free: &Checked, environments: &[Checked]) -> Vec<Finding> {
             (Severity::Warning, None) => {
                 explained += 1;
                 let why = |one: &Checked| {
-                    reason(&free.unit, &one.unit, finding, explained <= MAX_EXPLAINED)
+                    reason(&free.semantics, &one.semantics, finding, explained <= MAX_EXPLAINED)
                 };
                 let reasons = listed(environments.iter().map(why), "and");
                 finding.message += &format!("; the given values rule that out ({reasons})");
@@ -64,7 +64,7 @@ pub fn weighed(free: &Checked, environments: &[Checked]) -> Vec<Finding> {
 }
 
 /// Such as `aws_instance.a has no instances with var.on from terraform.tfvars`. Names no value.
-fn reason(free: &Unit, bound: &Unit, finding: &Finding, names_variables: bool) -> String {
+fn reason(free: &Semantics, bound: &Semantics, finding: &Finding, names_variables: bool) -> String {
     let Some(environment) = &bound.evaluation.inputs.environment else { return String::new() };
     let graph = &free.graph;
     let blocks = if names_variables { involved(free, finding) } else { Vec::new() };
@@ -95,7 +95,7 @@ fn reason(free: &Unit, bound: &Unit, finding: &Finding, names_variables: bool) -
 }
 
 /// The blocks whose values or instances a warning rests on.
-fn involved(free: &Unit, finding: &Finding) -> Vec<NodeId> {
+fn involved(free: &Semantics, finding: &Finding) -> Vec<NodeId> {
     let mut blocks = Vec::from_iter(finding.node);
     let is_about =
         |wait_source| finding.node == Some(wait_source) && finding.code == Code::DeferredRead;

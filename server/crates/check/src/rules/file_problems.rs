@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::graph::Graph;
-use hcl_deps_semantics::unit::Unit;
 use hcl_deps_syntax::{Anchor, ProblemKind};
 use rustc_hash::FxHashSet;
 
 use crate::Finding;
 
-pub(super) fn check(unit: &Unit) -> Vec<Finding> {
-    let graph = &unit.graph;
+pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
+    let graph = &semantics.graph;
     let mut seen = FxHashSet::default();
     let mut findings = Vec::new();
     for (_, scope) in graph.scopes().filter(|(_, scope)| seen.insert(Arc::as_ptr(&scope.module))) {

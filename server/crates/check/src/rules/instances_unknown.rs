@@ -1,23 +1,23 @@
 //! `instances-unknown-at-plan`: a `count` or `for_each` that a plan may not know.
 
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::explanation::basis_note;
 use hcl_deps_semantics::flow::{Harm, Origin, UnknownInput};
 use hcl_deps_semantics::graph::{Graph, NodeId};
-use hcl_deps_semantics::unit::Unit;
 
 use super::deferred_read::retold;
 use crate::Finding;
 
-pub(super) fn check(unit: &Unit) -> Vec<Finding> {
-    let graph = &unit.graph;
+pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
+    let graph = &semantics.graph;
     let mut findings =
-        retold(unit, Harm::InstancesUnknown, Code::InstancesUnknownAtPlan, |effect| {
+        retold(semantics, Harm::InstancesUnknown, Code::InstancesUnknownAtPlan, |effect| {
             let block = graph.address(effect.node);
             format!("which fails the plan because {} of {block} becomes unknown", effect.argument)
         });
     let without_read =
-        unit.flow.unknown_instances().iter().filter(|(_, input)| input.read.is_none());
+        semantics.flow.unknown_instances().iter().filter(|(_, input)| input.read.is_none());
     findings.extend(without_read.filter_map(|(node, input)| by_origin(graph, *node, input)));
     findings
 }

@@ -3,32 +3,32 @@
 use hcl_deps_config::model::Kind;
 use hcl_deps_config::project::Access;
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evidence::{Edits, MatchingResources};
 use hcl_deps_semantics::graph::{Delta, NodeId};
-use hcl_deps_semantics::unit::Unit;
 use hcl_deps_semantics::wording::listed;
 
 use crate::Finding;
 
 pub(super) fn matches(
-    unit: &Unit,
+    semantics: &Semantics,
     earlier: Option<(&MatchingResources, &Delta, &Edits)>,
     keeps_flow: bool,
 ) -> MatchingResources {
-    let graph = &unit.graph;
+    let graph = &semantics.graph;
     if let Some((old, delta, edits)) = earlier.filter(|_| keeps_flow)
         && graph.nodes_of(Kind::Data).all(|lookup| !delta.is_changed(lookup))
     {
         return old.revised(graph, edits);
     }
     let is_own = |node| !matches!(graph.access(node), Access::ReadOnly | Access::Downloaded);
-    let is_plain = |&node: &NodeId| unit.flow.is_live(node) && is_own(node);
+    let is_plain = |&node: &NodeId| semantics.flow.is_live(node) && is_own(node);
     let earlier = earlier.map(|(old, _, edits)| (old, edits));
-    MatchingResources::new(unit, graph.nodes_of(Kind::Data).filter(is_plain), earlier)
+    MatchingResources::new(semantics, graph.nodes_of(Kind::Data).filter(is_plain), earlier)
 }
 
-pub(super) fn check(unit: &Unit, matches: &MatchingResources) -> Vec<Finding> {
-    let (graph, found) = (&unit.graph, matches.substitutions(unit));
+pub(super) fn check(semantics: &Semantics, matches: &MatchingResources) -> Vec<Finding> {
+    let (graph, found) = (&semantics.graph, matches.substitutions(semantics));
     let findings = found.iter().map(|(_, substitution)| {
         let (lookup, resource) = (substitution.lookup, substitution.source.found.resource);
         let (read, managed) = (graph.address(lookup), graph.address(resource));

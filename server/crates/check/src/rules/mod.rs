@@ -24,11 +24,11 @@ use std::sync::Arc;
 
 use hcl_deps_config::project::Access;
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evidence::{Edits, MatchingResources};
 use hcl_deps_semantics::explanation::Note;
 use hcl_deps_semantics::graph::{Delta, Graph, NodeId};
 use hcl_deps_semantics::naming::Mentions;
-use hcl_deps_semantics::unit::Unit;
 use hcl_deps_syntax::FileId;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -37,9 +37,9 @@ use crate::Finding;
 use by_names::CheckedNames;
 pub use environments::weighed;
 
-type Rule = fn(&Unit) -> Vec<Finding>;
+type Rule = fn(&Semantics) -> Vec<Finding>;
 
-/// These may read the structure and the flow of a unit, but no argument and no value. So their
+/// These may read the structure and the flow of a semantics, but no argument and no value. So their
 /// findings outlive any edit that leaves those two alone.
 const RULES: &[Rule] = &[
     deferred_read::check,
@@ -56,23 +56,23 @@ const RULES: &[Rule] = &[
     file_problems::check,
 ];
 
-/// A unit with the findings of `RULES`.
+/// A semantics with the findings of `RULES`.
 #[derive(Debug)]
 pub struct Checked {
-    pub unit: Unit,
+    pub semantics: Semantics,
     pub findings: Arc<[Finding]>,
 }
 
 impl Checked {
-    pub fn new(unit: Unit, earlier: Option<&Self>) -> Self {
+    pub fn new(semantics: Semantics, earlier: Option<&Self>) -> Self {
         let run = || {
             reachable(
-                &unit,
-                RULES.par_iter().with_max_len(1).flat_map_iter(|rule| rule(&unit)).collect(),
+                &semantics,
+                RULES.par_iter().with_max_len(1).flat_map_iter(|rule| rule(&semantics)).collect(),
             )
         };
-        let kept = earlier.filter(|old| old.unit.has_flow_of(&unit));
-        Self { findings: kept.map_or_else(|| run().into(), |old| old.findings.clone()), unit }
+        let kept = earlier.filter(|old| old.semantics.has_flow_of(&semantics));
+        Self { findings: kept.map_or_else(|| run().into(), |old| old.findings.clone()), semantics }
     }
 }
 
@@ -101,25 +101,25 @@ impl CheckedValues {
     }
 
     pub fn new(
-        unit: &Unit,
+        semantics: &Semantics,
         mentions: Mentions,
         earlier: Option<(&Self, &Delta, &Edits)>,
         keeps_flow: bool,
     ) -> Self {
         let kept = earlier.map(|(old, delta, edits)| (&old.matches, delta, edits));
-        let matches = lookup_of_managed::matches(unit, kept, keeps_flow);
-        let names = CheckedNames::new(unit, mentions, Self::kept_names(earlier), keeps_flow);
+        let matches = lookup_of_managed::matches(semantics, kept, keeps_flow);
+        let names = CheckedNames::new(semantics, mentions, Self::kept_names(earlier), keeps_flow);
         let findings = [
-            lookup_of_managed::check(unit, &matches),
-            not_in_state::check(unit),
+            lookup_of_managed::check(semantics, &matches),
+            not_in_state::check(semantics),
             names.findings.to_vec(),
         ];
-        Self { findings: reachable(unit, findings.concat()), matches, names }
+        Self { findings: reachable(semantics, findings.concat()), matches, names }
     }
 }
 
-fn reachable(unit: &Unit, findings: Vec<Finding>) -> Vec<Finding> {
-    let graph = &unit.graph;
+fn reachable(semantics: &Semantics, findings: Vec<Finding>) -> Vec<Finding> {
+    let graph = &semantics.graph;
     let modules = graph.scopes().filter_map(|(_, scope)| scope.directory.as_ref().ok());
     let closed =
         modules.filter(|it| matches!(it.setup.access, Access::Downloaded | Access::ReadOnly));

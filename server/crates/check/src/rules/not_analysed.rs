@@ -1,20 +1,20 @@
 //! `module-not-analysed`: a call whose module was left out, and the limits on expansion.
 
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::graph::{MAX_CALL_DEPTH, MAX_NODES, NodeId, NotAnalysed};
-use hcl_deps_semantics::unit::Unit;
 use hcl_deps_semantics::waits::wait_sources_of;
 
 use crate::Finding;
 
-pub(super) fn check(unit: &Unit) -> Vec<Finding> {
-    let left_out = unit
+pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
+    let left_out = semantics
         .graph
         .scopes()
         .filter_map(|(_, scope)| Some((scope.call?, *scope.directory.as_ref().err()?)));
     let mut findings = Vec::new();
     for (call, reason) in left_out {
-        findings.push(finding(unit, call, reason));
+        findings.push(finding(semantics, call, reason));
         if reason == NotAnalysed::TooLarge {
             break;
         }
@@ -22,8 +22,8 @@ pub(super) fn check(unit: &Unit) -> Vec<Finding> {
     findings
 }
 
-fn finding(unit: &Unit, call: NodeId, reason: NotAnalysed) -> Finding {
-    let graph = &unit.graph;
+fn finding(semantics: &Semantics, call: NodeId, reason: NotAnalysed) -> Finding {
+    let graph = &semantics.graph;
     let (address, item) = (graph.address(call), graph.item(call));
     let init = &*format!("run `hcl-deps get` or `{} get`", graph.engine.command());
     let limit = |message| Finding::new(graph, call, Code::LimitExceeded, Severity::Error, message);
@@ -58,7 +58,7 @@ fn finding(unit: &Unit, call: NodeId, reason: NotAnalysed) -> Finding {
         Finding::new(graph, call, Code::ModuleNotAnalysed, Severity::Hint, message).with_help(help);
     let waiting = wait_sources_of(graph, call)
         .find_map(|wait_source| graph.item(wait_source).depends_on().map(|a| (wait_source, a.at)));
-    let Some((wait_source, depends_on)) = waiting.filter(|_| unit.flow.is_live(call)) else {
+    let Some((wait_source, depends_on)) = waiting.filter(|_| semantics.flow.is_live(call)) else {
         return finding
             .pointing_at(item.meta("source").map_or(item.header(), |source| source.at), "");
     };

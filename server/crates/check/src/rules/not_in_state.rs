@@ -5,20 +5,20 @@ use std::cell::LazyCell;
 use hcl_deps_config::project::StateInput;
 use hcl_deps_config::state::{Instance, State, StateError};
 use hcl_deps_config::{Code, Engine, Severity};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::flow::Presence;
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_semantics::ordering::{CreateFirst, written_flag};
-use hcl_deps_semantics::unit::Unit;
 use hcl_deps_semantics::wording::listed;
 
 use super::departures::{as_applied, departures};
 use crate::Finding;
 
-pub(super) fn check(unit: &Unit) -> Vec<Finding> {
-    let graph = &unit.graph;
+pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
+    let graph = &semantics.graph;
     let Some(input) = &graph.root.setup.state else { return Vec::new() };
     // A block without keys is only ever replaced, which follows the configuration.
-    let mut flagged = unit
+    let mut flagged = semantics
         .create_first
         .resources()
         .filter(|&(node, _)| graph.repeating(node).next().is_some())
@@ -29,9 +29,9 @@ pub(super) fn check(unit: &Unit) -> Vec<Finding> {
     }
     match input.state.get() {
         Ok(state) => {
-            let applied = LazyCell::new(|| as_applied(unit, input));
+            let applied = LazyCell::new(|| as_applied(semantics, input));
             flagged
-                .filter_map(|(node, flag)| finding(unit, &applied, input, state, node, flag))
+                .filter_map(|(node, flag)| finding(semantics, &applied, input, state, node, flag))
                 .collect()
         }
         Err(error) => unreadable(graph, input, error, first).into_iter().collect(),
@@ -39,14 +39,14 @@ pub(super) fn check(unit: &Unit) -> Vec<Finding> {
 }
 
 fn finding(
-    unit: &Unit,
-    applied: &LazyCell<Unit, impl FnOnce() -> Unit>,
+    semantics: &Semantics,
+    applied: &LazyCell<Semantics, impl FnOnce() -> Semantics>,
     input: &StateInput,
     state: &State,
     node: NodeId,
     flag: CreateFirst,
 ) -> Option<Finding> {
-    let graph = &unit.graph;
+    let graph = &semantics.graph;
     let address = graph.address(node);
     let instances = state.instances(&address);
     let unflagged: Vec<_> = instances.iter().filter(|instance| !instance.creates_first).collect();
@@ -86,7 +86,7 @@ fn finding(
         (Severity::Warning, message, help)
     };
     if let CreateFirst::Inherited(declarer) = flag
-        && unit.flow.presence(declarer) != Presence::Always
+        && semantics.flow.presence(declarer) != Presence::Always
     {
         let source = graph.address(declarer);
         help += &format!(

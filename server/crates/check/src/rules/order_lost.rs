@@ -2,32 +2,32 @@
 
 use hcl_deps_config::model::Kind;
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::flow::Presence;
 use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_semantics::order_explanation::{chain_steps, lost_order};
 use hcl_deps_semantics::ordering::{Chain, Chains};
-use hcl_deps_semantics::unit::Unit;
 use hcl_deps_semantics::wording::listed;
 
 use crate::Finding;
 
-pub(super) fn check(unit: &Unit) -> Vec<Finding> {
-    let graph = &unit.graph;
-    let mut chains = Chains::new(unit.plan_graph());
+pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
+    let graph = &semantics.graph;
+    let mut chains = Chains::new(semantics.plan_graph());
     let is_wait_source = |&node: &NodeId| {
         matches!(graph.kind(node), Kind::Resource | Kind::Data | Kind::Call)
-            && unit.flow.is_live(node)
+            && semantics.flow.is_live(node)
     };
     let lost = |dependent| {
         let lost = chains.lost(dependent);
         let first = *lost.first()?;
-        Some(finding(unit, &mut chains, first, &lost))
+        Some(finding(semantics, &mut chains, first, &lost))
     };
     graph.nodes().filter(is_wait_source).filter_map(lost).collect()
 }
 
-fn finding(unit: &Unit, chains: &mut Chains, chain: Chain, lost: &[Chain]) -> Finding {
-    let graph = &unit.graph;
+fn finding(semantics: &Semantics, chains: &mut Chains, chain: Chain, lost: &[Chain]) -> Finding {
+    let graph = &semantics.graph;
     let Chain { first, empty, .. } = chain;
     let entries =
         listed(lost.iter().map(|chain| graph.item(chain.target(graph)).key.to_string()), "and");
@@ -35,11 +35,11 @@ fn finding(unit: &Unit, chains: &mut Chains, chain: Chain, lost: &[Chain]) -> Fi
     if let Some(version) = chains.kept_from(first) {
         help = format!("use Terraform {version} or later, or {help}");
     }
-    let label = match unit.flow.presence(empty) {
+    let label = match semantics.flow.presence(empty) {
         Presence::Never => "the order ends here",
         _ => "the order can end here",
     };
-    let message = lost_order(unit, chains.releases, lost);
+    let message = lost_order(semantics, chains.releases, lost);
     let finding = Finding::new(
         graph,
         first.from,
@@ -47,7 +47,7 @@ fn finding(unit: &Unit, chains: &mut Chains, chain: Chain, lost: &[Chain]) -> Fi
         Severity::Warning,
         message,
     );
-    Finding { related: chain_steps(unit, lost), ..finding }
+    Finding { related: chain_steps(semantics, lost), ..finding }
         .pointing_at(graph.edge_anchor(first.from, first.edge), label)
         .with_help(help)
 }

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use hcl_deps_config::model::{Index, Kind, Reference, Role};
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::graph::{Edge, Graph, Hop, NodeId, Via};
 use hcl_deps_semantics::ordering::is_plumbing;
-use hcl_deps_semantics::unit::Unit;
 use rustc_hash::FxHashMap;
 
 use crate::Finding;
@@ -14,8 +14,8 @@ use crate::Finding;
 /// How many locals, variables and outputs are searched for one block, which keeps the rule linear.
 const MAX_SEARCHED: usize = 500;
 
-pub(super) fn check(unit: &Unit) -> Vec<Finding> {
-    let graph = &unit.graph;
+pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
+    let graph = &semantics.graph;
     let mut findings = Vec::new();
     for dependent in
         graph.nodes().filter(|&node| graph.has_entries(node, &[Kind::Resource, Kind::Data]))

@@ -2,36 +2,38 @@
 //! still uses it. `check` cannot know whether one is coming, so `impact` is where this is loud.
 
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evidence::Terms;
 use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_semantics::naming::{
     Mentions, Use, fixed_name, is_replaced_with, remedy_for_replacement,
 };
-use hcl_deps_semantics::unit::Unit;
 use hcl_deps_semantics::wording::listed;
 
 use crate::Finding;
 
 const MAX_NOTES: usize = 5;
 
-pub(super) fn check(unit: &Unit, terms: &Terms, mentions: &Mentions) -> Vec<Finding> {
-    let graph = &unit.graph;
-    let uses = mentions.uses(unit);
+pub(super) fn check(semantics: &Semantics, terms: &Terms, mentions: &Mentions) -> Vec<Finding> {
+    let graph = &semantics.graph;
+    let uses = mentions.uses(semantics);
     let mut all =
         Vec::from_iter(uses.filter_map(|(user, it)| Some((graph.node_with(it.used)?, user, it))));
-    all.retain(|&(used, user, _)| unit.flow.is_live(used) && !is_replaced_with(graph, user, used));
+    all.retain(|&(used, user, _)| {
+        semantics.flow.is_live(used) && !is_replaced_with(graph, user, used)
+    });
     all.sort_by_key(|&(used, user, _)| (used, user));
-    all.chunk_by(|a, b| a.0 == b.0).filter_map(|uses| judge(unit, terms, uses)).collect()
+    all.chunk_by(|a, b| a.0 == b.0).filter_map(|uses| judge(semantics, terms, uses)).collect()
 }
 
-fn judge(unit: &Unit, terms: &Terms, uses: &[(NodeId, NodeId, &Use)]) -> Option<Finding> {
-    let (graph, &(used, _, first)) = (&unit.graph, uses.first()?);
+fn judge(semantics: &Semantics, terms: &Terms, uses: &[(NodeId, NodeId, &Use)]) -> Option<Finding> {
+    let (graph, &(used, _, first)) = (&semantics.graph, uses.first()?);
     // A resource that cannot be destroyed fails its plan, and so never gets this far.
     if graph.item(used).prevents_destroy() {
         return None;
     }
     let (address, name) = (graph.address(used), fixed_name(terms, used));
-    let creates_first = unit.create_first.of(used).is_some();
+    let creates_first = semantics.create_first.of(used).is_some();
     let (message, label) = match creates_first {
         true => {
             name?;

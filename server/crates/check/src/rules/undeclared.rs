@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hcl_deps_config::model::{Item, Key, Kind, Module, dotted_names, split_target};
 use hcl_deps_config::{Code, Severity};
-use hcl_deps_semantics::unit::Unit;
+use hcl_deps_semantics::Semantics;
 use hcl_deps_syntax::{Anchor, ExprKind};
 use rustc_hash::FxHashSet;
 
@@ -17,8 +17,8 @@ const MAX_SLIPS: usize = 2;
 /// What the language itself provides, and `action`, whose blocks are no items.
 const KEYWORDS: [&str; 7] = ["action", "count", "each", "path", "self", "terraform", "tofu"];
 
-pub(super) fn check(unit: &Unit) -> Vec<Finding> {
-    let graph = &unit.graph;
+pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
+    let graph = &semantics.graph;
     let mut seen = FxHashSet::default();
     let mut findings = Vec::new();
     for (id, scope) in graph.scopes().filter(|(_, scope)| seen.insert(Arc::as_ptr(&scope.module))) {

@@ -55,7 +55,7 @@ use hcl_deps_config::Code;
 use hcl_deps_semantics::deferral::Deferral;
 use hcl_deps_semantics::evidence::matching_resources;
 use hcl_deps_semantics::graph::NodeId;
-use hcl_deps_semantics::waits::Reason;
+use hcl_deps_semantics::waits::WaitKind;
 
 use super::verify::verified;
 use super::{Draft, Fix, Form, Proposal, Refusal, Repeat, Safety};
@@ -95,7 +95,7 @@ pub(super) fn of_wait<'a>(
         let is_harmful = deferral.impact.harmful().next().is_some();
         !deferral.is_gated(&root.graph)
             && !deferral.packs_a_build(&root.graph)
-            && (is_harmful || deferral.reason() == Reason::DependsOn)
+            && (is_harmful || deferral.reason() == WaitKind::DependsOn)
     };
     if root.deferral(wait_source).filter(is_open).is_none() {
         return Vec::new();

@@ -7,7 +7,7 @@ use hcl_deps_config::model::{Item, Kind};
 use hcl_deps_config::project::{Access, SourceFile};
 use hcl_deps_semantics::evidence::{Terms, path_from};
 use hcl_deps_semantics::graph::{Graph, NodeId};
-use hcl_deps_semantics::waits::Reason;
+use hcl_deps_semantics::waits::WaitKind;
 
 use crate::{Refusal, edit, refuse};
 
@@ -103,7 +103,7 @@ impl<'a> Site<'a> {
         if graph.item(wait_source).is_in_check {
             refuse!("a lookup in a check block is meant to see every change");
         }
-        if self.root.deferral(wait_source).is_some_and(|it| it.reason() == Reason::Condition) {
+        if self.root.deferral(wait_source).is_some_and(|it| it.reason() == WaitKind::Condition) {
             self.check_unconditional(wait_source)?;
         }
         self.check_whole()?;

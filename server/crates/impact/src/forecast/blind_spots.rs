@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 use super::chains::Chains;
 use super::report::{BlindSpot, Prediction, Spot};
 use super::written::{all_of, first_edited};
-use crate::simulation::{Action, Plan, Reason, World, changed_arguments};
+use crate::simulation::{Action, Plan, Reason, SimulatedState, changed_arguments};
 
 const LOCK_FILE: &str = ".terraform.lock.hcl";
 
@@ -136,7 +136,11 @@ pub(super) fn of_plan(plan: &Plan, chains: &Chains, predictions: &[Prediction]) 
 }
 
 /// A provider that connects elsewhere, or a block that picks another one.
-fn other_provider(applied: &World, now: &World, node: NodeId) -> Option<BlindSpot> {
+fn other_provider(
+    applied: &SimulatedState,
+    now: &SimulatedState,
+    node: NodeId,
+) -> Option<BlindSpot> {
     let graph = &now.graph;
     let kind = graph.kind(node);
     (kind == Kind::Provider

@@ -155,7 +155,7 @@ impl<'a> Chains<'a> {
             Reason::Instances => {
                 let blocks = tracer.with_calls(block).into_iter().rev();
                 let switches = blocks.map(|one| (one, Part::Switch));
-                switches.filter(|(one, part)| differs(tracer.worlds(), *one, part)).collect()
+                switches.filter(|(one, part)| differs(tracer.states(), *one, part)).collect()
             }
             Reason::Error(_) if graph.kind(now).has_type() => {
                 vec![(block, Part::Switch), (block, Part::Argument(String::new()))]

@@ -16,7 +16,7 @@ use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_semantics::ordering::{KnownPair, known_pair, pairs_of_consumer};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::simulation::{Change, Plan, Slot, World};
+use crate::simulation::{Change, Plan, SimulatedState, Slot};
 
 /// The attributes by which the arguments of the known pairs refer to an object.
 const HANDLES: &[&str] = &["id", "arn", "name", "self_link"];
@@ -32,14 +32,18 @@ pub(super) struct Holders(FxHashMap<u64, Vec<Holder>>);
 
 impl Holders {
     /// `updates` are of instances that are not also replaced.
-    pub fn new<'a>(plan: &Plan, old: &World, updates: impl Iterator<Item = &'a Change>) -> Self {
+    pub fn new<'a>(
+        plan: &Plan,
+        old: &SimulatedState,
+        updates: impl Iterator<Item = &'a Change>,
+    ) -> Self {
         let mut holders = FxHashMap::<u64, Vec<Holder>>::default();
         for update in updates.filter(|it| it.slot.condition.is_none()) {
             let Some((applied, present)) = update.applied.zip(update.node) else { continue };
             for pair in pairs_of_consumer(&old.graph.item(applied).key.type_name) {
                 let [before, after] =
-                    [(old, applied), (&plan.now, present)].map(|(world, node)| {
-                        let arguments = world.arguments_at(node, &update.slot);
+                    [(old, applied), (&plan.now, present)].map(|(state, node)| {
+                        let arguments = state.arguments_at(node, &update.slot);
                         arguments.map(|arguments| held(arguments, pair)).unwrap_or_default()
                     });
                 for &released in before.difference(&after) {
@@ -54,7 +58,7 @@ impl Holders {
     /// is destroyed.
     pub fn of<'a>(
         &self,
-        old: &World,
+        old: &SimulatedState,
         used: NodeId,
         gone: impl Iterator<Item = &'a Slot>,
     ) -> Vec<NodeId> {

@@ -42,11 +42,11 @@ impl<'a> InUse<'a> {
         Self { plan, users, flags, holders, applied_flags }
     }
 
-    /// `speaker` stands for `all` the changes of one action to one block.
-    pub fn obstacle(&self, speaker: &Change, all: &[ChangeId]) -> Option<Obstacle> {
-        match speaker.action {
-            Action::Replace => self.to_replacement(speaker),
-            Action::Destroy => self.to_removal(speaker.applied?, all),
+    /// `representative` stands for `all` the changes of one action to one block.
+    pub fn obstacle(&self, representative: &Change, all: &[ChangeId]) -> Option<Obstacle> {
+        match representative.action {
+            Action::Replace => self.to_replacement(representative),
+            Action::Destroy => self.to_removal(representative.applied?, all),
             _ => None,
         }
     }
@@ -115,8 +115,8 @@ impl<'a> InUse<'a> {
             return false;
         };
         let has_same = |name: &str| {
-            let [was, is] = [(old, applied), (&self.plan.now, node)].map(|(world, node)| {
-                world.arguments_at(node, &change.slot).map(|arguments| {
+            let [was, is] = [(old, applied), (&self.plan.now, node)].map(|(state, node)| {
+                state.arguments_at(node, &change.slot).map(|arguments| {
                     arguments
                         .shape
                         .collection()

@@ -23,13 +23,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use hcl_deps_config::project::{Directory, Environment, Project};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::graph::{Delta, Graph, NodeId};
-use hcl_deps_semantics::unit::Unit;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use crate::simulation::Action;
-use crate::simulation::{Plan, World};
+use crate::simulation::{Plan, SimulatedState};
 use chains::Chains;
 pub use report::{BlindSpot, Forecast, Prediction, Remedy, Spot, Stage};
 use root::AppliedRoot;
@@ -136,12 +136,13 @@ fn deleted_root(graph: &Graph) -> Option<Forecast> {
 
 /// What follows if a resource is replaced, or if a variable, local or output gets another value.
 /// The root's variables are free, so it holds for any way to run the root.
-pub fn following_from(unit: &Unit, node: NodeId) -> Vec<Prediction> {
-    let (graph, data_files) = (&unit.graph, &unit.evaluation.inputs.data_files);
-    let applied = World::applied(graph.clone(), Environment::default(), data_files.clone());
+pub fn following_from(semantics: &Semantics, node: NodeId) -> Vec<Prediction> {
+    let (graph, data_files) = (&semantics.graph, &semantics.evaluation.inputs.data_files);
+    let applied =
+        SimulatedState::applied(graph.clone(), Environment::default(), data_files.clone());
     let plan = Plan::new(
         Some((&applied, &Delta::new(graph, graph))),
-        (graph, &unit.waits),
+        (graph, &semantics.waits),
         Environment::default(),
         data_files.clone(),
         Some(node),

@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 use super::parts::{Pair, Part, differs, is_input, read_by, text_of};
 use super::report::{Spot, Stage};
 use super::written::{Written, edited_part, first_edited, narrowed};
-use crate::simulation::World;
+use crate::simulation::SimulatedState;
 
 /// The search gives up after this many values.
 const MAX_VISITS: usize = 2_000;
@@ -32,14 +32,14 @@ pub(super) struct Origin {
 }
 
 pub(super) struct Tracer<'a> {
-    pub applied: &'a World,
-    pub now: &'a World,
+    pub applied: &'a SimulatedState,
+    pub now: &'a SimulatedState,
     /// Its value is taken to be edited.
     pub supposed: Option<NodeId>,
 }
 
 impl Tracer<'_> {
-    pub fn worlds(&self) -> [&World; 2] {
+    pub fn states(&self) -> [&SimulatedState; 2] {
         [self.applied, self.now]
     }
 
@@ -64,8 +64,8 @@ impl Tracer<'_> {
                         .collect(),
                 });
             }
-            for next in read_by(self.worlds(), pair, &part) {
-                if !seen.contains(&next) && differs(self.worlds(), next.0, &next.1) {
+            for next in read_by(self.states(), pair, &part) {
+                if !seen.contains(&next) && differs(self.states(), next.0, &next.1) {
                     seen.insert(next.clone());
                     pending.push_back(visits.len());
                     visits.push((next, Some(index)));
@@ -138,7 +138,10 @@ impl Tracer<'_> {
     fn edited_input(&self, node: NodeId, part: &Part) -> Option<(Spot, &'static str)> {
         let graph = &self.now.graph;
         let (Part::Value(path), true) = (part, is_input(graph, node)) else { return None };
-        let given = |world: &'_ World| match world.environment.given(&graph.item(node).key.name)? {
+        let given = |state: &'_ SimulatedState| match state
+            .environment
+            .given(&graph.item(node).key.name)?
+        {
             (source, Given::Expression(expr)) => Some((
                 source.path.clone()?,
                 source.line_of(expr.at),

@@ -7,7 +7,7 @@ use hcl_deps_syntax::{Anchor, ExprKind, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::written::{self, Written, narrowed};
-use crate::simulation::{Slot, World};
+use crate::simulation::{SimulatedState, Slot};
 
 /// A node of the present version, and its counterpart in the applied one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,7 +27,11 @@ pub(super) enum Part {
 }
 
 /// What the text of a part refers to.
-pub(super) fn read_by([applied, now]: [&World; 2], pair: Pair, part: &Part) -> Vec<(Pair, Part)> {
+pub(super) fn read_by(
+    [applied, now]: [&SimulatedState; 2],
+    pair: Pair,
+    part: &Part,
+) -> Vec<(Pair, Part)> {
     let (old, new) = (&applied.graph, &now.graph);
     let (owner, text) = text_of(new, now, pair.now, part);
     let before = pair.before.map(|node| text_of(old, applied, node, part).0);
@@ -101,7 +105,11 @@ fn parts_of(
     found.push((target, Part::Switch));
 }
 
-pub(super) fn differs([old, new]: [&World; 2], Pair { now, before }: Pair, part: &Part) -> bool {
+pub(super) fn differs(
+    [old, new]: [&SimulatedState; 2],
+    Pair { now, before }: Pair,
+    part: &Part,
+) -> bool {
     let Some(before) = before else { return true };
     let field = |value: &Value, name: &str| match value.shape.collection() {
         Some(all) => {
@@ -115,12 +123,13 @@ pub(super) fn differs([old, new]: [&World; 2], Pair { now, before }: Pair, part:
                 && keys_and_values(old, before) != keys_and_values(new, now)
         }
         Part::Value(path) => {
-            let values = |world: &'_ World, node| {
+            let values = |state: &'_ SimulatedState, node| {
                 let at_path =
                     |one: &Value| path.iter().fold(one.clone(), |it, name| field(&it, name));
-                Vec::from_iter(world.outcome(node).values.iter().map(at_path))
+                Vec::from_iter(state.outcome(node).values.iter().map(at_path))
             };
-            let modules = |world: &World, node| world.modules(world.graph.scope_of(node)).to_vec();
+            let modules =
+                |state: &SimulatedState, node| state.modules(state.graph.scope_of(node)).to_vec();
             any_differs(
                 (&modules(old, before), values(old, before)),
                 (&modules(new, now), values(new, now)),
@@ -128,9 +137,9 @@ pub(super) fn differs([old, new]: [&World; 2], Pair { now, before }: Pair, part:
         }
         Part::Argument(path) => {
             let first = path.split('.').next().filter(|name| !name.is_empty());
-            let values = |world: &World, node| {
+            let values = |state: &SimulatedState, node| {
                 let part = |one: &Value| first.map_or_else(|| one.clone(), |name| field(one, name));
-                Vec::from_iter(world.arguments(node).iter().map(part))
+                Vec::from_iter(state.arguments(node).iter().map(part))
             };
             any_differs(
                 (old.slots(before), values(old, before)),
@@ -142,16 +151,16 @@ pub(super) fn differs([old, new]: [&World; 2], Pair { now, before }: Pair, part:
 
 /// The distinct keys of a block's instances, with what `each` or `count` holds in them.
 fn keys_and_values(
-    world: &World,
+    state: &SimulatedState,
     block: NodeId,
 ) -> FxHashSet<(hcl_deps_eval::NodeKey, Option<u64>)> {
-    let instances = &world.outcome(block).instances;
+    let instances = &state.outcome(block).instances;
     let describe = |(slot, instance): (&Slot, &hcl_deps_semantics::evaluation::Instance)| {
         let own = (slot.address.subscript(), instances.groups[instance.group].symbol);
         let value = instance.binding.as_ref().map(|(_, value)| value.identity());
         (hcl_deps_eval::NodeKey::default().child(own), value)
     };
-    world.slots(block).iter().zip(&instances.all).map(describe).collect()
+    state.slots(block).iter().zip(&instances.all).map(describe).collect()
 }
 
 /// Compares the instances that both versions have, and the first of the others, which may have moved.
@@ -175,14 +184,14 @@ pub(super) fn is_input(graph: &Graph, node: NodeId) -> bool {
     graph.kind(node) == Kind::Variable && graph.scope_of(node) == ScopeId::ROOT
 }
 
-fn written_value<'a>(graph: &'a Graph, world: &World, node: NodeId) -> Option<&'a Expr> {
-    text_of(graph, world, node, &Part::Value(Vec::new())).1.first().map(|first| first.value)
+fn written_value<'a>(graph: &'a Graph, state: &SimulatedState, node: NodeId) -> Option<&'a Expr> {
+    text_of(graph, state, node, &Part::Value(Vec::new())).1.first().map(|first| first.value)
 }
 
 /// The text of a part, and the block that it stands in, which for a variable may be the call.
 pub(super) fn text_of<'a>(
     graph: &'a Graph,
-    world: &World,
+    state: &SimulatedState,
     node: NodeId,
     part: &Part,
 ) -> (NodeId, Vec<Written<'a>>) {
@@ -199,7 +208,7 @@ pub(super) fn text_of<'a>(
     };
     let call = graph.enclosing_calls(node).next().filter(|_| item.key.kind == Kind::Variable);
     let passed = call.and_then(|call| graph.item(call).body().attribute(&item.key.name));
-    let is_given = is_input(graph, node) && world.environment.given(&item.key.name).is_some();
+    let is_given = is_input(graph, node) && state.environment.given(&item.key.name).is_some();
     let own = |name| item.meta(name).filter(|_| name != "default" || !is_given);
     let value = passed.or(item.definition()).or_else(|| own("value")).or_else(|| own("default"));
     let value = value.map(whole).map(|one| {

@@ -43,13 +43,18 @@ pub(super) fn predictions(plan: &Plan, chains: &mut Chains) -> Vec<Prediction> {
         changes.filter_map(|change| change.node).collect()
     };
     let (growing, shrinking) = (blocks_with(Action::Create), blocks_with(Action::Destroy));
-    let teller =
-        Teller { plan, renames: Renames::of(plan), in_use: InUse::new(plan), growing, shrinking };
-    let tell = |((_, address), ids): (_, Vec<_>)| teller.prediction(chains, address, &ids);
+    let predictor = Predictor {
+        plan,
+        renames: Renames::of(plan),
+        in_use: InUse::new(plan),
+        growing,
+        shrinking,
+    };
+    let tell = |((_, address), ids): (_, Vec<_>)| predictor.prediction(chains, address, &ids);
     by_block.into_iter().map(tell).collect()
 }
 
-struct Teller<'a> {
+struct Predictor<'a> {
     plan: &'a Plan<'a>,
     renames: Renames,
     in_use: InUse<'a>,
@@ -58,7 +63,7 @@ struct Teller<'a> {
     shrinking: FxHashSet<NodeId>,
 }
 
-impl Teller<'_> {
+impl Predictor<'_> {
     fn prediction(&self, chains: &mut Chains, address: String, ids: &[ChangeId]) -> Prediction {
         let (graph, changes) = (&self.plan.now.graph, &self.plan.changes);
         // The instance that makes the strongest case speaks for the block.

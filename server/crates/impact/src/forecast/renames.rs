@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::report::Remedy;
 use super::written;
-use crate::simulation::{Action, Plan, World};
+use crate::simulation::{Action, Plan, SimulatedState};
 
 /// More deleted or added blocks of one type are not compared with each other.
 const MAX_CANDIDATES: usize = 200;
@@ -91,13 +91,13 @@ fn type_of(graph: &Graph, node: NodeId) -> String {
 
 /// The pairs in which each block is more like the other than any third, and like it at all.
 fn likely_pairs(
-    old: &World,
-    new: &World,
+    old: &SimulatedState,
+    new: &SimulatedState,
     gone: &[NodeId],
     come: &[NodeId],
 ) -> Vec<(NodeId, NodeId)> {
     let traits =
-        |world, nodes: &[NodeId]| Vec::from_iter(nodes.iter().map(|&it| traits(world, it)));
+        |state, nodes: &[NodeId]| Vec::from_iter(nodes.iter().map(|&it| traits(state, it)));
     let (olds, news) = (traits(old, gone), traits(new, come));
     let likeness = |a: usize, b: usize| {
         let (own, other) = (&olds[a], &news[b]);
@@ -132,18 +132,18 @@ struct Trait {
     value: Option<u64>,
 }
 
-fn traits(world: &World, block: NodeId) -> Vec<Trait> {
-    let first = world.arguments(block).first().and_then(|object| object.shape.collection());
+fn traits(state: &SimulatedState, block: NodeId) -> Vec<Trait> {
+    let first = state.arguments(block).first().and_then(|object| object.shape.collection());
     let describe = |one: written::Written| Trait {
         value: first.and_then(|all| all.field(&one.path)).map(|value| value.identity()),
         text: one.value.to_string(),
         name: one.path,
     };
-    written::argument(world.graph.item(block), "").into_iter().map(describe).collect()
+    written::argument(state.graph.item(block), "").into_iter().map(describe).collect()
 }
 
 /// A resource that would be replaced anyway, as one of another name is, gains nothing by a move.
-fn keeps_identity(old: &World, from: NodeId, new: &World, to: NodeId) -> bool {
+fn keeps_identity(old: &SimulatedState, from: NodeId, new: &SimulatedState, to: NodeId) -> bool {
     let Some((applied, given)) = old.arguments(from).first().zip(new.arguments(to).first()) else {
         return true;
     };

@@ -15,41 +15,44 @@ use super::blind_spots;
 use super::chains::Chains;
 use super::named_files::{self, named_files};
 use super::report::{BlindSpot, Forecast, Prediction, Spot, Stage};
-use crate::simulation::{Action, Plan, World};
+use crate::simulation::{Action, Plan, SimulatedState};
 
 /// A root of the applied version.
 pub(super) struct AppliedRoot {
     pub graph: Graph,
     pub data_files: Arc<dyn DataFiles>,
     /// Those that were needed so far.
-    worlds: Mutex<Vec<Arc<World>>>,
+    states: Mutex<Vec<Arc<SimulatedState>>>,
 }
 
 impl AppliedRoot {
     pub fn new(graph: Graph, data_files: Arc<dyn DataFiles>) -> Self {
-        Self { graph, data_files, worlds: Mutex::default() }
+        Self { graph, data_files, states: Mutex::default() }
     }
 
     /// The applied counterpart of an environment. One that the settings have only just named is
     /// taken to have had the same values.
-    fn world(&self, now: &Environment) -> Arc<World> {
+    fn state(&self, now: &Environment) -> Arc<SimulatedState> {
         let namesake = self.graph.root.setup.environments.iter().find(|it| it.name == now.name);
         let environment = match namesake {
             Some(old) => Environment { is_complete: now.is_complete, ..old.clone() },
             None if now.name.is_some() => now.clone(),
             None => Environment { is_complete: now.is_complete, ..Environment::default() },
         };
-        let worlds = || self.worlds.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = worlds().iter().find(|world| world.environment == environment).cloned();
+        let states = || self.states.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = states().iter().find(|state| state.environment == environment).cloned();
         known.unwrap_or_else(|| {
-            let world =
-                Arc::new(World::applied(self.graph.clone(), environment, self.data_files.clone()));
-            let is_rival = |old: &World| {
+            let state = Arc::new(SimulatedState::applied(
+                self.graph.clone(),
+                environment,
+                self.data_files.clone(),
+            ));
+            let is_rival = |old: &SimulatedState| {
                 (&old.environment.name, old.environment.is_complete) == (&now.name, now.is_complete)
             };
-            worlds().retain(|old| !is_rival(old));
-            worlds().push(world.clone());
-            world
+            states().retain(|old| !is_rival(old));
+            states().push(state.clone());
+            state
         })
     }
 }
@@ -80,8 +83,8 @@ pub(super) fn forecast(
     }
     let waits = Waits::new(graph);
     let mut plan = |environment: Environment| {
-        let world = applied.map(|old| old.world(&environment));
-        let applied = world.as_deref().zip(delta.as_ref());
+        let state = applied.map(|old| old.state(&environment));
+        let applied = state.as_deref().zip(delta.as_ref());
         let plan = Plan::new(applied, (graph, &waits), environment, data_files.clone(), None);
         unread.retain(|file| {
             !(plan.applied.into_iter().chain([&plan.now])).any(|it| it.has_read(file.path))

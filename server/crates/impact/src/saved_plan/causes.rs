@@ -12,7 +12,7 @@ use hcl_deps_semantics::wording::{counted, listed};
 use hcl_deps_syntax::Anchor;
 
 use super::planned::{ChangeId, Changes};
-use super::reasons::Reason;
+use super::reasons::Explanation;
 use crate::forecast::{Action, Remedy};
 
 /// Addresses here carry their instance keys, as the plan prints them.
@@ -33,14 +33,14 @@ pub struct PlanCause {
 
 struct Tracer<'a> {
     changes: &'a Changes<'a>,
-    reasons: &'a [Vec<Reason>],
+    reasons: &'a [Vec<Explanation>],
     /// For each change, those that follow from it, with the reason by which they do.
-    followers: Vec<Vec<(ChangeId, &'a Reason)>>,
+    followers: Vec<Vec<(ChangeId, &'a Explanation)>>,
 }
 
-pub(super) fn of_reads(changes: &Changes, reasons: &[Vec<Reason>]) -> Vec<PlanCause> {
+pub(super) fn of_reads(changes: &Changes, reasons: &[Vec<Explanation>]) -> Vec<PlanCause> {
     let mut followers = vec![Vec::new(); reasons.len()];
-    let mut by_block = BTreeMap::<NodeId, (&Reason, BTreeSet<ChangeId>)>::new();
+    let mut by_block = BTreeMap::<NodeId, (&Explanation, BTreeSet<ChangeId>)>::new();
     for (id, (planned, reasons)) in changes.all.iter().zip(reasons).enumerate() {
         let has_waits = reasons.iter().any(|reason| reason.wait.is_some());
         for reason in reasons {
@@ -71,7 +71,7 @@ impl Tracer<'_> {
     fn cause(
         &self,
         block: NodeId,
-        reason: &Reason,
+        reason: &Explanation,
         reads: BTreeSet<ChangeId>,
     ) -> Option<PlanCause> {
         let mut cause = self.opening(block, reason);
@@ -103,7 +103,7 @@ impl Tracer<'_> {
     }
 
     /// The reads and all that follows from them, in the order in which it does.
-    fn with_followers(&self, mut seen: BTreeSet<ChangeId>) -> Vec<(ChangeId, &Reason)> {
+    fn with_followers(&self, mut seen: BTreeSet<ChangeId>) -> Vec<(ChangeId, &Explanation)> {
         let mut reached = Vec::from_iter(seen.iter().map(|&id| (id, &self.reasons[id][0])));
         let mut done = 0;
         while let Some(&(id, _)) = reached.get(done) {
@@ -113,7 +113,7 @@ impl Tracer<'_> {
         reached
     }
 
-    fn opening(&self, block: NodeId, reason: &Reason) -> PlanCause {
+    fn opening(&self, block: NodeId, reason: &Explanation) -> PlanCause {
         let graph = &self.changes.root.graph;
         let triggers = reason.upstream.iter().map(|&id| &self.changes.all[id]);
         let triggers = triggers.flat_map(|planned| {

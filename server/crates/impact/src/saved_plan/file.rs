@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::forecast::Action;
 
 #[derive(Debug, Deserialize)]
-pub struct Plan {
+pub struct SavedPlan {
     #[serde(default)]
     pub(super) resource_changes: Vec<ResourceChange>,
     /// What has changed outside the engine since the last apply.
@@ -93,7 +93,7 @@ pub enum PlanError {
     Malformed(usize, usize),
 }
 
-impl Plan {
+impl SavedPlan {
     /// JSON must be in UTF-8, without a byte order mark.
     pub fn parse(bytes: &[u8]) -> Result<Self, PlanError> {
         if bytes.starts_with(b"PK") {

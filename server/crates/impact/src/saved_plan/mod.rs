@@ -27,7 +27,7 @@ use hcl_deps_config::project::Project;
 
 use crate::forecast::{Action, Forecast};
 pub use causes::PlanCause;
-pub use file::{Plan, PlanError};
+pub use file::{PlanError, SavedPlan};
 use planned::Changes;
 
 #[derive(Debug)]
@@ -42,7 +42,7 @@ pub struct PlanExplanation {
     pub other_replacements: Vec<String>,
 }
 
-pub fn explain_plan(project: &Project, root: &Root, plan: &Plan) -> PlanExplanation {
+pub fn explain_plan(project: &Project, root: &Root, plan: &SavedPlan) -> PlanExplanation {
     let changes = Changes::new(project, root, plan);
     let reasons = reasons::of_all(&changes);
     let causes = causes::of_reads(&changes, &reasons);

@@ -6,7 +6,7 @@ use hcl_deps_config::project::Project;
 use hcl_deps_semantics::graph::{Graph, NodeId, without_keys};
 use rustc_hash::FxHashMap;
 
-use super::file::{Plan, ResourceChange};
+use super::file::{ResourceChange, SavedPlan};
 use crate::forecast::{Action, Spot};
 
 /// The instances of one block to which the same happens, for the same reason.
@@ -33,7 +33,7 @@ pub(super) type ChangeId = usize;
 
 pub(super) struct Changes<'a> {
     pub root: &'a Root,
-    pub plan: &'a Plan,
+    pub plan: &'a SavedPlan,
     pub all: Vec<Planned<'a>>,
     /// What is missing from a module counts for the end of its call, as it does in the engines.
     by_node: FxHashMap<NodeId, Vec<ChangeId>>,
@@ -43,7 +43,7 @@ pub(super) struct Changes<'a> {
 }
 
 impl<'a> Changes<'a> {
-    pub fn new(project: &Project, root: &'a Root, plan: &'a Plan) -> Self {
+    pub fn new(project: &Project, root: &'a Root, plan: &'a SavedPlan) -> Self {
         let graph = &root.graph;
         let (mut all, mut id_of) = (Vec::<Planned>::new(), FxHashMap::default());
         let mut by_node = FxHashMap::<NodeId, Vec<ChangeId>>::default();

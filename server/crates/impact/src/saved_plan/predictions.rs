@@ -6,11 +6,12 @@ use hcl_deps_semantics::wording::{counted, listed};
 use rustc_hash::FxHashSet;
 
 use super::planned::{ChangeId, Changes, Home, Planned};
-use super::reasons::Reason;
+use super::reasons::Explanation;
 use crate::forecast::{Action, BlindSpot, Forecast, Prediction, Remedy, Spot, Stage};
 
-pub(super) fn forecast(changes: &Changes, reasons: &[Vec<Reason>]) -> Forecast {
-    let stages = |(planned, reasons): (&Planned, &Vec<Reason>)| stages(changes, planned, reasons);
+pub(super) fn forecast(changes: &Changes, reasons: &[Vec<Explanation>]) -> Forecast {
+    let stages =
+        |(planned, reasons): (&Planned, &Vec<Explanation>)| stages(changes, planned, reasons);
     let stages = Vec::from_iter(changes.all.iter().zip(reasons).map(stages));
     let lineages = Vec::from_iter((0..reasons.len()).map(|id| lineage(reasons, id)));
     let replacements = (0..reasons.len()).filter(|&id| changes.all[id].action == Action::Replace);
@@ -56,7 +57,7 @@ pub(super) fn forecast(changes: &Changes, reasons: &[Vec<Reason>]) -> Forecast {
 }
 
 /// A change, the one that it mainly follows from, and so on back to the first.
-fn lineage(reasons: &[Vec<Reason>], id: ChangeId) -> Vec<ChangeId> {
+fn lineage(reasons: &[Vec<Explanation>], id: ChangeId) -> Vec<ChangeId> {
     // A plan of another configuration may lead in a circle.
     let mut seen = FxHashSet::default();
     let earlier = |&id: &ChangeId| reasons[id][0].upstream.first().copied();
@@ -65,7 +66,7 @@ fn lineage(reasons: &[Vec<Reason>], id: ChangeId) -> Vec<ChangeId> {
 
 /// These changes, and all that any of their reasons lead back to.
 fn with_upstream(
-    reasons: &[Vec<Reason>],
+    reasons: &[Vec<Explanation>],
     ids: impl Iterator<Item = ChangeId>,
 ) -> FxHashSet<ChangeId> {
     let mut pending = Vec::from_iter(ids);
@@ -78,7 +79,7 @@ fn with_upstream(
 }
 
 /// From just after the change that it mainly follows from, to the change itself.
-fn stages(changes: &Changes, planned: &Planned, reasons: &[Reason]) -> Vec<Stage> {
+fn stages(changes: &Changes, planned: &Planned, reasons: &[Explanation]) -> Vec<Stage> {
     let (graph, reason) = (&changes.root.graph, &reasons[0]);
     let own = planned.home.node(graph);
     // The last stage tells the block's own argument, and nobody wrote that a module holds a block.
@@ -104,7 +105,7 @@ fn stages(changes: &Changes, planned: &Planned, reasons: &[Reason]) -> Vec<Stage
     stages.chain([last]).collect()
 }
 
-fn message(planned: &Planned, reasons: &[Reason]) -> String {
+fn message(planned: &Planned, reasons: &[Explanation]) -> String {
     let mut subject = match planned.instances.len() {
         1 => planned.address.clone(),
         count => format!("{} of {}", counted(count, "instance"), planned.address),

@@ -21,7 +21,7 @@ use crate::forecast::{Action, Remedy};
 const NAMED: usize = 8;
 
 #[derive(Default)]
-pub(super) struct Reason {
+pub(super) struct Explanation {
     /// What follows `because`.
     pub text: String,
     pub argument: Option<String>,
@@ -40,7 +40,7 @@ pub(super) struct Reason {
     pub remedy: Option<Remedy>,
 }
 
-impl Reason {
+impl Explanation {
     fn plain(text: &str) -> Self {
         Self { text: text.to_owned(), ..Self::default() }
     }
@@ -59,7 +59,7 @@ impl Reason {
 }
 
 /// For each change at least one. The first is the one to tell in full.
-pub(super) fn of_all(changes: &Changes) -> Vec<Vec<Reason>> {
+pub(super) fn of_all(changes: &Changes) -> Vec<Vec<Explanation>> {
     let mut finder = Finder { changes, fired: FxHashMap::default() };
     changes.all.iter().enumerate().map(|(id, planned)| finder.reasons(id, planned)).collect()
 }
@@ -71,7 +71,7 @@ struct Finder<'a> {
 }
 
 impl<'a> Finder<'a> {
-    fn reasons(&mut self, id: ChangeId, planned: &'a Planned) -> Vec<Reason> {
+    fn reasons(&mut self, id: ChangeId, planned: &'a Planned) -> Vec<Explanation> {
         let changes = self.changes;
         let mut reasons = match planned.action {
             Action::Defer => return self.of_read(id, planned),
@@ -79,20 +79,28 @@ impl<'a> Finder<'a> {
             Action::Update => self.of_arguments(id, planned, ResourceChange::differs, false),
             Action::Destroy => {
                 let (text, at) = why_destroyed(changes, planned);
-                vec![Reason { at, remedy: rename(changes, planned), ..Reason::asked_for(text) }]
+                vec![Explanation {
+                    at,
+                    remedy: rename(changes, planned),
+                    ..Explanation::asked_for(text)
+                }]
             }
             Action::Create if changes.drift(planned).next().is_some() => {
-                vec![Reason::plain("the object was deleted outside this configuration")]
+                vec![Explanation::plain("the object was deleted outside this configuration")]
             }
             Action::Create => {
-                let reason = Reason::asked_for("it is not in the state yet");
-                vec![Reason { remedy: rename(changes, planned), ..reason }]
+                let reason = Explanation::asked_for("it is not in the state yet");
+                vec![Explanation { remedy: rename(changes, planned), ..reason }]
             }
-            Action::Forget => vec![Reason::asked_for("the configuration says to leave the object")],
-            _ => vec![Reason::asked_for("an import block names it")],
+            Action::Forget => {
+                vec![Explanation::asked_for("the configuration says to leave the object")]
+            }
+            _ => vec![Explanation::asked_for("an import block names it")],
         };
         if reasons.is_empty() {
-            reasons.push(Reason::unexplained("of something that the configuration does not show"));
+            reasons.push(Explanation::unexplained(
+                "of something that the configuration does not show",
+            ));
         }
         // What would happen anyway comes before what a remedy for a deferred read can prevent.
         let is_read = |&id: &ChangeId| changes.is_read(id);
@@ -100,12 +108,12 @@ impl<'a> Finder<'a> {
         reasons
     }
 
-    fn of_replacement(&self, id: ChangeId, planned: &'a Planned) -> Vec<Reason> {
+    fn of_replacement(&self, id: ChangeId, planned: &'a Planned) -> Vec<Explanation> {
         let mut reasons = match planned.reason() {
-            "replace_because_tainted" => vec![Reason::plain("it is tainted").advising(
+            "replace_because_tainted" => vec![Explanation::plain("it is tainted").advising(
                 "a failed apply or a person has marked it; if the object is sound, untaint it",
             )],
-            "replace_by_request" => vec![Reason::asked_for("the plan was made with -replace")],
+            "replace_by_request" => vec![Explanation::asked_for("the plan was made with -replace")],
             "replace_by_triggers" => vec![self.of_replace_triggers(planned)],
             _ => Vec::new(),
         };
@@ -122,10 +130,11 @@ impl<'a> Finder<'a> {
         reasons
     }
 
-    fn of_replace_triggers(&self, planned: &Planned) -> Reason {
+    fn of_replace_triggers(&self, planned: &Planned) -> Explanation {
         let (changes, graph) = (self.changes, &self.changes.root.graph);
         let argument = Some("replace_triggered_by".to_owned());
-        let mut reason = Reason { argument, ..Reason::plain("of its replace_triggered_by") };
+        let mut reason =
+            Explanation { argument, ..Explanation::plain("of its replace_triggered_by") };
         let Home::Block(node) = planned.home else { return reason };
         reason.at =
             graph.item(node).lifecycle("replace_triggered_by").map(|attribute| attribute.at);
@@ -157,7 +166,7 @@ impl<'a> Finder<'a> {
         planned: &'a Planned,
         concerns: fn(&ResourceChange, Option<&str>) -> bool,
         is_read: bool,
-    ) -> Vec<Reason> {
+    ) -> Vec<Explanation> {
         let Home::Block(node) = planned.home else { return Vec::new() };
         let any = |test: fn(&ResourceChange, Option<&str>) -> bool, name| {
             planned.instances.iter().any(|instance| test(instance, Some(name)))
@@ -175,7 +184,7 @@ impl<'a> Finder<'a> {
         reasons
     }
 
-    fn of_argument(&self, id: ChangeId, planned: &'a Planned, forcing: &Forcing) -> Reason {
+    fn of_argument(&self, id: ChangeId, planned: &'a Planned, forcing: &Forcing) -> Explanation {
         let (changes, graph) = (self.changes, &self.changes.root.graph);
         let Argument { name, at, expressions } = match planned.home {
             Home::Block(node) => Argument::at_path(graph.item(node), &forcing.names),
@@ -184,7 +193,7 @@ impl<'a> Finder<'a> {
         let (mut reason, function) = match planned.home {
             Home::Block(node) => self.fed_by(id, node, &expressions, forcing.is_unknown),
             Home::Unseen(node) if forcing.is_unknown => (self.within_unseen(id, node), None),
-            _ => (Reason::default(), None),
+            _ => (Explanation::default(), None),
         };
         let sources = reason.upstream.iter().map(|&id| changes.all[id].address.clone());
         let sources = listed_up_to(NAMED, sources, "and");
@@ -217,7 +226,7 @@ impl<'a> Finder<'a> {
                 }
             },
         };
-        Reason { text: format!("{name} {predicate}"), argument: Some(name), at, ..reason }
+        Explanation { text: format!("{name} {predicate}"), argument: Some(name), at, ..reason }
     }
 
     /// The changes that reach these expressions, and any function that makes them unknown.
@@ -227,9 +236,9 @@ impl<'a> Finder<'a> {
         node: NodeId,
         expressions: &[&'a Expr],
         is_unknown: bool,
-    ) -> (Reason, Option<&'a str>) {
+    ) -> (Explanation, Option<&'a str>) {
         let feeds = feeds::of(&self.changes.root.graph, node, expressions);
-        let mut reason = Reason::default();
+        let mut reason = Explanation::default();
         for source in feeds.sources {
             let gives = |&other: &ChangeId| {
                 let Planned { action, instances, .. } = &self.changes.all[other];
@@ -264,7 +273,7 @@ impl<'a> Finder<'a> {
     }
 
     /// The likely sources of an unknown value in a module that we cannot read.
-    fn within_unseen(&self, id: ChangeId, unseen: NodeId) -> Reason {
+    fn within_unseen(&self, id: ChangeId, unseen: NodeId) -> Explanation {
         let (changes, graph) = (self.changes, &self.changes.root.graph);
         let others = |is_wanted: &dyn Fn(&Planned) -> bool| {
             changes
@@ -287,7 +296,7 @@ impl<'a> Finder<'a> {
         reason
     }
 
-    fn of_read(&mut self, id: ChangeId, planned: &'a Planned) -> Vec<Reason> {
+    fn of_read(&mut self, id: ChangeId, planned: &'a Planned) -> Vec<Explanation> {
         let graph = &self.changes.root.graph;
         let mut by_argument = self.of_arguments(id, planned, ResourceChange::is_unknown, true);
         let has_unknown_argument = planned.reason() == "read_because_config_unknown";
@@ -297,24 +306,25 @@ impl<'a> Finder<'a> {
                 "an argument is unknown, most likely as {}",
                 self.statements(&reason.upstream)
             );
-            by_argument.extend((!reason.upstream.is_empty()).then_some(Reason { text, ..reason }));
+            by_argument
+                .extend((!reason.upstream.is_empty()).then_some(Explanation { text, ..reason }));
         }
         let node = planned.home.declared();
         let wait_sources = node.into_iter().flat_map(|node| wait_sources_of(graph, node));
         let by_wait = Vec::from_iter(wait_sources.filter_map(|source| self.of_wait(source)));
         // A reference to a new resource is a wait too, but the unknown value is what cannot be helped.
-        let is_told = |wait: &Reason| {
+        let is_told = |wait: &Explanation| {
             let is_source = |id| by_argument.iter().any(|reason| reason.upstream.contains(id));
             !wait.upstream.is_empty() && wait.upstream.iter().all(is_source)
         };
         let by_wait = by_wait.into_iter().map(|wait| match is_told(&wait) {
-            true => Reason { text: String::new(), ..wait },
+            true => Explanation { text: String::new(), ..wait },
             false => wait,
         });
         let by_wait = Vec::from_iter(by_wait);
         by_argument.extend(by_wait);
         if by_argument.is_empty() {
-            by_argument.push(Reason::unexplained(match planned.reason() {
+            by_argument.push(Explanation::unexplained(match planned.reason() {
                 "read_because_config_unknown" => "an argument is unknown, says the plan",
                 "read_because_dependency_pending" => "it waits for a change, says the plan",
                 _ => "of something that the configuration does not show",
@@ -323,7 +333,7 @@ impl<'a> Finder<'a> {
         by_argument
     }
 
-    fn of_wait(&mut self, wait_source: NodeId) -> Option<Reason> {
+    fn of_wait(&mut self, wait_source: NodeId) -> Option<Explanation> {
         let (changes, root) = (self.changes, self.changes.root);
         let fired =
             self.fired.entry(wait_source).or_insert_with(|| Fired::of(changes, wait_source));
@@ -340,13 +350,13 @@ impl<'a> Finder<'a> {
             findings.find(|f| f.code == Code::DeferredRead && f.node == Some(wait_source));
         let remedy =
             finding.and_then(|f| Some(Remedy::Rewrite { at: f.at, help: f.help.clone()? }));
-        Some(Reason {
+        Some(Explanation {
             text,
             upstream: triggers,
             way,
             wait: Some(wait),
             remedy,
-            ..Reason::default()
+            ..Explanation::default()
         })
     }
 

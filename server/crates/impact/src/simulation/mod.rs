@@ -11,26 +11,26 @@
 //!
 //! Nodes that the change does not reach keep their applied values, and are not evaluated again.
 
+mod causes;
 mod change;
 mod comparison;
 mod consequences;
-mod grounds;
 mod ignored;
 mod instance;
 mod lookups;
 mod moves;
 mod node;
 mod objects;
+mod outside_resources;
 mod pending;
 mod plan;
 mod planner;
-mod surroundings;
+mod state;
 mod triggers;
 mod values;
-mod world;
 
 pub use change::{Action, Change, ChangeId, Reason};
 pub use comparison::{ChangedArgument, changed_arguments};
 pub use instance::Slot;
 pub use plan::Plan;
-pub use world::World;
+pub use state::SimulatedState;

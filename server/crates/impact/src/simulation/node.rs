@@ -9,8 +9,8 @@ use hcl_deps_semantics::evaluation::{
 use hcl_deps_semantics::graph::{NodeId, ScopeId};
 use hcl_deps_syntax::{Anchor, Name};
 
+use super::causes::Cause;
 use super::change::{Action, Reason};
-use super::grounds::Ground;
 use super::instance::{Instantiated, Slot, slots_of};
 use super::lookups::{BlockInstance, Lookups, provider_of};
 use super::objects::pair;
@@ -70,9 +70,9 @@ impl SimulatedNode<'_, '_, '_> {
         for (module, switch) in self.modules.iter().zip(&switches) {
             if let Some(after) = planner.changes.behind(&switch.cause_of_keys()) {
                 let difference = Difference::certain_if(switch.has_surely_unknown_keys());
-                let ground =
-                    Ground { difference, reason: Reason::UnknownInstances, after: Some(after) };
-                planner.add(Action::Fail, node, &module.of_block(key), None, ground);
+                let cause =
+                    Cause { difference, reason: Reason::UnknownInstances, after: Some(after) };
+                planner.add(Action::Fail, node, &module.of_block(key), None, cause);
             }
         }
         slots
@@ -94,7 +94,7 @@ impl SimulatedNode<'_, '_, '_> {
         block
     }
 
-    fn planned(&mut self, block: &Instantiated, mut fired: Vec<Option<Ground>>) -> Vec<Value> {
+    fn planned(&mut self, block: &Instantiated, mut fired: Vec<Option<Cause>>) -> Vec<Value> {
         let (graph, node) = (self.evaluation.graph, self.evaluation.node);
         let instances = block.slots.iter().zip(block.arguments.iter().cloned());
         let Some(planner) = &mut self.planner else {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hcl_deps_config::model::Kind;
 use hcl_deps_config::project::{DataFiles, Environment};
 use hcl_deps_eval::Value;
-use hcl_deps_semantics::evaluation::{Outcome, Outcomes, Wave};
+use hcl_deps_semantics::evaluation::{Outcome, Outcomes, Worklist};
 use hcl_deps_semantics::graph::{Delta, Graph, NodeId, ScopeId};
 use hcl_deps_semantics::waits::Waits;
 
@@ -14,15 +14,15 @@ use super::instance::Instantiated;
 use super::lookups::Lookups;
 use super::moves::Moves;
 use super::objects::Objects;
+use super::outside_resources;
 use super::pending::Pending;
 use super::planner::Planner;
-use super::surroundings;
-use super::world::World;
+use super::state::SimulatedState;
 
 pub struct Plan<'a> {
     /// `None` for a new root.
-    pub applied: Option<&'a World>,
-    pub now: World,
+    pub applied: Option<&'a SimulatedState>,
+    pub now: SimulatedState,
     pub waits: &'a Waits,
     pub changes: Vec<Change>,
     /// Some object gets another address.
@@ -33,7 +33,7 @@ impl<'a> Plan<'a> {
     /// `delta` leads from the applied graph to `graph`. A `supposed` node is taken to have another
     /// value, or to be replaced if it is a resource.
     pub fn new(
-        applied: Option<(&'a World, &Delta)>,
+        applied: Option<(&'a SimulatedState, &Delta)>,
         (graph, waits): (&Graph, &'a Waits),
         environment: Environment,
         data_files: Arc<dyn DataFiles>,
@@ -57,14 +57,16 @@ impl<'a> Plan<'a> {
             supposed,
         };
         let mut now = carried_over(applied, graph, environment, data_files);
-        let mut wave = Wave::new(graph, applied.map(|(_, delta)| delta));
-        applied.iter().for_each(|(old, _)| surroundings::plan_orphans(&mut planner, &old.graph));
+        let mut worklist = Worklist::new(graph, applied.map(|(_, delta)| delta));
+        applied
+            .iter()
+            .for_each(|(old, _)| outside_resources::plan_orphans(&mut planner, &old.graph));
         for &node in graph.dependency_order() {
             planner.pending.visit(graph, node);
             let earlier = applied.and_then(|(old, delta)| Some((old, delta.earlier(node)?)));
             let is_kept = earlier.is_some_and(|(old, earlier)| {
-                !wave.reaches(node)
-                    && !is_stirred(&planner, node)
+                !worklist.reaches(node)
+                    && !is_affected_by_plan(&planner, node)
                     && has_same_inputs(old, earlier, &now, node)
             });
             if !is_kept {
@@ -75,14 +77,14 @@ impl<'a> Plan<'a> {
                         .iter_mut()
                         .for_each(|one| *one = Value::free().with_symbol("supposed"));
                 }
-                surroundings::review(&mut planner, &now, earlier, node, &outcome, &mut block);
-                wave.pass(
+                outside_resources::review(&mut planner, &now, earlier, node, &outcome, &mut block);
+                worklist.pass(
                     node,
                     earlier.is_some_and(|(old, was)| is_same(old, was, &outcome, &block)),
                 );
                 now.store(node, outcome, block);
             }
-            surroundings::plan_unseen_reads(&mut planner, &now, node);
+            outside_resources::plan_unseen_reads(&mut planner, &now, node);
         }
         let (applied, has_moves) = (applied.map(|(old, _)| old), !objects.moved.is_empty());
         Self { applied, now, waits, changes: planner.changes.all, has_moves }
@@ -90,11 +92,11 @@ impl<'a> Plan<'a> {
 }
 
 fn carried_over(
-    applied: Option<(&World, &Delta)>,
+    applied: Option<(&SimulatedState, &Delta)>,
     graph: &Graph,
     environment: Environment,
     data_files: Arc<dyn DataFiles>,
-) -> World {
+) -> SimulatedState {
     let empty = Arc::<Instantiated>::default();
     let block =
         |node| applied.and_then(|(old, delta)| Some(&old.blocks[delta.earlier(node)?.index()]));
@@ -103,7 +105,7 @@ fn carried_over(
         Some((old, delta)) => old.outcomes.carried_over(delta),
         None => Outcomes::new(graph.node_count()),
     };
-    World {
+    SimulatedState {
         graph: graph.clone(),
         environment,
         data_files,
@@ -114,7 +116,7 @@ fn carried_over(
 }
 
 /// Whether the plan concerns a node in some way that no value carries.
-fn is_stirred(planner: &Planner, node: NodeId) -> bool {
+fn is_affected_by_plan(planner: &Planner, node: NodeId) -> bool {
     let (graph, kind) = (planner.graph, planner.graph.kind(node));
     let is_pending = |node| !planner.pending.of(node).is_empty();
     planner.supposed == Some(node)
@@ -126,14 +128,24 @@ fn is_stirred(planner: &Planner, node: NodeId) -> bool {
         }
 }
 
-fn has_same_inputs(applied: &World, earlier: NodeId, now: &World, node: NodeId) -> bool {
+fn has_same_inputs(
+    applied: &SimulatedState,
+    earlier: NodeId,
+    now: &SimulatedState,
+    node: NodeId,
+) -> bool {
     let is_input =
         now.graph.kind(node) == Kind::Variable && now.graph.scope_of(node) == ScopeId::ROOT;
     (!is_input || applied.environment == now.environment)
         && applied.outcome(earlier).has_files(&*now.data_files)
 }
 
-fn is_same(applied: &World, earlier: NodeId, outcome: &Outcome, block: &Instantiated) -> bool {
+fn is_same(
+    applied: &SimulatedState,
+    earlier: NodeId,
+    outcome: &Outcome,
+    block: &Instantiated,
+) -> bool {
     applied.outcome(earlier).gives_the_same_as(outcome)
         && applied.block(earlier).slots == block.slots
 }

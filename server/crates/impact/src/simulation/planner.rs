@@ -6,10 +6,10 @@ use hcl_deps_semantics::graph::{Graph, NodeId, Via};
 use hcl_deps_semantics::waits::Waits;
 use rustc_hash::FxHashMap;
 
+use super::causes::{Cause, strongest};
 use super::change::{Action, Change, Changes, Reason};
 use super::comparison::{ChangedArgument, changed_arguments};
 use super::consequences::lost_in_update;
-use super::grounds::{Ground, strongest};
 use super::ignored::without_ignored_changes;
 use super::instance::Slot;
 use super::lookups::{BlockInstance, Lookups, provider_of};
@@ -40,7 +40,7 @@ pub(super) struct Given<'g> {
     pub slot: &'g Slot,
     pub arguments: Value,
     /// The entry of `replace_triggered_by` that fires.
-    pub trigger: Option<Ground>,
+    pub trigger: Option<Cause>,
 }
 
 impl Planner<'_> {
@@ -73,23 +73,23 @@ impl Planner<'_> {
             let object = paired.first().map(|&index| &objects[index]);
             if let Some(at) = self.moves.leaving(&slot.address).filter(|_| slot.condition.is_none())
             {
-                let ground = Ground { reason: Reason::MovedAway(at), ..Ground::of_instances(true) };
-                self.add(Action::Reject, node, slot, None, ground);
+                let cause = Cause { reason: Reason::MovedAway(at), ..Cause::of_instances(true) };
+                self.add(Action::Reject, node, slot, None, cause);
             }
             values.push(self.managed(given, object));
             let was_sure = |object: &Object| {
                 object.slot.condition.is_none() && !slot.address.stands_for_several()
             };
             if object.is_some_and(|one| !was_sure(one)) && !paired.iter().all(is_alike) {
-                self.add(Action::Create, node, slot, None, Ground::of_instances(false));
+                self.add(Action::Create, node, slot, None, Cause::of_instances(false));
             }
         }
         let is_cut_off = slots.iter().any(|slot| slot.is_unreachable);
         for (object, loss) in objects.iter().zip(losses).filter(|_| !is_cut_off) {
             if loss != Difference::None {
                 let slot = Slot { address: object.address.clone(), ..object.slot.clone() };
-                let ground = Ground::of_instances(loss == Difference::Certain);
-                self.add(Action::Destroy, node, &slot, Some(object), ground);
+                let cause = Cause::of_instances(loss == Difference::Certain);
+                self.add(Action::Destroy, node, &slot, Some(object), cause);
             }
         }
         values
@@ -102,7 +102,7 @@ impl Planner<'_> {
         node: NodeId,
         slot: &Slot,
         object: Option<&Object>,
-        Ground { difference, reason, after }: Ground,
+        Cause { difference, reason, after }: Cause,
     ) -> bool {
         let is_there = |slot: &Slot| slot.condition.is_none();
         let is_unseen = action == Action::Update && self.graph.kind(node) != Kind::Resource;
@@ -139,21 +139,21 @@ impl Planner<'_> {
         let Some(object) = object else {
             let is_imported = graph.dependencies(node).iter().any(|edge| edge.via == Via::Import);
             let action = if is_imported { Action::Import } else { Action::Create };
-            let is_certain = self.add(action, node, slot, None, Ground::of_instances(true));
+            let is_certain = self.add(action, node, slot, None, Cause::of_instances(true));
             let pending = pending_for([(!is_imported).then_some(Event::Replaced(event)), None]);
             return planned_instance(&of, written, pending, [new; 2], is_certain);
         };
         let kept = object.slot.address.key();
         let heeded = without_ignored_changes(item, &of_type, object.arguments, &written);
         let changed = changed_arguments(&of_type, object.arguments, &heeded);
-        let supposed = (self.supposed == Some(node)).then_some(Ground {
+        let supposed = (self.supposed == Some(node)).then_some(Cause {
             difference: Difference::Certain,
             reason: Reason::Supposed,
             after: None,
         });
-        let forcing = changed.iter().map(|one| self.ground(one, one.replacement));
+        let forcing = changed.iter().map(|one| self.cause(one, one.replacement));
         let replacement = strongest(forcing.chain(trigger).chain(supposed));
-        let updating = changed.iter().map(|one| self.ground(one, one.difference));
+        let updating = changed.iter().map(|one| self.cause(one, one.difference));
         let update = strongest(updating.chain(self.new_tags(node)));
         // The output of a `terraform_data` is its input, which no table can say.
         let has_other_output =
@@ -161,16 +161,16 @@ impl Planner<'_> {
         let update_event = has_other_output.then_some(Event::Changed(event));
         let mut events = [None, update_event];
         let (mut arguments, mut is_certain) = (heeded, false);
-        if let Some(ground) = replacement {
-            is_certain = self.add(Action::Replace, node, slot, Some(object), ground);
+        if let Some(cause) = replacement {
+            is_certain = self.add(Action::Replace, node, slot, Some(object), cause);
             events[0] = Some(Event::Replaced(event));
             // A new object gets every argument, ignored or not.
             arguments = if is_certain { written } else { either_of(&arguments, &written) };
         }
         let mut lost = Vec::new();
         // Where the replacement is in doubt, the update may still be certain.
-        if let Some(ground) = update.filter(|_| !is_certain) {
-            let is_updated = self.add(Action::Update, node, slot, Some(object), ground);
+        if let Some(cause) = update.filter(|_| !is_certain) {
+            let is_updated = self.add(Action::Update, node, slot, Some(object), cause);
             is_certain = is_updated && events[0].is_none();
             let at_most = Difference::certain_if(is_updated);
             let changed =
@@ -196,43 +196,43 @@ impl Planner<'_> {
         let Given { node, slot, arguments, .. } = given;
         let of = &block_type(self.graph, node);
         let fields = arguments.shape.collection().into_iter().flat_map(|all| all.fields());
-        let by_argument = fields.map(|(name, value)| Ground {
+        let by_argument = fields.map(|(name, value)| Cause {
             difference: value.unknown_part(),
             reason: Reason::Argument(name.to_string()),
             after: self.changes.behind(&value.cause_within()),
         });
-        let grounds = self.by_wait(awaited, slot).into_iter().chain(by_argument);
-        let ground = strongest(grounds).filter(|_| !slot.is_unreachable);
+        let causes = self.by_wait(awaited, slot).into_iter().chain(by_argument);
+        let cause = strongest(causes).filter(|_| !slot.is_unreachable);
         let read = BlockInstance { of, provider: provider_of(self.graph, node), slot, arguments };
-        let Some(ground) = ground else { return self.lookups.read(read) };
-        let is_certain = self.add(Action::Defer, node, slot, object, ground);
+        let Some(cause) = cause else { return self.lookups.read(read) };
+        let is_certain = self.add(Action::Defer, node, slot, object, cause);
         let (event, (known, kept)) = (slot.address.key(), self.lookups.known_of(&read, true));
         let pending = pending_for([Some(Event::Deferred(event)), None]);
         planned_instance(of, known, pending, [kept, event.child("new")], is_certain)
     }
 
-    pub fn by_wait(&self, awaited: &[(NodeId, NodeId)], slot: &Slot) -> Option<Ground> {
+    pub fn by_wait(&self, awaited: &[(NodeId, NodeId)], slot: &Slot) -> Option<Cause> {
         let (wait_source, changed, id) =
             self.pending.deferring(&self.changes, awaited, &slot.address)?;
-        Some(Ground {
+        Some(Cause {
             difference: Difference::certain_if(self.changes.all[id].is_certain),
             reason: Reason::Wait { wait_source, changed },
             after: Some(id),
         })
     }
 
-    fn ground(&self, changed: &ChangedArgument, difference: Difference) -> Ground {
+    fn cause(&self, changed: &ChangedArgument, difference: Difference) -> Cause {
         let reason = Reason::Argument(changed.path.clone());
-        Ground { difference, reason, after: self.changes.behind(&changed.cause) }
+        Cause { difference, reason, after: self.changes.behind(&changed.cause) }
     }
 
     /// A resource may set the same tags itself, so this is never certain.
-    fn new_tags(&self, node: NodeId) -> Option<Ground> {
+    fn new_tags(&self, node: NodeId) -> Option<Cause> {
         let edges = self.graph.dependencies(node);
         let uses = |provider| edges.iter().any(|edge| edge.node == provider);
         let &(provider, argument, attribute) = self.retagging.iter().find(|one| uses(one.0))?;
         self.graph.type_facts(node).attribute(attribute)?;
         let reason = Reason::ProviderTags(provider, argument);
-        Some(Ground { difference: Difference::Possible, reason, after: None })
+        Some(Cause { difference: Difference::Possible, reason, after: None })
     }
 }

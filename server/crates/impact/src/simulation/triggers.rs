@@ -9,8 +9,8 @@ use hcl_deps_semantics::evaluation::Eval;
 use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_syntax::StepKind;
 
+use super::causes::{Cause, strongest};
 use super::change::{Action, Reason};
-use super::grounds::{Ground, strongest};
 use super::instance::{Slot, Subscript};
 use super::planner::Planner;
 
@@ -19,18 +19,18 @@ pub(super) fn fired(
     eval: &mut Eval,
     node: NodeId,
     slot: &Slot,
-) -> Option<Ground> {
+) -> Option<Cause> {
     let entries = planner.graph.item(node).lifecycle("replace_triggered_by")?.value.elements();
     strongest(entries.iter().filter_map(|entry| by_entry(planner, eval, entry, slot)))
 }
 
-fn by_entry(planner: &Planner, eval: &mut Eval, entry: &Expr, slot: &Slot) -> Option<Ground> {
+fn by_entry(planner: &Planner, eval: &mut Eval, entry: &Expr, slot: &Slot) -> Option<Cause> {
     let (target, steps) = planner.graph.named(eval.names.scope, entry)?;
     let (wanted, steps) = match steps.split_first() {
         Some((first, rest)) if let Some(key) = first.key() => (Some(eval.evaluate(key)), rest),
         _ => (None, steps),
     };
-    let grounds = planner.pending.of(target).iter().filter_map(|&id| {
+    let causes = planner.pending.of(target).iter().filter_map(|&id| {
         let change = &planner.changes.all[id];
         let address = &change.slot.address;
         let is_update = matches!(change.action, Action::Update | Action::Replace);
@@ -53,9 +53,9 @@ fn by_entry(planner: &Planner, eval: &mut Eval, entry: &Expr, slot: &Slot) -> Op
             }
         };
         let difference = Difference::certain_if(change.is_certain).min(of_key).min(of_value);
-        Some(Ground { difference, reason: Reason::Trigger(entry.at), after: Some(id) })
+        Some(Cause { difference, reason: Reason::Trigger(entry.at), after: Some(id) })
     });
-    strongest(grounds)
+    strongest(causes)
 }
 
 fn part(eval: &mut Eval, instance: &Value, steps: &[Step]) -> Value {

@@ -125,7 +125,7 @@ impl<'a, 'o> Arguments<'a, 'o> {
 
     fn replace_for(&mut self, argument: Name, at: Anchor, cause: &UnknownCause) {
         if !cause.events().is_empty() {
-            self.suffer((Harm::Replaced, self.facts.basis()), argument, at, cause);
+            self.add_harm((Harm::Replaced, self.facts.basis()), argument, at, cause);
         }
     }
 
@@ -153,11 +153,11 @@ impl<'a, 'o> Arguments<'a, 'o> {
         if harm.0 == Harm::BecomesUnknown {
             self.updates.push(Update { argument: argument.into(), at, cause: cause.clone() });
         }
-        self.suffer(harm, argument.into(), at, cause);
+        self.add_harm(harm, argument.into(), at, cause);
         true
     }
 
-    fn suffer(
+    fn add_harm(
         &mut self,
         (harm, basis): (Harm, Basis),
         argument: Name,
@@ -180,7 +180,7 @@ impl<'a, 'o> Arguments<'a, 'o> {
             };
             if !cause.events().is_empty() {
                 let harm = (Harm::Replaced, Basis::Measured);
-                self.suffer(harm, reference.member.clone(), reference.at, &cause);
+                self.add_harm(harm, reference.member.clone(), reference.at, &cause);
             }
         }
     }
@@ -192,7 +192,7 @@ impl<'a, 'o> Arguments<'a, 'o> {
             let reference = self.graph.reference(self.block, wait.edge.via);
             if let Some(reference) = reference.filter(|_| cause.is_unknown()) {
                 let harm = (Harm::ReadDeferred, Basis::Measured);
-                self.suffer(harm, reference.member.clone(), reference.at, &cause);
+                self.add_harm(harm, reference.member.clone(), reference.at, &cause);
             }
         }
     }

@@ -7,7 +7,7 @@
 //! ```
 //!
 //! A node is evaluated again only if it has changed itself, or if one that it depends on has come
-//! out differently. Values compare by structure, so the wave of an edit ends at the first node whose
+//! out differently. Values compare by structure, so the worklist of an edit ends at the first node whose
 //! value is the same as before.
 
 mod arguments;
@@ -22,7 +22,7 @@ mod store;
 mod switch;
 mod updates;
 mod upstream;
-mod wave;
+mod worklist;
 
 use std::fmt;
 use std::sync::Arc;
@@ -44,7 +44,7 @@ pub use store::Outcomes;
 use store::Stored;
 pub use switch::is_switched_on;
 pub use upstream::Upstream;
-pub use wave::Wave;
+pub use worklist::Worklist;
 
 /// What an evaluation takes from outside the configuration.
 #[derive(Clone)]
@@ -87,15 +87,15 @@ impl EvalCache {
             .map_or_else(|| Arc::new(vec![Upstream::default(); count]), |old| old.upstream.clone());
         let (evaluated, keeps_facts) = (Vec::new(), earlier.is_some());
         let mut cache = Self { inputs, outcomes, upstream, evaluated, keeps_facts };
-        let mut wave = Wave::new(graph, earlier.map(|(_, delta)| delta));
+        let mut worklist = Worklist::new(graph, earlier.map(|(_, delta)| delta));
         for &node in graph.dependency_order() {
-            if !visits_all && !wave.reaches(node) {
+            if !visits_all && !worklist.reaches(node) {
                 continue;
             }
             let old = earlier.and_then(|(old, delta)| old.outcomes.get(delta.earlier(node)?));
             let is_deferred = cache.is_deferred(graph, waits, node);
             let is_kept = old.zip(earlier).is_some_and(|(stored, (old, _))| {
-                !wave.reaches(node)
+                !worklist.reaches(node)
                     && stored.is_deferred == is_deferred
                     && cache.has_inputs_of(old, graph, node, &stored.outcome)
             });
@@ -103,7 +103,7 @@ impl EvalCache {
                 let new = cache.evaluate(graph, waits, node, is_deferred);
                 cache.keeps_facts &= old.is_some_and(|old| old.outcome.facts == new.facts);
                 visits_all |= old.is_none_or(|old| old.presence != new.facts.presence);
-                wave.pass(node, old.is_some_and(|old| old.outcome.gives_the_same_as(&new)));
+                worklist.pass(node, old.is_some_and(|old| old.outcome.gives_the_same_as(&new)));
                 cache.outcomes.set(node, new);
             }
             if visits_all {

@@ -10,8 +10,8 @@ use rustc_hash::{FxHashMap, FxHasher};
 
 use super::identity::normal_path;
 use super::{Edits, Lookup, Reads, Source, Substitution, Term, Terms, path_from, types};
+use crate::Semantics;
 use crate::graph::{Graph, NodeId, ScopeId};
-use crate::unit::Unit;
 
 /// The lookups that each find one resource, by their type.
 #[derive(Debug, Default)]
@@ -31,15 +31,16 @@ type Compared<Node> = [Vec<Node>; 2];
 impl MatchingResources {
     /// Takes over from `earlier` each type for which the edits have changed nothing that was read.
     pub fn new(
-        unit: &Unit,
+        semantics: &Semantics,
         lookups: impl Iterator<Item = NodeId>,
         earlier: Option<(&Self, &Edits)>,
     ) -> Self {
-        let graph = &unit.graph;
+        let graph = &semantics.graph;
         let type_of = |node| &graph.item(node).key.type_name;
         let mut by_type = FxHashMap::<&Name, Compared<NodeKey>>::default();
         lookups.for_each(|node| by_type.entry(type_of(node)).or_default()[0].push(graph.key(node)));
-        for resource in graph.nodes_of(Kind::Resource).filter(|&node| unit.flow.is_live(node)) {
+        for resource in graph.nodes_of(Kind::Resource).filter(|&node| semantics.flow.is_live(node))
+        {
             if let Some([_, same]) = by_type.get_mut(type_of(resource)) {
                 same.push(graph.key(resource));
             }
@@ -66,39 +67,40 @@ impl MatchingResources {
 
     /// For each lookup that reads only what its resource has: the lookup or call that shares a
     /// module with the way to that resource, and the substitution. In the order of the lookups.
-    pub fn substitutions(&self, unit: &Unit) -> Vec<(NodeId, Substitution)> {
+    pub fn substitutions(&self, semantics: &Semantics) -> Vec<(NodeId, Substitution)> {
         let pairs = self.0.values().flat_map(|of_type| &of_type.pairs);
-        let mut pairs = Vec::from_iter(pairs.map(|pair| pair.map(|key| unit.graph.node_with(key))));
+        let mut pairs =
+            Vec::from_iter(pairs.map(|pair| pair.map(|key| semantics.graph.node_with(key))));
         pairs.sort_unstable();
         pairs
             .into_iter()
-            .filter_map(|[lookup, found]| in_common_module(unit, lookup?, found?))
+            .filter_map(|[lookup, found]| in_common_module(semantics, lookup?, found?))
             .collect()
     }
 }
 
 /// The substitutions for some lookups.
 pub fn matching_resources(
-    unit: &Unit,
+    semantics: &Semantics,
     lookups: impl Iterator<Item = NodeId>,
 ) -> Vec<(NodeId, Substitution)> {
-    MatchingResources::new(unit, lookups, None).substitutions(unit)
+    MatchingResources::new(semantics, lookups, None).substitutions(semantics)
 }
 
 /// The live resources of one type.
 struct Catalogue {
     resources: Vec<NodeId>,
     /// For an argument, or one key of it: the resources by the outline of their value there.
-    shelves: FxHashMap<(String, Option<String>), Shelf>,
+    tables: FxHashMap<(String, Option<String>), NameTable>,
 }
 
-type Shelf = FxHashMap<Option<u64>, Vec<NodeId>>;
+type NameTable = FxHashMap<Option<u64>, Vec<NodeId>>;
 
 impl OfType {
     fn new(graph: &Graph, compared: Compared<NodeKey>) -> Self {
         let nodes = |keys: &Vec<_>| Vec::from_iter(keys.iter().filter_map(|&k| graph.node_with(k)));
         let [lookups, resources] = compared.each_ref().map(nodes);
-        let mut catalogue = Catalogue { resources, shelves: FxHashMap::default() };
+        let mut catalogue = Catalogue { resources, tables: FxHashMap::default() };
         let terms = Terms::new(graph, ScopeId::ROOT);
         lookups.iter().chain(&catalogue.resources).for_each(|&node| terms.note(node));
         let pair = |node: NodeId| {
@@ -143,18 +145,18 @@ impl Catalogue {
             "filename" => outline(&normal_path(term)),
             _ => outline(term),
         };
-        let shelf = self.shelves.entry((name.to_owned(), key)).or_insert_with_key(|(name, key)| {
-            let mut shelf = Shelf::default();
+        let table = self.tables.entry((name.to_owned(), key)).or_insert_with_key(|(name, key)| {
+            let mut table = NameTable::default();
             for &resource in &self.resources {
                 let steps = Vec::from_iter(key.iter().map(Term::text));
                 let value = terms.attribute(resource, name).select(&steps);
-                shelf.entry(outline(&value)).or_default().push(resource);
+                table.entry(outline(&value)).or_default().push(resource);
             }
-            shelf
+            table
         });
         let outlines = outline(sought).map(Some).into_iter().chain([None]);
         let mut found: Vec<NodeId> =
-            outlines.filter_map(|outline| shelf.get(&outline)).flatten().copied().collect();
+            outlines.filter_map(|outline| table.get(&outline)).flatten().copied().collect();
         if let Term::Attribute(named, ..) = sought {
             found.extend(self.resources.binary_search(named).is_ok().then_some(named));
         }
@@ -185,8 +187,12 @@ fn outline(mut term: &Term) -> Option<u64> {
 }
 
 /// Proves the match again in the innermost module that holds both, and so for all its callers.
-fn in_common_module(unit: &Unit, node: NodeId, resource: NodeId) -> Option<(NodeId, Substitution)> {
-    let graph = &unit.graph;
+fn in_common_module(
+    semantics: &Semantics,
+    node: NodeId,
+    resource: NodeId,
+) -> Option<(NodeId, Substitution)> {
+    let graph = &semantics.graph;
     let mut above = graph.with_calls(node);
     let wait_source =
         above.find(|&each| path_from(graph, graph.scope_of(each), resource).is_some())?;
@@ -194,7 +200,7 @@ fn in_common_module(unit: &Unit, node: NodeId, resource: NodeId) -> Option<(Node
     let lookup = Lookup::new(&terms, node);
     let source =
         Source::new(&terms, wait_source, &lookup, lookup.compare(&terms, resource)?).ok()?;
-    let substitution = Substitution::new(unit, &terms, &lookup, source)?;
+    let substitution = Substitution::new(semantics, &terms, &lookup, source)?;
     let feeds_resource = graph.with_descendants([node]).contains(resource.index());
     (!feeds_resource).then_some((wait_source, substitution))
 }

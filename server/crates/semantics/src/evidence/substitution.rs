@@ -8,8 +8,8 @@ use rustc_hash::FxHashSet;
 use super::keys::follows;
 use super::term::{Likeness, Unifier};
 use super::{Lookup, Pick, Source, Term, Terms, has_provisioner, known, may_be_sensitive, types};
+use crate::Semantics;
 use crate::graph::{Edge, Graph, Hop, NodeId, Via};
-use crate::unit::Unit;
 
 /// Attributes that a data source reports otherwise than the resource: merged with the provider's
 /// defaults, or in a normal form.
@@ -37,7 +37,12 @@ pub struct Use {
 }
 
 impl Substitution {
-    pub fn new(unit: &Unit, terms: &Terms, lookup: &Lookup, source: Source) -> Option<Self> {
+    pub fn new(
+        semantics: &Semantics,
+        terms: &Terms,
+        lookup: &Lookup,
+        source: Source,
+    ) -> Option<Self> {
         let (graph, resource) = (terms.graph, source.found.resource);
         let (item, made) = (graph.item(lookup.node), graph.item(resource));
         let is_sound = source.found.is_exact
@@ -60,7 +65,7 @@ impl Substitution {
         let unproven = attributes.filter(|name| !is_known_same(terms, lookup, resource, name));
         substitution.unproven = unproven.cloned().collect();
         (!substitution.uses.is_empty()
-            && !substitution.may_be_altered(unit, terms, lookup)
+            && !substitution.may_be_altered(semantics, terms, lookup)
             && !substitution.may_add_sensitivity(graph, resource))
         .then_some(substitution)
     }
@@ -89,7 +94,7 @@ impl Substitution {
     }
 
     /// Whether the lookup may exist to see what happens to the thing after its creation.
-    fn may_be_altered(&self, unit: &Unit, terms: &Terms, lookup: &Lookup) -> bool {
+    fn may_be_altered(&self, semantics: &Semantics, terms: &Terms, lookup: &Lookup) -> bool {
         let (graph, resource) = (terms.graph, self.source.found.resource);
         let item = graph.item(resource);
         let is_ignored = |name: &&Name| item.ignores_changes_to(name);
@@ -115,7 +120,7 @@ impl Substitution {
         };
         changing.iter().any(is_ignored)
             || descendants.contains(self.lookup.index()) && has_provisioner(graph, resource)
-            || unit.waits.waits_for(graph, self.lookup).into_iter().any(alters)
+            || semantics.waits.waits_for(graph, self.lookup).into_iter().any(alters)
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Graph, NotAnalysed};
 
 /// Worst last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Outcome {
+enum Status {
     Analysed,
     LeftOut,
     /// Left out, but the engine's `get` would bring it onto the disk.
@@ -17,7 +17,7 @@ enum Outcome {
 /// The `module` blocks of some roots. As with findings, a block that several roots or calls lead to
 /// counts once, with its worst outcome. Those inside a missing module cannot be counted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Calls(FxHashMap<Anchor, Outcome>);
+pub struct Calls(FxHashMap<Anchor, Status>);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct CallCounts {
@@ -32,11 +32,11 @@ impl Graph {
         use NotAnalysed::*;
         Calls::new(self.scopes().filter_map(|(_, scope)| {
             let outcome = match scope.directory {
-                Ok(_) => Outcome::Analysed,
+                Ok(_) => Status::Analysed,
                 Err(NotDownloaded | OtherSource | OtherVersion | NoConstantSource) => {
-                    Outcome::Downloadable
+                    Status::Downloadable
                 }
-                Err(_) => Outcome::LeftOut,
+                Err(_) => Status::LeftOut,
             };
             Some((self.item(scope.call?).at(), outcome))
         }))
@@ -44,7 +44,7 @@ impl Graph {
 }
 
 impl Calls {
-    fn new(calls: impl Iterator<Item = (Anchor, Outcome)>) -> Self {
+    fn new(calls: impl Iterator<Item = (Anchor, Status)>) -> Self {
         let mut worst = FxHashMap::default();
         for (block, outcome) in calls {
             let known = worst.entry(block).or_insert(outcome);
@@ -61,8 +61,8 @@ impl Calls {
         let count = |outcome| self.0.values().filter(|&&each| each == outcome).count();
         CallCounts {
             all: self.0.len(),
-            analysed: count(Outcome::Analysed),
-            downloadable: count(Outcome::Downloadable),
+            analysed: count(Status::Analysed),
+            downloadable: count(Status::Downloadable),
         }
     }
 }

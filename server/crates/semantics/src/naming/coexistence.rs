@@ -10,11 +10,11 @@
 use hcl_deps_config::model::{Expr, Kind};
 use hcl_deps_syntax::{BinaryOperator, ExprKind};
 
+use crate::Semantics;
 use crate::evidence::{Spelling, Term, Terms, compact, follows};
 use crate::flow::Presence;
 use crate::graph::{NodeId, ScopeId};
 use crate::ordering::Switches;
-use crate::unit::Unit;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Coexistence {
@@ -25,18 +25,18 @@ pub(super) enum Coexistence {
 }
 
 pub(super) fn coexistence(
-    unit: &Unit,
+    semantics: &Semantics,
     terms: &Terms,
     switches: &mut Switches,
     user: NodeId,
-    maker: NodeId,
+    creator: NodeId,
 ) -> Coexistence {
-    let graph = &unit.graph;
+    let graph = &semantics.graph;
     let guards = |node: NodeId, other: NodeId| {
         let own = graph.with_calls(node).filter(move |&block| !graph.is_below(other, block));
-        Vec::from_iter(own.filter(|&block| unit.flow.presence(block) == Presence::Maybe))
+        Vec::from_iter(own.filter(|&block| semantics.flow.presence(block) == Presence::Maybe))
     };
-    let (own, theirs) = (guards(user, maker), guards(maker, user));
+    let (own, theirs) = (guards(user, creator), guards(creator, user));
     let mut have_one_switch = false;
     for (&a, &b) in own.iter().flat_map(|a| theirs.iter().map(move |b| (a, b))) {
         if implies(terms, a, b) || implies(terms, b, a) {

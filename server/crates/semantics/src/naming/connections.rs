@@ -8,14 +8,14 @@ use hcl_deps_config::Severity;
 use hcl_deps_config::model::{Kind, arguments};
 use hcl_deps_syntax::{Anchor, Name};
 
+use crate::Semantics;
 use crate::evaluation::is_connection;
 use crate::evidence::{Term, Terms};
 use crate::flow::Origin;
 use crate::graph::{Graph, NodeId};
-use crate::unit::Unit;
 
 /// An argument that tells a provider where to connect, and is unknown until a resource exists.
-pub struct UnbornConnection {
+pub struct UnknownConnection {
     pub provider: NodeId,
     pub argument: Name,
     pub at: Anchor,
@@ -24,7 +24,7 @@ pub struct UnbornConnection {
     pub is_measured: bool,
 }
 
-impl UnbornConnection {
+impl UnknownConnection {
     pub fn note(&self, graph: &Graph) -> String {
         let (provider, resource) = (graph.address(self.provider), graph.address(self.resource));
         let is = if self.is_measured { "is" } else { "seems to be" };
@@ -42,19 +42,26 @@ impl UnbornConnection {
 }
 
 /// That of the provider of a resource or data source.
-pub fn unborn_connection(unit: &Unit, terms: &Terms, block: NodeId) -> Option<UnbornConnection> {
-    let graph = &unit.graph;
+pub fn connection_unknown_at_first(
+    semantics: &Semantics,
+    terms: &Terms,
+    block: NodeId,
+) -> Option<UnknownConnection> {
+    let graph = &semantics.graph;
     let provider = graph.provider_block(block)?;
-    let Some((argument, input)) = unit.flow.unknown_connection(provider) else {
-        return unit.flow.reaches_managed(provider).then(|| unmeasured(unit, terms, provider))?;
+    let Some((argument, input)) = semantics.flow.unknown_connection(provider) else {
+        return semantics
+            .flow
+            .reaches_managed(provider)
+            .then(|| unmeasured(semantics, terms, provider))?;
     };
     let resource = match input.origin {
         Some(Origin::Creation(resource)) => resource,
-        _ => {
-            graph.declared(unit.waits.of(graph, input.read?).find_map(|it| unit.flow.trigger(it))?)
-        }
+        _ => graph.declared(
+            semantics.waits.of(graph, input.read?).find_map(|it| semantics.flow.trigger(it))?,
+        ),
     };
-    Some(UnbornConnection {
+    Some(UnknownConnection {
         provider,
         argument: argument.clone(),
         at: input.at,
@@ -63,8 +70,8 @@ pub fn unborn_connection(unit: &Unit, terms: &Terms, block: NodeId) -> Option<Un
     })
 }
 
-fn unmeasured(unit: &Unit, terms: &Terms, provider: NodeId) -> Option<UnbornConnection> {
-    let graph = &unit.graph;
+fn unmeasured(semantics: &Semantics, terms: &Terms, provider: NodeId) -> Option<UnknownConnection> {
+    let graph = &semantics.graph;
     terms.note(provider);
     let all = arguments::argument(graph.item(provider), "").into_iter();
     all.filter(|it| is_connection(&it.path)).find_map(|written| {
@@ -78,6 +85,6 @@ fn unmeasured(unit: &Unit, terms: &Terms, provider: NodeId) -> Option<UnbornConn
             }
         });
         let (argument, at) = (written.path.into(), written.at);
-        Some(UnbornConnection { provider, argument, at, resource: source?, is_measured: false })
+        Some(UnknownConnection { provider, argument, at, resource: source?, is_measured: false })
     })
 }

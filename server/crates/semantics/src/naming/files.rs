@@ -112,9 +112,9 @@ pub(super) fn likely_builders(terms: &Terms, user: NodeId, mention: &Mention) ->
         .collect()
 }
 
-/// Whether a block that reads a folder takes in what `maker` writes there.
-pub(super) fn takes_in(terms: &Terms, user: NodeId, mention: &Mention, maker: NodeId) -> bool {
-    let (item, made) = (terms.graph.item(user), terms.graph.item(maker));
+/// Whether a block that reads a folder takes in what `creator` writes there.
+pub(super) fn takes_in(terms: &Terms, user: NodeId, mention: &Mention, creator: NodeId) -> bool {
+    let (item, made) = (terms.graph.item(user), terms.graph.item(creator));
     terms.note_whole(user);
     let Some(ExprKind::Call(call)) =
         item.expression_at(mention.at).map(|it| &it.kind).filter(|_| mention.argument == "fileset")
@@ -125,7 +125,7 @@ pub(super) fn takes_in(terms: &Terms, user: NodeId, mention: &Mention, maker: No
     let Some(Term::Text(pattern)) = call.arguments.get(1).map(|it| terms.of(user, it)) else {
         return false;
     };
-    written_by(terms, maker).iter().any(|Spelling(path)| {
+    written_by(terms, creator).iter().any(|Spelling(path)| {
         let below = mention
             .names
             .all()

@@ -6,18 +6,18 @@
 //! ```
 //!
 //! Each block has its *mentions*: the arguments that take such a name. They are kept over edits,
-//! block by block. `makers` then finds the resources that have those names, on the `shelves`.
+//! block by block. `creators` then finds the resources that have those names, in the `name_index`.
 
 mod coexistence;
 mod connections;
+mod creators;
+mod disambiguation;
 mod files;
 mod kinds;
-mod makers;
 mod mentions;
-mod namesakes;
+mod name_index;
 mod preparations;
 mod scripts;
-mod shelves;
 mod timing;
 mod uses;
 
@@ -27,14 +27,14 @@ use hcl_deps_config::model::Kind;
 use hcl_deps_syntax::Name;
 use rustc_hash::FxHashSet;
 
+use crate::Semantics;
 use crate::evidence::{Edits, Reads, Terms};
 use crate::graph::{Delta, Graph, NodeId, ScopeId};
-use crate::unit::Unit;
-pub use connections::unborn_connection;
+pub use connections::connection_unknown_at_first;
+pub use creators::{Named, named_creators};
 use kinds::{Types, plain_type};
-pub use makers::{Named, named_makers};
 pub use mentions::{Mention, Subject};
-pub use shelves::{MadeNames, Maker, Shelves};
+pub use name_index::{Creator, MadeNames, NameIndex};
 pub use timing::{has_unknown_part, is_read_at_plan};
 pub use uses::{Use, fixed_name, is_replaced_with, remedy_for_replacement, uses_by};
 
@@ -86,21 +86,28 @@ impl Mentions {
         Self { types, by_node, are_kept }
     }
 
-    fn of_live_blocks<'a>(&'a self, unit: &'a Unit) -> impl Iterator<Item = (NodeId, &'a OfBlock)> {
-        let all = unit.graph.nodes().zip(&self.by_node);
+    fn of_live_blocks<'a>(
+        &'a self,
+        semantics: &'a Semantics,
+    ) -> impl Iterator<Item = (NodeId, &'a OfBlock)> {
+        let all = semantics.graph.nodes().zip(&self.by_node);
         all.filter_map(|(node, own)| Some((node, own.as_deref()?)))
-            .filter(|(node, _)| unit.flow.is_live(*node))
+            .filter(|(node, _)| semantics.flow.is_live(*node))
     }
 
     /// Those of the live blocks, in node order.
-    pub fn all<'a>(&'a self, unit: &'a Unit) -> impl Iterator<Item = (NodeId, &'a Mention)> {
-        self.of_live_blocks(unit)
+    pub fn all<'a>(
+        &'a self,
+        semantics: &'a Semantics,
+    ) -> impl Iterator<Item = (NodeId, &'a Mention)> {
+        self.of_live_blocks(semantics)
             .flat_map(|(node, own)| own.mentions.iter().map(move |it| (node, it)))
     }
 
     /// What the live resources keep in use, in node order.
-    pub fn uses<'a>(&'a self, unit: &'a Unit) -> impl Iterator<Item = (NodeId, &'a Use)> {
-        self.of_live_blocks(unit).flat_map(|(node, own)| own.uses.iter().map(move |it| (node, it)))
+    pub fn uses<'a>(&'a self, semantics: &'a Semantics) -> impl Iterator<Item = (NodeId, &'a Use)> {
+        self.of_live_blocks(semantics)
+            .flat_map(|(node, own)| own.uses.iter().map(move |it| (node, it)))
     }
 }
 

@@ -9,7 +9,7 @@ use hcl_deps_config::model::Kind;
 use hcl_deps_semantics::deferral::Deferral;
 use hcl_deps_semantics::flow::{Effect, Harm, Impact};
 use hcl_deps_semantics::graph::{Graph, NodeId};
-use hcl_deps_semantics::waits::{Reason, Wait};
+use hcl_deps_semantics::waits::{Wait, WaitKind};
 use hcl_deps_semantics::wording::counted;
 use rustc_hash::FxHashMap;
 
@@ -88,9 +88,9 @@ impl Chains {
         };
         self.cast(trigger, Role::Trigger, detail);
         let (kind, word) = match wait.reason {
-            Reason::DependsOn => (LinkKind::DependsOn, "depends_on"),
-            Reason::Reference => (LinkKind::Reference, "reference"),
-            Reason::Condition => (LinkKind::Reference, "condition"),
+            WaitKind::DependsOn => (LinkKind::DependsOn, "depends_on"),
+            WaitKind::Reference => (LinkKind::Reference, "reference"),
+            WaitKind::Condition => (LinkKind::Reference, "condition"),
         };
         let is_direct = trigger == named || graph.is_below(trigger, named);
         let label = Some(if is_direct { word.to_owned() } else { format!("{word}, indirect") });

@@ -7,39 +7,47 @@
 
 use hcl_deps_config::model::Kind;
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evidence::Terms;
-use hcl_deps_semantics::naming::{Maker, Named, Subject, has_unknown_part, is_read_at_plan};
-use hcl_deps_semantics::unit::Unit;
+use hcl_deps_semantics::naming::{Creator, Named, Subject, has_unknown_part, is_read_at_plan};
 
 use crate::{Awaited, Finding};
 
-pub(in crate::rules) fn check(unit: &Unit, terms: &Terms, named: &[Named]) -> Vec<Finding> {
-    named.iter().filter_map(|named| judge(unit, terms, named)).collect()
+pub(in crate::rules) fn check(
+    semantics: &Semantics,
+    terms: &Terms,
+    named: &[Named],
+) -> Vec<Finding> {
+    named.iter().filter_map(|named| judge(semantics, terms, named)).collect()
 }
 
-fn judge(unit: &Unit, terms: &Terms, Named { user, mention, makers }: &Named) -> Option<Finding> {
-    let graph = &unit.graph;
+fn judge(
+    semantics: &Semantics,
+    terms: &Terms,
+    Named { user, mention, creators }: &Named,
+) -> Option<Finding> {
+    let graph = &semantics.graph;
     let Subject::FunctionInput { is_guarded, is_in_provisioner, is_constant, .. } = mention.subject
     else {
         return None;
     };
     // An archive that is read at plan is there in time for all but validation.
-    let is_early = |maker: &Maker| {
-        graph.kind(maker.node) == Kind::Data && is_read_at_plan(unit, terms, maker.node)
+    let is_early = |creator: &Creator| {
+        graph.kind(creator.node) == Kind::Data && is_read_at_plan(semantics, terms, creator.node)
     };
-    let is_in_time = |maker: &&Maker| {
-        !is_constant && maker.is_followed && (is_in_provisioner || is_early(maker))
+    let is_in_time = |creator: &&Creator| {
+        !is_constant && creator.is_followed && (is_in_provisioner || is_early(creator))
     };
-    let maker = makers.iter().find(|maker| !is_in_time(maker))?;
+    let creator = creators.iter().find(|creator| !is_in_time(creator))?;
     let path = graph.item(*user).expression_at(mention.at)?;
-    if has_unknown_part(unit, terms, *user, path) {
+    if has_unknown_part(semantics, terms, *user, path) {
         return None;
     }
-    let (function, writer) = (&mention.argument, graph.address(maker.node));
-    let is_script = maker.argument.is_empty();
+    let (function, writer) = (&mention.argument, graph.address(creator.node));
+    let is_script = creator.argument.is_empty();
     let writes = if is_script { "seems to write" } else { "writes" };
     let before_writing = if is_script { "runs, which seems to write" } else { "writes" };
-    let is = if is_early(maker) && !is_constant { "can be" } else { "is" };
+    let is = if is_early(creator) && !is_constant { "can be" } else { "is" };
     let outcome = match is_guarded {
         true => "so the first apply sees another result than its plan, and fails",
         false => "so the plan fails without the file, and has its old content otherwise",
@@ -48,7 +56,7 @@ fn judge(unit: &Unit, terms: &Terms, Named { user, mention, makers }: &Named) ->
         "{function}() in {} {is} called before {writer} {before_writing} that path, {outcome}",
         graph.address(*user)
     );
-    let is_sure = maker.is_sure || (is_script && maker.is_followed);
+    let is_sure = creator.is_sure || (is_script && creator.is_followed);
     let severity = if is_sure && !is_guarded { Severity::Warning } else { Severity::Info };
     let help = match is_script {
         true => format!("read the file with a local_file data source that waits for {writer}"),
@@ -56,13 +64,13 @@ fn judge(unit: &Unit, terms: &Terms, Named { user, mention, makers }: &Named) ->
     };
     let finding = Finding::new(graph, *user, Code::IneffectiveDependsOn, severity, message);
     let finding = Finding {
-        awaited: Some(Awaited::new(maker.node, mention.at, maker.argument.clone())),
+        awaited: Some(Awaited::new(creator.node, mention.at, creator.argument.clone())),
         ..finding
     };
     Some(
         finding
             .pointing_at(mention.at, "no dependency delays a function")
-            .with_note(graph.item(maker.node).header(), format!("{writer} {writes} the file"))
+            .with_note(graph.item(creator.node).header(), format!("{writer} {writes} the file"))
             .with_help(help),
     )
 }

@@ -9,9 +9,9 @@
 
 use hcl_deps_config::model::{Item, Kind, Role};
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evidence::{Term, Terms};
 use hcl_deps_semantics::graph::{Edge, NodeId};
-use hcl_deps_semantics::unit::Unit;
 use hcl_deps_semantics::wording::listed;
 
 use crate::{Awaited, Finding};
@@ -20,12 +20,12 @@ const TRIGGERS: [&str; 2] = ["triggers", "triggers_replace"];
 /// A trigger that calls one of these changes on every plan.
 const EVER_CHANGING: [&str; 3] = ["plantimestamp", "timestamp", "uuid"];
 
-pub(in crate::rules) fn check(unit: &Unit, terms: &Terms) -> Vec<Finding> {
-    let graph = &unit.graph;
+pub(in crate::rules) fn check(semantics: &Semantics, terms: &Terms) -> Vec<Finding> {
+    let graph = &semantics.graph;
     let blocks = graph.nodes().filter(|&node| graph.has_entries(node, &[Kind::Resource]));
     blocks
-        .filter(|&node| unit.flow.is_live(node))
-        .filter_map(|node| judge(unit, terms, node))
+        .filter(|&node| semantics.flow.is_live(node))
+        .filter_map(|node| judge(semantics, terms, node))
         .collect()
 }
 
@@ -38,8 +38,8 @@ fn purpose(terms: &Terms, block: NodeId, item: &Item) -> Option<&'static str> {
     }
 }
 
-fn judge(unit: &Unit, terms: &Terms, block: NodeId) -> Option<Finding> {
-    let (graph, item) = (&unit.graph, unit.graph.item(block));
+fn judge(semantics: &Semantics, terms: &Terms, block: NodeId) -> Option<Finding> {
+    let (graph, item) = (&semantics.graph, semantics.graph.item(block));
     let verb = purpose(terms, block, item)?;
     let edges = || {
         graph
@@ -49,13 +49,13 @@ fn judge(unit: &Unit, terms: &Terms, block: NodeId) -> Option<Finding> {
     };
     let is_tied = edges().any(|(edge, reference)| {
         (reference.role == Role::ReplaceTrigger || TRIGGERS.contains(&reference.member.as_str()))
-            && unit.flow.reaches_managed(edge.node)
+            && semantics.flow.reaches_managed(edge.node)
     });
     let is_replaceable = |edge: &Edge| {
         let target = graph.declared(edge.node);
         graph.below(target).chain([target]).any(|node| {
             matches!(graph.kind(node), Kind::Resource | Kind::Unseen)
-                && unit.flow.is_live(node)
+                && semantics.flow.is_live(node)
                 && !is_made_once(terms, node)
         })
     };

@@ -3,10 +3,10 @@
 
 use hcl_deps_config::model::{Kind, Role};
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evidence::{Term, Terms};
 use hcl_deps_semantics::graph::NodeId;
-use hcl_deps_semantics::naming::unborn_connection;
-use hcl_deps_semantics::unit::Unit;
+use hcl_deps_semantics::naming::connection_unknown_at_first;
 use rustc_hash::FxHashMap;
 
 use crate::Finding;
@@ -33,10 +33,10 @@ const BUILT_IN_GROUPS: &[&str] = &[
     "storage.k8s.io",
 ];
 
-pub(in crate::rules) fn check(unit: &Unit, terms: &Terms) -> Vec<Finding> {
-    let graph = &unit.graph;
+pub(in crate::rules) fn check(semantics: &Semantics, terms: &Terms) -> Vec<Finding> {
+    let graph = &semantics.graph;
     let is_manifest =
-        |&node: &NodeId| graph.item(node).key.type_name == MANIFEST && unit.flow.is_live(node);
+        |&node: &NodeId| graph.item(node).key.type_name == MANIFEST && semantics.flow.is_live(node);
     let manifests = Vec::from_iter(graph.nodes_of(Kind::Resource).filter(is_manifest));
     let defines = |&node: &NodeId| {
         field(terms, node, &["kind"]).filter(|kind| kind == "CustomResourceDefinition")?;
@@ -44,13 +44,15 @@ pub(in crate::rules) fn check(unit: &Unit, terms: &Terms) -> Vec<Finding> {
     };
     let definitions = FxHashMap::from_iter(manifests.iter().filter_map(defines));
     let judge = |&node: &NodeId| {
-        without_cluster(unit, terms, node).or_else(|| without_kind(unit, terms, &definitions, node))
+        without_cluster(semantics, terms, node)
+            .or_else(|| without_kind(semantics, terms, &definitions, node))
     };
     manifests.iter().filter_map(judge).collect()
 }
 
-fn without_cluster(unit: &Unit, terms: &Terms, manifest: NodeId) -> Option<Finding> {
-    let (graph, connection) = (&unit.graph, unborn_connection(unit, terms, manifest)?);
+fn without_cluster(semantics: &Semantics, terms: &Terms, manifest: NodeId) -> Option<Finding> {
+    let (graph, connection) =
+        (&semantics.graph, connection_unknown_at_first(semantics, terms, manifest)?);
     let message = format!(
         "{} asks the cluster during the plan, so a plan that creates {} fails, whatever the order{}",
         graph.address(manifest),
@@ -58,19 +60,19 @@ fn without_cluster(unit: &Unit, terms: &Terms, manifest: NodeId) -> Option<Findi
         connection.caveat()
     );
     Some(
-        finding(unit, manifest, connection.severity(), message)
+        finding(semantics, manifest, connection.severity(), message)
             .with_note(connection.at, connection.note(graph)),
     )
 }
 
 fn without_kind(
-    unit: &Unit,
+    semantics: &Semantics,
     terms: &Terms,
     definitions: &FxHashMap<String, NodeId>,
     manifest: NodeId,
 ) -> Option<Finding> {
-    let graph = &unit.graph;
-    let awaited = installers(unit, manifest);
+    let graph = &semantics.graph;
+    let awaited = installers(semantics, manifest);
     // A manifest in a file does not show its kind.
     let named = match field(terms, manifest, &["apiVersion"]) {
         Some(version) => {
@@ -95,11 +97,19 @@ fn without_kind(
         outcome.replace("{}", &graph.address(installer))
     );
     let note = format!("{} is applied after the plan", graph.address(installer));
-    Some(finding(unit, manifest, severity, message).with_note(graph.item(installer).header(), note))
+    Some(
+        finding(semantics, manifest, severity, message)
+            .with_note(graph.item(installer).header(), note),
+    )
 }
 
-fn finding(unit: &Unit, manifest: NodeId, severity: Severity, message: String) -> Finding {
-    let (graph, item) = (&unit.graph, unit.graph.item(manifest));
+fn finding(
+    semantics: &Semantics,
+    manifest: NodeId,
+    severity: Severity,
+    message: String,
+) -> Finding {
+    let (graph, item) = (&semantics.graph, semantics.graph.item(manifest));
     let finding = Finding::new(graph, manifest, Code::IneffectiveDependsOn, severity, message)
         .with_help(HELP);
     match item.depends_on() {
@@ -109,8 +119,8 @@ fn finding(unit: &Unit, manifest: NodeId, severity: Severity, message: String) -
 }
 
 /// What may install a kind, among the blocks that a manifest or a call above it names.
-fn installers(unit: &Unit, manifest: NodeId) -> Vec<NodeId> {
-    let graph = &unit.graph;
+fn installers(semantics: &Semantics, manifest: NodeId) -> Vec<NodeId> {
+    let graph = &semantics.graph;
     let named = graph.with_calls(manifest).flat_map(|block| {
         let entries = graph
             .references(block)
@@ -124,7 +134,7 @@ fn installers(unit: &Unit, manifest: NodeId) -> Vec<NodeId> {
         let type_name = graph.item(node).key.type_name.as_str();
         graph.kind(node) == Kind::Resource
             && matches!(type_name, "helm_release" | "kubectl_manifest")
-            && unit.flow.is_live(node)
+            && semantics.flow.is_live(node)
     };
     named.flat_map(|target| graph.below(target).chain([target])).filter(may_install).collect()
 }

@@ -2,26 +2,26 @@
 
 use hcl_deps_config::model::{Kind, Reference, Role};
 use hcl_deps_config::{Code, Engine, Severity};
+use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::graph::{Edge, NodeId, ScopeId};
-use hcl_deps_semantics::unit::Unit;
 use hcl_deps_semantics::waits::is_dropped_for_its_key;
 use rustc_hash::FxHashSet;
 
 use crate::Finding;
 
-pub(in crate::rules) fn check(unit: &Unit) -> Vec<Finding> {
-    let graph = &unit.graph;
+pub(in crate::rules) fn check(semantics: &Semantics) -> Vec<Finding> {
+    let graph = &semantics.graph;
     let (mut findings, mut effective) = (Vec::new(), FxHashSet::default());
     let blocks = graph.nodes().filter(|&node| graph.has_entries(node, &[Kind::Data, Kind::Call]));
-    for block in blocks.filter(|&block| unit.flow.is_live(block)) {
+    for block in blocks.filter(|&block| semantics.flow.is_live(block)) {
         for &edge in graph.dependencies(block) {
             let Some(entry) =
                 graph.reference(block, edge.via).filter(|r| r.role == Role::DependsOn)
             else {
                 continue;
             };
-            match judge(unit, block, edge, entry) {
-                Some(finding) if holds_a_read(unit, block) => findings.push(finding),
+            match judge(semantics, block, edge, entry) {
+                Some(finding) if holds_a_read(semantics, block) => findings.push(finding),
                 _ => drop(effective.insert(entry.at)),
             }
         }
@@ -31,16 +31,16 @@ pub(in crate::rules) fn check(unit: &Unit) -> Vec<Finding> {
     findings
 }
 
-fn holds_a_read(unit: &Unit, block: NodeId) -> bool {
-    let mut nodes = unit.graph.below(block).chain([block]);
-    nodes.any(|node| unit.graph.kind(node) == Kind::Data && unit.flow.is_live(node))
+fn holds_a_read(semantics: &Semantics, block: NodeId) -> bool {
+    let mut nodes = semantics.graph.below(block).chain([block]);
+    nodes.any(|node| semantics.graph.kind(node) == Kind::Data && semantics.flow.is_live(node))
 }
 
-fn judge(unit: &Unit, block: NodeId, edge: Edge, entry: &Reference) -> Option<Finding> {
-    let graph = &unit.graph;
+fn judge(semantics: &Semantics, block: NodeId, edge: Edge, entry: &Reference) -> Option<Finding> {
+    let graph = &semantics.graph;
     let (target, kind) = (&entry.target, entry.target.kind);
     let on_data = graph.kind(block) == Kind::Data;
-    let is_managed = unit.flow.reaches_managed(edge.node);
+    let is_managed = semantics.flow.reaches_managed(edge.node);
     // A shared module looks like a root, and its callers may pass a resource here.
     let is_open_input = kind == Kind::Variable && graph.scope_of(block) == ScopeId::ROOT;
     let (severity, why, help) = if is_dropped_for_its_key(graph, block, entry) && is_managed {

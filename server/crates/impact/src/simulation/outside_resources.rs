@@ -7,12 +7,12 @@ use hcl_deps_eval::Difference;
 use hcl_deps_semantics::evaluation::{Outcome, is_connection};
 use hcl_deps_semantics::graph::{Graph, NodeId};
 
+use super::causes::Cause;
 use super::change::{Action, Change, Reason};
 use super::comparison::changed_arguments;
-use super::grounds::Ground;
 use super::instance::{Instantiated, Slot};
 use super::planner::Planner;
-use super::world::World;
+use super::state::SimulatedState;
 
 /// A provider's argument, and the attribute of its resources that the argument goes into.
 const DEFAULT_TAGS: [(&str, &str); 2] =
@@ -51,8 +51,8 @@ pub(super) fn plan_orphans(planner: &mut Planner, applied: &Graph) {
 /// For a node that was just evaluated, with its applied counterpart.
 pub(super) fn review(
     planner: &mut Planner,
-    now: &World,
-    earlier: Option<(&World, NodeId)>,
+    now: &SimulatedState,
+    earlier: Option<(&SimulatedState, NodeId)>,
     node: NodeId,
     outcome: &Outcome,
     block: &mut Instantiated,
@@ -64,7 +64,7 @@ pub(super) fn review(
         Kind::CallEnd | Kind::Unseen => module.clone(),
         _ => module.of_block(&graph.item(node).key),
     };
-    let possible = |reason| Ground { difference: Difference::Possible, reason, after: None };
+    let possible = |reason| Cause { difference: Difference::Possible, reason, after: None };
     let had_error = earlier.is_some_and(|(old, was)| old.outcome(was).error.is_some());
     // An instance that stands for several is evaluated with values that none of them may have.
     let is_sure = modules.iter().chain(&block.slots).all(|slot| slot.condition.is_none());
@@ -72,8 +72,8 @@ pub(super) fn review(
         planner.add(Action::Reject, node, &whole, None, possible(Reason::Error(at)));
     }
     if let Some(reason) = undeclared(graph, node, earlier) {
-        let ground = Ground { difference: Difference::Certain, reason, after: None };
-        planner.add(Action::Reject, node, &Slot { condition: None, ..whole.clone() }, None, ground);
+        let cause = Cause { difference: Difference::Certain, reason, after: None };
+        planner.add(Action::Reject, node, &Slot { condition: None, ..whole.clone() }, None, cause);
     }
     match (graph.kind(node), earlier) {
         (Kind::Provider, _) => provider(planner, earlier, node, outcome, &whole),
@@ -99,14 +99,14 @@ pub(super) fn review(
 }
 
 /// A module that we cannot see may hold lookups, which the `depends_on` of its call would defer.
-pub(super) fn plan_unseen_reads(planner: &mut Planner, now: &World, node: NodeId) {
+pub(super) fn plan_unseen_reads(planner: &mut Planner, now: &SimulatedState, node: NodeId) {
     let graph = planner.graph;
     let is_applied = || !planner.objects.of(graph.key(graph.declared(node))).is_empty();
     if graph.kind(node) == Kind::Unseen && is_applied() {
         let awaited = planner.pending.awaited_by(graph, planner.waits, node);
         for slot in now.modules(graph.scope_of(node)).iter().take(1) {
-            if let Some(ground) = planner.by_wait(&awaited, &slot.of_block(&graph.item(node).key)) {
-                planner.add(Action::Defer, node, slot, None, ground);
+            if let Some(cause) = planner.by_wait(&awaited, &slot.of_block(&graph.item(node).key)) {
+                planner.add(Action::Defer, node, slot, None, cause);
             }
         }
     }
@@ -124,7 +124,11 @@ fn other_release(old: &Item, new: &Item) -> Option<&'static str> {
     ["source", "version"].into_iter().find(differs).filter(|_| !is_local(old) || !is_local(new))
 }
 
-fn undeclared(graph: &Graph, node: NodeId, earlier: Option<(&World, NodeId)>) -> Option<Reason> {
+fn undeclared(
+    graph: &Graph,
+    node: NodeId,
+    earlier: Option<(&SimulatedState, NodeId)>,
+) -> Option<Reason> {
     fn dangling(
         graph: &Graph,
         node: NodeId,
@@ -142,7 +146,7 @@ fn undeclared(graph: &Graph, node: NodeId, earlier: Option<(&World, NodeId)>) ->
 
 fn provider(
     planner: &mut Planner,
-    earlier: Option<(&World, NodeId)>,
+    earlier: Option<(&SimulatedState, NodeId)>,
     node: NodeId,
     outcome: &Outcome,
     slot: &Slot,
@@ -159,7 +163,7 @@ fn provider(
         Some((Reason::UnknownConnection(one.path.clone()), planner.changes.behind(&one.cause)?))
     });
     if let Some((reason, after)) = unknown {
-        let ground = Ground { difference: Difference::Possible, reason, after: Some(after) };
-        planner.add(Action::Fail, node, slot, None, ground);
+        let cause = Cause { difference: Difference::Possible, reason, after: Some(after) };
+        planner.add(Action::Fail, node, slot, None, cause);
     }
 }

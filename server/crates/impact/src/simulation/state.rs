@@ -15,7 +15,7 @@ use super::node::SimulatedNode;
 use super::planner::Planner;
 use super::values::{block_type, settled_instance};
 
-pub struct World {
+pub struct SimulatedState {
     pub graph: Graph,
     pub environment: Environment,
     pub data_files: Arc<dyn DataFiles>,
@@ -26,19 +26,19 @@ pub struct World {
     pub(super) lookups: Lookups,
 }
 
-impl World {
+impl SimulatedState {
     /// A version that is taken to be applied.
     pub fn applied(graph: Graph, environment: Environment, data_files: Arc<dyn DataFiles>) -> Self {
         let (waits, count) = (Waits::default(), graph.node_count());
         let (outcomes, blocks) = (Outcomes::new(count), vec![Arc::default(); count]);
         let lookups = Lookups::default();
-        let mut world =
+        let mut state =
             Self { graph: graph.clone(), environment, data_files, outcomes, blocks, lookups };
         for &node in graph.dependency_order() {
-            let (outcome, block) = world.evaluate(&waits, node, None);
-            world.store(node, outcome, block);
+            let (outcome, block) = state.evaluate(&waits, node, None);
+            state.store(node, outcome, block);
         }
-        world
+        state
     }
 
     pub(super) fn evaluate(

@@ -6,14 +6,14 @@ use hcl_deps_config::model::Kind;
 
 use crate::graph::{Delta, Graph, NodeId};
 
-pub struct Wave<'a> {
+pub struct Worklist<'a> {
     graph: &'a Graph,
     /// `None` in a first evaluation, which takes in every node.
     reached: Option<FixedBitSet>,
     altered: FixedBitSet,
 }
 
-impl<'a> Wave<'a> {
+impl<'a> Worklist<'a> {
     pub fn new(graph: &'a Graph, delta: Option<&Delta>) -> Self {
         let altered = FixedBitSet::with_capacity(graph.node_count());
         Self { graph, reached: delta.map(|delta| delta.changed.clone()), altered }

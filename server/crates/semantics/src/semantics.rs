@@ -1,4 +1,4 @@
-//! A unit is a root module with one set of inputs, and all that follows from them. A root has one
+//! A semantics is a root module with one set of inputs, and all that follows from them. A root has one
 //! with its variables free, and one for each environment.
 
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use crate::ordering::{CreateFirstFlags, PlanGraph};
 use crate::waits::{Waits, wait_sources_of};
 
 #[derive(Clone, Debug)]
-pub struct Unit {
+pub struct Semantics {
     pub graph: Graph,
     pub waits: Waits,
     pub create_first: Arc<CreateFirstFlags>,
@@ -21,15 +21,16 @@ pub struct Unit {
     pub deferrals: Arc<[Deferral]>,
 }
 
-impl Unit {
+impl Semantics {
     /// Gives the same whatever `earlier` is, but takes over from it all that `delta` leaves alone.
     pub fn new(graph: Graph, inputs: Inputs, earlier: Option<(&Self, &Delta)>) -> Self {
-        let alike = earlier.filter(|(_, delta)| delta.keeps_structure()).map(|(unit, _)| unit);
+        let alike =
+            earlier.filter(|(_, delta)| delta.keeps_structure()).map(|(semantics, _)| semantics);
         let (waits, create_first) = match alike {
             Some(old) => (old.waits.clone(), old.create_first.clone()),
             None => (Waits::new(&graph), Arc::new(CreateFirstFlags::new(&graph))),
         };
-        let cache = earlier.map(|(unit, delta)| (&*unit.evaluation, delta));
+        let cache = earlier.map(|(semantics, delta)| (&*semantics.evaluation, delta));
         let evaluation = Arc::new(EvalCache::new(&graph, &waits, inputs, cache));
         let (flow, deferrals) = match alike.filter(|_| evaluation.keeps_facts) {
             Some(old) => (old.flow.clone(), old.deferrals.clone()),

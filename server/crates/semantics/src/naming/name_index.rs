@@ -1,6 +1,6 @@
 //! The blocks that make objects and files, by the names that they give them.
 //!
-//! A shelf is filled only when a mention asks for it. To spell out a name is the costly part, so
+//! A table is filled only when a mention asks for it. To spell out a name is the costly part, so
 //! each block's names are kept over the edits that touch nothing which went into them.
 
 use std::sync::Arc;
@@ -14,15 +14,15 @@ use super::files::{Writer, writer_of, written_by};
 use super::kinds::{own_name, plain_type};
 use super::mentions::{Mention, NAME_TAG, Subject, name_tag};
 use super::preparations::Preparation;
+use crate::Semantics;
 use crate::evidence::{Edits, Reads, Spelling, Spellings, Terms};
 use crate::graph::{Delta, NodeId, ScopeId, Via};
-use crate::unit::Unit;
 
 /// A name that more blocks have says nothing of any one of them.
-const MAX_NAMESAKES: usize = 8;
+const MAX_WITH_ONE_NAME: usize = 8;
 
 #[derive(Clone)]
-pub struct Maker {
+pub struct Creator {
     pub node: NodeId,
     /// The argument that has the name; empty for a script or a preparer.
     pub argument: Name,
@@ -35,17 +35,17 @@ pub struct Maker {
     pub(super) coexists: bool,
 }
 
-impl Maker {
+impl Creator {
     pub(super) fn new(node: NodeId, argument: Name, is_sure: bool) -> Self {
         Self { node, argument, name: 0, is_sure, is_followed: false, coexists: true }
     }
 }
 
-/// The makers of one kind of thing, by its names.
-type Shelf = FxHashMap<Spelling, Vec<Maker>>;
+/// The creators of one kind of thing, by its names.
+type NameTable = FxHashMap<Spelling, Vec<Creator>>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum ShelfKey {
+enum TableKey {
     Names(Name),
     NameTags(Name),
     Preparers(&'static Preparation),
@@ -53,9 +53,9 @@ enum ShelfKey {
     Folders,
 }
 
-/// What each block has put on each shelf.
+/// What each block has put on each table.
 #[derive(Debug, Default)]
-pub struct MadeNames(FxHashMap<(ShelfKey, NodeKey), Arc<Made>>);
+pub struct MadeNames(FxHashMap<(TableKey, NodeKey), Arc<Made>>);
 
 #[derive(Debug)]
 struct Made {
@@ -70,78 +70,82 @@ impl MadeNames {
     }
 }
 
-pub struct Shelves<'a> {
-    unit: &'a Unit,
+pub struct NameIndex<'a> {
+    semantics: &'a Semantics,
     terms: Terms<'a>,
     earlier: Option<(&'a MadeNames, &'a Delta<'a>, &'a Edits)>,
     /// The live resources and data sources by their plain type; filled on first use.
     by_type: FxHashMap<Name, Vec<NodeId>>,
-    shelves: FxHashMap<ShelfKey, Shelf>,
+    tables: FxHashMap<TableKey, NameTable>,
     pub made: MadeNames,
 }
 
-impl<'a> Shelves<'a> {
+impl<'a> NameIndex<'a> {
     /// Answers the same whatever `earlier` is.
-    pub fn new(unit: &'a Unit, earlier: Option<(&'a MadeNames, &'a Delta<'a>, &'a Edits)>) -> Self {
+    pub fn new(
+        semantics: &'a Semantics,
+        earlier: Option<(&'a MadeNames, &'a Delta<'a>, &'a Edits)>,
+    ) -> Self {
         Self {
-            unit,
-            terms: Terms::new(&unit.graph, ScopeId::ROOT),
+            semantics,
+            terms: Terms::new(&semantics.graph, ScopeId::ROOT),
             earlier,
             by_type: FxHashMap::default(),
-            shelves: FxHashMap::default(),
+            tables: FxHashMap::default(),
             made: MadeNames::default(),
         }
     }
 
     /// A name that is the same only by a default counts where no other is, and is never sure.
-    pub(super) fn namesakes(&mut self, mention: &Mention) -> Vec<Maker> {
+    pub(super) fn creators_of(&mut self, mention: &Mention) -> Vec<Creator> {
         let key = match &mention.subject {
             Subject::Sought(naming) if mention.argument == NAME_TAG => {
-                ShelfKey::NameTags(naming.type_name.clone())
+                TableKey::NameTags(naming.type_name.clone())
             }
             Subject::Object(naming) | Subject::Sought(naming) => {
-                ShelfKey::Names(naming.type_name.clone())
+                TableKey::Names(naming.type_name.clone())
             }
-            Subject::Prepared(preparation) => ShelfKey::Preparers(preparation),
+            Subject::Prepared(preparation) => TableKey::Preparers(preparation),
             Subject::File { is_folder: true } | Subject::FunctionInput { is_folder: true, .. } => {
-                ShelfKey::Folders
+                TableKey::Folders
             }
-            Subject::File { .. } | Subject::FunctionInput { .. } => ShelfKey::Files,
+            Subject::File { .. } | Subject::FunctionInput { .. } => TableKey::Files,
         };
-        if !self.shelves.contains_key(&key) {
-            let shelf = self.shelf(&key);
-            self.shelves.insert(key.clone(), shelf);
+        if !self.tables.contains_key(&key) {
+            let table = self.table(&key);
+            self.tables.insert(key.clone(), table);
         }
         let mut found = Vec::new();
         for (index, name) in mention.names.all().enumerate() {
-            let few = self.shelves[&key].get(name).filter(|all| all.len() <= MAX_NAMESAKES);
-            found.extend(few.into_iter().flatten().map(|maker| {
-                let is_sure = maker.is_sure && index < mention.names.for_any_input.len();
-                Maker { name: index, is_sure, ..maker.clone() }
+            let few = self.tables[&key].get(name).filter(|all| all.len() <= MAX_WITH_ONE_NAME);
+            found.extend(few.into_iter().flatten().map(|creator| {
+                let is_sure = creator.is_sure && index < mention.names.for_any_input.len();
+                Creator { name: index, is_sure, ..creator.clone() }
             }));
         }
         let (has_sure, mut seen) = (found.iter().any(|it| it.is_sure), FxHashSet::default());
-        found.retain(|maker| maker.is_sure == has_sure && seen.insert(maker.node));
+        found.retain(|creator| creator.is_sure == has_sure && seen.insert(creator.node));
         found
     }
 
-    fn shelf(&mut self, key: &ShelfKey) -> Shelf {
-        let mut shelf = Shelf::default();
+    fn table(&mut self, key: &TableKey) -> NameTable {
+        let mut table = NameTable::default();
         for node in self.blocks_for(key) {
             let made = self.made_by(node, key);
             let Some((argument, names)) = &made.names else { continue };
             let mut seen = FxHashSet::default();
             for (index, name) in names.all().enumerate().filter(|(_, name)| seen.insert(*name)) {
-                let maker = Maker::new(node, argument.clone(), index < names.for_any_input.len());
-                shelf.entry(name.clone()).or_default().push(maker);
+                let creator =
+                    Creator::new(node, argument.clone(), index < names.for_any_input.len());
+                table.entry(name.clone()).or_default().push(creator);
             }
         }
-        shelf
+        table
     }
 
     /// In node order.
-    fn blocks_for(&mut self, key: &ShelfKey) -> Vec<NodeId> {
-        let (graph, flow) = (&self.unit.graph, &self.unit.flow);
+    fn blocks_for(&mut self, key: &TableKey) -> Vec<NodeId> {
+        let (graph, flow) = (&self.semantics.graph, &self.semantics.flow);
         if self.by_type.is_empty() {
             let mut as_written = FxHashMap::<&Name, Vec<NodeId>>::default();
             for node in graph.nodes().filter(|&it| graph.kind(it).has_type() && flow.is_live(it)) {
@@ -152,9 +156,9 @@ impl<'a> Shelves<'a> {
             }
         }
         let types: Vec<&str> = match key {
-            ShelfKey::Names(wanted) | ShelfKey::NameTags(wanted) => vec![wanted],
-            ShelfKey::Preparers(it) => it.preparers.iter().map(|(name, _)| *name).collect(),
-            ShelfKey::Files | ShelfKey::Folders => {
+            TableKey::Names(wanted) | TableKey::NameTags(wanted) => vec![wanted],
+            TableKey::Preparers(it) => it.preparers.iter().map(|(name, _)| *name).collect(),
+            TableKey::Files | TableKey::Folders => {
                 let all = self.by_type.keys().map(Name::as_str);
                 all.filter(|name| writer_of(name, Kind::Resource).is_some()).collect()
             }
@@ -166,8 +170,8 @@ impl<'a> Shelves<'a> {
         blocks
     }
 
-    fn made_by(&mut self, node: NodeId, key: &ShelfKey) -> Arc<Made> {
-        let place = (key.clone(), self.unit.graph.key(node));
+    fn made_by(&mut self, node: NodeId, key: &TableKey) -> Arc<Made> {
+        let place = (key.clone(), self.semantics.graph.key(node));
         let kept = self.earlier.and_then(|(old, delta, edits)| {
             let made = old.0.get(&place)?;
             (!delta.is_changed(node) && !edits.touch(&made.reads)).then(|| made.clone())
@@ -184,11 +188,11 @@ impl<'a> Shelves<'a> {
     }
 
     /// `None` for a block that makes nothing of this kind.
-    fn name_argument(&self, node: NodeId, key: &ShelfKey) -> Option<Name> {
+    fn name_argument(&self, node: NodeId, key: &TableKey) -> Option<Name> {
         let graph = self.terms.graph;
         let is_imported = graph.dependencies(node).iter().any(|edge| edge.via == Via::Import);
         match key {
-            ShelfKey::Files | ShelfKey::Folders => {
+            TableKey::Files | TableKey::Folders => {
                 match writer_of(&graph.item(node).key.type_name, graph.kind(node))? {
                     Writer::Argument(name) => Some(name.into()),
                     Writer::Script => Some(Name::default()),
@@ -196,23 +200,23 @@ impl<'a> Shelves<'a> {
             }
             // What is imported exists already.
             _ if graph.kind(node) != Kind::Resource || is_imported => None,
-            ShelfKey::Preparers(_) => Some(Name::default()),
-            ShelfKey::NameTags(_) => Some("tags".into()),
-            ShelfKey::Names(_) => own_name(&self.terms, node),
+            TableKey::Preparers(_) => Some(Name::default()),
+            TableKey::NameTags(_) => Some("tags".into()),
+            TableKey::Names(_) => own_name(&self.terms, node),
         }
     }
 
-    fn names_of(&self, node: NodeId, key: &ShelfKey, argument: &str) -> Vec<Spelling> {
+    fn names_of(&self, node: NodeId, key: &TableKey, argument: &str) -> Vec<Spelling> {
         let terms = &self.terms;
         let values = || terms.values(node, argument).into_iter();
         match key {
-            ShelfKey::Files => written_by(terms, node),
-            ShelfKey::Folders => written_by(terms, node).iter().flat_map(folders_above).collect(),
-            ShelfKey::Preparers(it) => it.done_by(terms, node),
-            ShelfKey::NameTags(_) => {
+            TableKey::Files => written_by(terms, node),
+            TableKey::Folders => written_by(terms, node).iter().flat_map(folders_above).collect(),
+            TableKey::Preparers(it) => it.done_by(terms, node),
+            TableKey::NameTags(_) => {
                 values().filter_map(|tags| Some(terms.spelled(name_tag(&tags)?))).collect()
             }
-            ShelfKey::Names(_) => values().map(|name| terms.spelled(&name)).collect(),
+            TableKey::Names(_) => values().map(|name| terms.spelled(&name)).collect(),
         }
     }
 }

@@ -22,26 +22,31 @@ const PLACES: &[&str] = &[
     "zone",
 ];
 
-/// False for a namesake in another account, region or parent.
-pub(super) fn may_be_meant(terms: &Terms, user: NodeId, mention: &Mention, maker: NodeId) -> bool {
+/// False for an object of the same name in another account, region or parent.
+pub(super) fn may_be_meant(
+    terms: &Terms,
+    user: NodeId,
+    mention: &Mention,
+    creator: NodeId,
+) -> bool {
     let graph = terms.graph;
-    let [own, theirs] = [user, maker].map(|node| graph.item(node));
+    let [own, theirs] = [user, creator].map(|node| graph.item(node));
     if matches!(mention.subject, Subject::Prepared(_)) {
         return true;
     }
     if let Subject::File { is_folder } | Subject::FunctionInput { is_folder, .. } = mention.subject
     {
-        return !is_folder || takes_in(terms, user, mention, maker);
+        return !is_folder || takes_in(terms, user, mention, creator);
     }
     terms.note_whole(user);
     // Helm and Kubernetes have a provider each, and an alias stands for the cluster.
     let has_same_provider = match provider(&own.key.type_name) == provider(&theirs.key.type_name) {
-        true => same_provider(terms, user, maker),
-        false => alias(terms, user) == alias(terms, maker),
+        true => same_provider(terms, user, creator),
+        false => alias(terms, user) == alias(terms, creator),
     };
-    let meets_conditions = || Lookup::new(terms, user).compare(terms, maker).is_some();
+    let meets_conditions = || Lookup::new(terms, user).compare(terms, creator).is_some();
     has_same_provider
-        && are_in_one_place(terms, user, &mention.argument, maker)
+        && are_in_one_place(terms, user, &mention.argument, creator)
         && (!matches!(mention.subject, Subject::Sought(_)) || meets_conditions())
 }
 
@@ -54,7 +59,7 @@ fn alias(terms: &Terms, node: NodeId) -> Name {
 }
 
 /// Whatever both say of their place must be the same, in some instance of each.
-fn are_in_one_place(terms: &Terms, user: NodeId, mentioning: &str, maker: NodeId) -> bool {
+fn are_in_one_place(terms: &Terms, user: NodeId, mentioning: &str, creator: NodeId) -> bool {
     let item = terms.graph.item(user);
     let values = |node, argument: &str| {
         Vec::from_iter(terms.values(node, argument).iter().map(|one| terms.spelled(one)))
@@ -64,7 +69,7 @@ fn are_in_one_place(terms: &Terms, user: NodeId, mentioning: &str, maker: NodeId
         (name.ends_with("_name") || name.ends_with("_id")) && *name != "display_name"
     });
     let agrees = |place: &str| {
-        let (own, theirs) = (values(user, place), values(maker, place));
+        let (own, theirs) = (values(user, place), values(creator, place));
         // An AWS resource without a region is in its provider's, which the other has left.
         let is_optional = place != "region" || provider(&item.key.type_name) != "aws";
         match (own.is_empty(), theirs.is_empty()) {
