@@ -126,7 +126,7 @@ fn test_files_are_given_with_the_modules_that_they_run() {
         |source: &str| format!("run \"a\" {{\n  module {{\n    source = \"{source}\"\n  }}\n}}\n");
     sandbox.write("live/beside.tofutest.hcl", "");
     sandbox.write("live/tests/below.tftest.hcl", run("./service"));
-    sandbox.write("live/tests/semantics/deep.tftest.hcl", "");
+    sandbox.write("live/tests/unit/deep.tftest.hcl", "");
     sandbox.write("other/main.tf", "");
     let in_json = json!({"run": {"a": {"module": {"source": "../live/service"}}}});
     sandbox.write("other/far.tftest.json", in_json.to_string());
@@ -140,7 +140,7 @@ fn test_files_are_given_with_the_modules_that_they_run() {
         [
             "live/beside.tofutest.hcl",
             "live/tests/below.tftest.hcl",
-            "live/tests/semantics/deep.tftest.hcl"
+            "live/tests/unit/deep.tftest.hcl"
         ]
     );
     assert_eq!(tests_of("live/service"), ["live/tests/below.tftest.hcl", "other/far.tftest.json"]);
