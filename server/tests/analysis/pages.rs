@@ -1,7 +1,7 @@
 //! The rule pages, whose examples must produce their findings.
 
 use hcl_deps_config::Code;
-use hcl_deps_semantics::ordering::KNOWN_PAIRS;
+use hcl_deps_knowledge::known_pairs::KNOWN_PAIRS;
 
 use crate::fixture::{analyse_with, findings};
 use crate::ordering::state_input;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::deployment::{Deployment, Files, list};
 use crate::moto;
 
-const ROWS: &str = include_str!("../../crates/semantics/src/evidence/known_types.txt");
+const ROWS: &str = include_str!("../../crates/knowledge/data/known_types.txt");
 /// One resource and one lookup of it for each row. A lookup that takes an id is given just that.
 const CONFIGURATION: &str = concat!(include_str!("moto.tf"), include_str!("known_types.tf"));
 

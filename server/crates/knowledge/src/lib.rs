@@ -3,12 +3,20 @@
 //! `hcl-deps-measure` writes the tables; `docs/providers.md` gives the method and the format.
 
 mod facts;
+pub mod known_pairs;
+pub mod lists;
+pub mod lookups;
+pub mod named_by;
+mod preparations;
+mod records;
 mod table;
+pub mod type_names;
 pub mod version;
 
 pub use facts::{
     Basis, LockedProvider, OwnTables, ProviderTables, TypeFacts, covers, locked_providers,
     top_level,
 };
+pub use preparations::Preparation;
 pub use table::{Attribute, Kind, Schema, Table, TableError, data_source, resource, versions};
 pub use version::Version;

@@ -2,10 +2,11 @@
 
 use hcl_deps_config::model::{Expr, Index, Item, Reference, Role, is_at_most_one};
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_knowledge::known_pairs::{KnownPair, known_pair};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::flow::Listing;
 use hcl_deps_semantics::graph::{Graph, NodeId};
-use hcl_deps_semantics::ordering::{KnownPair, Switches, known_pair};
+use hcl_deps_semantics::ordering::Switches;
 use hcl_deps_semantics::wording::listed;
 use hcl_deps_syntax::Name;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -119,9 +119,9 @@ fn finding(graph: &Graph, gap: &Gap) -> Finding {
             "has the same name",
         ),
         Subject::Prepared(preparation) => (
-            format!("{block} {} {made}, which {}", seems("needs", "need"), preparation.effect),
+            format!("{block} {} {made}, which {}", seems("needs", "need"), &*preparation.effect),
             "this reference does not order the two",
-            preparation.effect,
+            &*preparation.effect,
         ),
         Subject::Object(_) => (
             format!("{} of {block} {} {made}", mention.argument, seems("names", "name")),

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use hcl_deps_config::model::{Kind, Module};
 use hcl_deps_config::project::DataFiles;
+use hcl_deps_knowledge::type_names::is_connection;
 use hcl_deps_knowledge::{LockedProvider, locked_providers};
-use hcl_deps_semantics::evaluation::{given, is_connection};
+use hcl_deps_semantics::evaluation::given;
 use hcl_deps_semantics::graph::{Graph, NodeId, ScopeId};
 use hcl_deps_semantics::wording::listed;
 use hcl_deps_syntax::Anchor;

@@ -12,14 +12,12 @@
 use std::collections::BTreeSet;
 
 use hcl_deps_eval::{Shape, Value};
+use hcl_deps_knowledge::known_pairs::{KnownPair, known_pair, pairs_of_consumer};
+use hcl_deps_knowledge::lists;
 use hcl_deps_semantics::graph::NodeId;
-use hcl_deps_semantics::ordering::{KnownPair, known_pair, pairs_of_consumer};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::simulation::{Change, Plan, SimulatedState, Slot};
-
-/// The attributes by which the arguments of the known pairs refer to an object.
-const HANDLES: &[&str] = &["id", "arn", "name", "self_link"];
 
 struct Holder {
     pair: &'static KnownPair,
@@ -63,8 +61,9 @@ impl Holders {
         gone: impl Iterator<Item = &'a Slot>,
     ) -> Vec<NodeId> {
         let objects = gone.filter_map(|slot| old.object_at(used, slot));
-        let identities = objects
-            .flat_map(|object| HANDLES.iter().map(move |it| object.attribute(it).identity()));
+        let identities = objects.flat_map(|object| {
+            lists::HANDLES.iter().map(move |it| object.attribute(it).identity())
+        });
         let holders = identities.filter_map(|identity| self.0.get(&identity)).flatten();
         // An equal name alone may be that of another object.
         let dependents = old.graph.with_descendants([used]);

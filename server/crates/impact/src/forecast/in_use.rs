@@ -10,11 +10,12 @@
 use std::cell::OnceCell;
 
 use hcl_deps_config::model::Kind;
-use hcl_deps_knowledge::covers;
+use hcl_deps_knowledge::known_pairs::{is_used_in_pair, known_pair};
+use hcl_deps_knowledge::{covers, lists};
 use hcl_deps_semantics::evidence::Terms;
 use hcl_deps_semantics::graph::{NodeId, ScopeId};
 use hcl_deps_semantics::naming::{Use, fixed_name, remedy_for_replacement, uses_by};
-use hcl_deps_semantics::ordering::{CreateFirstFlags, is_used_in_pair, known_pair};
+use hcl_deps_semantics::ordering::CreateFirstFlags;
 use hcl_deps_semantics::wording::listed;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -126,17 +127,8 @@ impl<'a> InUse<'a> {
             });
             was.is_some() && was == is
         };
-        let naming = [
-            "name",
-            "vpc_id",
-            "resource_group_name",
-            "virtual_network_name",
-            "project",
-            "region",
-            "zone",
-        ];
         fixed_name(&Terms::new(&self.plan.now.graph, ScopeId::ROOT), node).is_some()
-            && naming.iter().all(|name| name != argument && has_same(name))
+            && lists::NAME_SCOPES.iter().all(|name| name != argument && has_same(name))
     }
 
     /// A user that is replaced or destroyed goes before what it uses. One that holds a name has no

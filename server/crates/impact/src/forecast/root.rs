@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use hcl_deps_config::model::Kind;
 use hcl_deps_config::project::{DataFiles, Environment};
-use hcl_deps_semantics::flow::holds_data;
+use hcl_deps_knowledge::type_names::holds_data;
 use hcl_deps_semantics::graph::{Delta, Graph, ScopeId};
 use hcl_deps_semantics::waits::Waits;
 use hcl_deps_syntax::Anchor;

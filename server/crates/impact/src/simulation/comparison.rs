@@ -1,14 +1,12 @@
 //! Compares the arguments of one instance with those that were applied, as its provider would.
 
 use hcl_deps_eval::{Difference, Shape, UnknownCause, Value};
+use hcl_deps_knowledge::lists;
 use hcl_deps_knowledge::{Attribute, Kind, TypeFacts};
 use hcl_deps_syntax::Name;
 
 use super::consequences::{forces_replacement, replacement_by};
 use super::values::fields_of;
-
-/// These providers mark every argument that has a default as computed. The others may hide one.
-const OPEN_ABOUT_DEFAULTS: &[&str] = &["terraform", "local", "null", "random", "tls"];
 
 pub struct ChangedArgument {
     /// Dotted, through nested blocks.
@@ -125,7 +123,7 @@ impl Comparison<'_> {
         let provider = self.of_type.type_name.split('_').next().unwrap_or("");
         match facts {
             Some(facts) if facts.computed => Difference::Possible,
-            _ if OPEN_ABOUT_DEFAULTS.contains(&provider) => Difference::Certain,
+            _ if lists::OPEN_ABOUT_DEFAULTS.contains(&provider) => Difference::Certain,
             // Most providers do not tell an empty collection from none.
             Some(_) if other.is_empty() == Some(true) => Difference::None,
             _ => Difference::certain_if(other.is_empty() == Some(false)),

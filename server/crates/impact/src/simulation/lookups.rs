@@ -10,8 +10,9 @@
 //! object, so an applied object that meets every condition is the one.
 
 use hcl_deps_eval::{BlockType, Difference, NodeKey, PendingChange, Value};
+use hcl_deps_knowledge::lists;
 use hcl_deps_semantics::evidence::known::{self, Handle};
-use hcl_deps_semantics::evidence::{PLACES, tested_by_filter};
+use hcl_deps_semantics::evidence::tested_by_filter;
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_syntax::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -126,7 +127,7 @@ impl Lookups {
             let is_elsewhere =
                 |place| is_set(&object.arguments, place) && !is_set(&read.arguments, place);
             object.provider == provider
-                && !PLACES.into_iter().any(is_elsewhere)
+                && !lists::SCOPES.iter().copied().any(is_elsewhere)
                 && conditions.iter().all(|one| one.is_met_by(&read.of.name, &object.value))
         };
         let mut found = (0..objects.len()).filter(|&index| is_found(&objects[index]));

@@ -4,7 +4,8 @@
 use hcl_deps_config::model::{Item, Kind};
 use hcl_deps_config::project::local_source;
 use hcl_deps_eval::Difference;
-use hcl_deps_semantics::evaluation::{Outcome, is_connection};
+use hcl_deps_knowledge::type_names::is_connection;
+use hcl_deps_semantics::evaluation::Outcome;
 use hcl_deps_semantics::graph::{Graph, NodeId};
 
 use super::causes::Cause;

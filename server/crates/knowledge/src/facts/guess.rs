@@ -9,49 +9,14 @@
 //! }
 //! ```
 
-/// These say so whatever the type is.
-const NAMES_AND_PLACES: &[&str] = &[
-    "availability_zone",
-    "location",
-    "metadata.name",
-    "metadata.namespace",
-    "name",
-    "name_prefix",
-    "namespace",
-    "org",
-    "organization",
-    "parent",
-    "project",
-    "region",
-    "zone",
-];
-
-/// What objects of many types live in, as in `project_id` or `resource_group_name`.
-const CONTAINERS: &[&str] = &[
-    "account",
-    "cluster",
-    "environment",
-    "folder",
-    "namespace",
-    "network",
-    "org",
-    "organization",
-    "parent",
-    "project",
-    "resource_group",
-    "server",
-    "subnet",
-    "vpc",
-    "workspace",
-    "zone",
-];
+use crate::lists;
 
 /// `argument` is a dotted path.
 pub(super) fn identifies_or_places(type_name: &str, argument: &str) -> bool {
     let thing = ["_id", "_name"].iter().find_map(|ending| argument.strip_suffix(ending));
     let is_in_type_name = |thing: &str| type_name.contains(&format!("_{thing}_"));
-    NAMES_AND_PLACES.contains(&argument)
-        || thing.is_some_and(|thing| CONTAINERS.contains(&thing) || is_in_type_name(thing))
+    lists::NAMES_AND_PLACES.contains(&argument)
+        || thing.is_some_and(|thing| lists::CONTAINERS.contains(&thing) || is_in_type_name(thing))
 }
 
 #[cfg(test)]

@@ -1,50 +1,10 @@
 //! What it does to a block when one of its arguments is unknown.
 
 use hcl_deps_config::model::{Item, Kind};
+use hcl_deps_knowledge::type_names::is_connection;
 use hcl_deps_knowledge::{Basis, TypeFacts};
 
 use super::outcome::Harm;
-
-/// Words in the names of provider arguments that say where to connect, or as whom.
-const CONNECTION_WORDS: &[&str] = &[
-    "account",
-    "address",
-    "arn",
-    "auth",
-    "cert",
-    "certificate",
-    "client",
-    "config",
-    "credentials",
-    "database",
-    "endpoint",
-    "endpoints",
-    "exec",
-    "host",
-    "hostname",
-    "key",
-    "kubeconfig",
-    "kubernetes",
-    "organization",
-    "owner",
-    "password",
-    "port",
-    "profile",
-    "project",
-    "region",
-    "role",
-    "secret",
-    "server",
-    "servers",
-    "subscription",
-    "tenant",
-    "token",
-    "uri",
-    "url",
-    "user",
-    "username",
-    "zone",
-];
 
 /// `None` where `ignore_changes` covers the argument at this dotted path.
 pub(super) fn harm(item: &Item, facts: &TypeFacts, argument: &str) -> Option<(Harm, Basis)> {
@@ -59,10 +19,4 @@ pub(super) fn harm(item: &Item, facts: &TypeFacts, argument: &str) -> Option<(Ha
         }
         _ => (Harm::BecomesUnknown, Basis::Measured),
     })
-}
-
-pub fn is_connection(argument: &str) -> bool {
-    let words = || argument.split(['_', '.']);
-    words().any(|word| CONNECTION_WORDS.contains(&word))
-        && !words().any(|word| matches!(word, "tags" | "labels" | "features" | "skip"))
 }

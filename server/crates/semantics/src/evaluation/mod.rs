@@ -35,7 +35,6 @@ use crate::graph::{Delta, Graph, NodeId, ScopeId};
 use crate::waits::Waits;
 pub use binder::{Binding, Constraint, binding, given};
 pub use body::{Eval, Observer, evaluate_body};
-pub use harm::is_connection;
 pub use instances::{counted, each};
 pub use node::NodeEvaluation;
 pub use outcome::{About, Harm, Instance, Instances, Keys, Outcome, Presence};

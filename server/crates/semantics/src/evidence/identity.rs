@@ -1,15 +1,13 @@
 //! Compares what a lookup asks for with the arguments of a resource.
 
 use hcl_deps_config::model::{Block, Body, Expr};
+use hcl_deps_knowledge::lists;
 use rustc_hash::FxHashSet;
 
 use super::term::{Likeness, Unifier};
 use super::terms::Visit;
 use super::{Term, Terms, types};
 use crate::graph::NodeId;
-
-/// A resource that sets one of these lies out of sight of a lookup that does not.
-pub const PLACES: [&str; 3] = ["region", "project", "namespace"];
 
 /// The conditions of a data source.
 pub struct Lookup {
@@ -165,8 +163,8 @@ impl Lookup {
             }
         }
         let is_elsewhere = |place| self.is_null(place) && terms.sets(resource, place);
-        meets_all &=
-            !PLACES.into_iter().any(is_elsewhere) && same_provider(terms, self.node, resource);
+        meets_all &= !lists::SCOPES.iter().copied().any(is_elsewhere)
+            && same_provider(terms, self.node, resource);
         let Unifier { keys, has_unique_keys, .. } = unifier;
         let found = Match { meets_all, keys, has_unique_keys, ..Match::unproven(resource) };
         is_identified &= !found.searches();
@@ -203,7 +201,7 @@ fn may_be_spelled_otherwise(name: &str, sought: &Term) -> bool {
     let is_full_name = |start: &Term| matches!(start, Term::Text(text) if text.starts_with("arn:") || text.starts_with("projects/"));
     name.ends_with("_id")
         || name.contains("version")
-        || matches!(name, "location" | "network" | "project" | "region" | "subnetwork" | "zone")
+        || lists::SPELLED_OTHERWISE.contains(&name)
         || *sought == Term::text("latest")
         || sought.clone().into_parts().first().is_some_and(is_full_name)
 }

@@ -10,7 +10,6 @@
 
 mod identity;
 mod keys;
-pub mod known;
 mod matching;
 mod pairing;
 mod reads;
@@ -19,12 +18,12 @@ mod spelling;
 mod substitution;
 mod term;
 mod terms;
-pub mod types;
 
 use hcl_deps_config::model::Expr;
 
 use crate::graph::{Graph, NodeId, ScopeId};
-pub use identity::{Lookup, Match, PLACES, normal_path, same_provider, tested_by_filter};
+pub use hcl_deps_knowledge::{lookups as known, type_names as types};
+pub use identity::{Lookup, Match, normal_path, same_provider, tested_by_filter};
 pub use keys::follows;
 pub use matching::{MatchingResources, matching_resources};
 pub use pairing::{Pick, Source, Unpaired};

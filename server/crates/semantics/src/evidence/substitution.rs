@@ -2,6 +2,7 @@
 
 use hcl_deps_config::model::{Kind, Role, Step};
 use hcl_deps_knowledge as providers;
+use hcl_deps_knowledge::lists;
 use hcl_deps_syntax::{Anchor, ExprKind, Name};
 use rustc_hash::FxHashSet;
 
@@ -10,10 +11,6 @@ use super::term::{Likeness, Unifier};
 use super::{Lookup, Pick, Source, Term, Terms, has_provisioner, known, may_be_sensitive, types};
 use crate::Semantics;
 use crate::graph::{Edge, Graph, Hop, NodeId, Via};
-
-/// Attributes that a data source reports otherwise than the resource: merged with the provider's
-/// defaults, or in a normal form.
-const REPORTED_OTHERWISE: &[&str] = &["assume_role_policy", "labels", "policy", "tags"];
 
 /// A lookup, and the resource that has everything that is read from it.
 #[derive(Clone, Debug)]
@@ -172,7 +169,7 @@ fn has_same_value(graph: &Graph, resource: NodeId, path: &[&str]) -> bool {
         && (data.attribute(&deep).is_none() || managed.attribute(&deep).is_some())
         && theirs.sensitive == ours.sensitive
         && (is_set || ours.computed)
-        && !REPORTED_OTHERWISE.contains(&name)
+        && !lists::REPORTED_OTHERWISE.contains(&name)
 }
 
 /// The type's row must say so, and an argument must hold what the lookup would return: not null, and

@@ -14,7 +14,7 @@ use crate::evaluation::{About, EvalCache, Upstream};
 pub use crate::evaluation::{Harm, Presence};
 use crate::graph::{Graph, NodeId, Via};
 use crate::waits::Wait;
-pub use spread::{Effect, Impact, holds_data};
+pub use spread::{Effect, Impact};
 use spread::{Sink, Spread};
 
 pub type Origin = hcl_deps_eval::Origin<NodeId>;

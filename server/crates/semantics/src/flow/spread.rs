@@ -3,6 +3,7 @@
 //! Each argument that may be unknown says which events make it so, and brings about events in turn:
 //! a deferred lookup makes `vpc_id` unknown, which replaces a subnet, whose `id` is then unknown.
 
+use hcl_deps_knowledge::type_names::holds_data;
 use std::collections::VecDeque;
 
 use hcl_deps_config::model::Kind;
@@ -155,29 +156,4 @@ impl Spread {
         });
         Impact { effects, is_cut }
     }
-}
-
-/// Judged by the last word of the type, and used only to rank replacements.
-pub fn holds_data(type_name: &str) -> bool {
-    const STORES: &[&str] = &[
-        "account",
-        "bucket",
-        "cluster",
-        "database",
-        "dataset",
-        "disk",
-        "instance",
-        "key",
-        "machine",
-        "queue",
-        "repository",
-        "secret",
-        "server",
-        "system",
-        "table",
-        "vault",
-        "volume",
-        "zone",
-    ];
-    type_name.rsplit('_').next().is_some_and(|word| STORES.contains(&word))
 }

@@ -6,10 +6,10 @@
 
 use hcl_deps_config::Severity;
 use hcl_deps_config::model::{Kind, arguments};
+use hcl_deps_knowledge::type_names::is_connection;
 use hcl_deps_syntax::{Anchor, Name};
 
 use crate::Semantics;
-use crate::evaluation::is_connection;
 use crate::evidence::{Term, Terms};
 use crate::flow::Origin;
 use crate::graph::{Graph, NodeId};

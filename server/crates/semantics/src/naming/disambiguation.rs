@@ -1,5 +1,6 @@
 //! Tells the object that a block means from another that merely has the same name.
 
+use hcl_deps_knowledge::lists;
 use hcl_deps_syntax::Name;
 
 use super::files::takes_in;
@@ -7,20 +8,6 @@ use super::mentions::{Mention, Subject};
 use crate::evidence::types::provider;
 use crate::evidence::{Lookup, Terms, same_provider};
 use crate::graph::NodeId;
-
-/// Arguments that say where an object is, beside those that end in `_name` or `_id`.
-const PLACES: &[&str] = &[
-    "bucket",
-    "cluster",
-    "database",
-    "instance",
-    "metadata.namespace",
-    "namespace",
-    "project",
-    "region",
-    "repository",
-    "zone",
-];
 
 /// False for an object of the same name in another account, region or parent.
 pub(super) fn may_be_meant(
@@ -78,5 +65,5 @@ fn are_in_one_place(terms: &Terms, user: NodeId, mentioning: &str, creator: Node
             _ => is_optional,
         }
     };
-    PLACES.iter().copied().chain(parents).filter(|place| *place != mentioning).all(agrees)
+    lists::PLACES.iter().copied().chain(parents).filter(|place| *place != mentioning).all(agrees)
 }

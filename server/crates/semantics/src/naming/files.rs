@@ -5,25 +5,13 @@ use std::path::Path;
 use hcl_deps_config::model::file_functions::file_function_calls;
 use hcl_deps_config::model::{Expr, Kind, Role};
 use hcl_deps_config::project::may_match;
+use hcl_deps_knowledge::lists;
 use hcl_deps_syntax::ExprKind;
 
 use super::mentions::{Mention, Subject};
 use super::scripts;
 use crate::evidence::{Spelling, Term, Terms, normal_path};
 use crate::graph::NodeId;
-
-/// For each type, the arguments that take the path of a file which must exist.
-const READ: &[(&str, &[&str])] = &[
-    ("archive_file", &["source_file", "source_dir"]),
-    ("aws_lambda_function", &["filename"]),
-    ("aws_lambda_layer_version", &["filename"]),
-    ("aws_s3_bucket_object", &["source"]),
-    ("aws_s3_object", &["source"]),
-    ("azurerm_storage_blob", &["source"]),
-    ("google_storage_bucket_object", &["source"]),
-    ("local_file", &["source"]),
-    ("local_sensitive_file", &["source"]),
-];
 
 /// How a block writes a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,8 +45,10 @@ pub(super) fn mentions(terms: &Terms, node: NodeId) -> Vec<Mention> {
         Mention::new(terms, (node, expr), (subject, name), |value| path(terms, value))
     };
     let arguments = match (item.key.type_name.as_str(), item.key.kind) {
-        ("local_file" | "local_sensitive_file", Kind::Data) => &["filename"],
-        (own, _) => READ.iter().find(|(name, _)| *name == own).map_or(&[][..], |(_, all)| all),
+        ("local_file" | "local_sensitive_file", Kind::Data) => vec!["filename"],
+        (own, _) => Vec::from_iter(
+            lists::FILE_ARGUMENTS.iter().filter_map(|it| it.strip_prefix(own)?.strip_prefix('.')),
+        ),
     };
     let mut found = Vec::from_iter(arguments.iter().filter_map(|&name| {
         let subject = Subject::File { is_folder: name == "source_dir" };

@@ -3,8 +3,8 @@
 //! `named_by.txt` lists those that are known to need the object. For the rest, the words of an
 //! argument suggest a type: `repository` that of `github_repository`.
 
-use std::sync::LazyLock;
-
+use hcl_deps_knowledge::lists;
+use hcl_deps_knowledge::named_by::{self, Row};
 use hcl_deps_syntax::Name;
 use rustc_hash::FxHashMap;
 
@@ -12,8 +12,6 @@ use crate::evidence::types::{is_part_of, provider, words};
 use crate::evidence::{Spelling, Terms};
 use crate::graph::NodeId;
 
-/// What an argument's name may end in, after the noun.
-const ENDINGS: &[&str] = &["_name", "_names", "_id", "_identifier", ""];
 /// Where the name of a Kubernetes object is written.
 const METADATA_NAME: &str = "metadata.name";
 
@@ -27,43 +25,6 @@ pub struct Naming {
     /// It is known that the object must exist. Otherwise only the argument's name suggests so.
     pub is_known: bool,
 }
-
-struct Row {
-    type_name: &'static str,
-    /// The type that has the argument, which may end in `*`.
-    user: &'static str,
-    pattern: &'static str,
-}
-
-#[derive(Default)]
-struct Table {
-    own_names: FxHashMap<&'static str, &'static str>,
-    by_argument: FxHashMap<&'static str, Vec<Row>>,
-}
-
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let (mut table, mut type_name) = (Table::default(), "");
-    for line in include_str!("named_by.txt").lines().filter(|line| !line.starts_with('#')) {
-        match line.split_once(' ') {
-            Some(("", users)) => {
-                for (user, rest) in users.split_whitespace().filter_map(|one| one.split_once('.')) {
-                    let (argument, pattern) = rest.split_once('=').unwrap_or((rest, "NAME"));
-                    table.by_argument.entry(argument).or_default().push(Row {
-                        type_name,
-                        user,
-                        pattern,
-                    });
-                }
-            }
-            Some((named, own_name)) => {
-                type_name = named;
-                table.own_names.insert(named, own_name);
-            }
-            None => {}
-        }
-    }
-    table
-});
 
 /// The same for all variants of a type, such as `aws_lb` for `aws_alb`.
 pub(super) fn plain_type(type_name: &str) -> Name {
@@ -103,7 +64,7 @@ impl Types {
             Some(start) => user.starts_with(start) && user != row.type_name,
             None => user == row.user,
         };
-        let rows = TABLE.by_argument.get(argument).into_iter().flatten().filter(fits);
+        let rows = named_by::rows_of(argument).iter().filter(fits);
         let mut rows = rows.peekable();
         if rows.peek().is_none() {
             return self.suggested_by(user, argument);
@@ -119,7 +80,10 @@ impl Types {
     /// `cluster_name` may mean an EKS or an ECS cluster, so the type must be spelled out in full or
     /// be of the same service.
     fn suggested_by(&self, user: &str, argument: &str) -> Vec<Naming> {
-        let noun = ENDINGS.iter().find_map(|end| argument.strip_suffix(end)).unwrap_or(argument);
+        let noun = lists::NAME_ENDINGS
+            .iter()
+            .find_map(|end| argument.strip_suffix(end))
+            .unwrap_or(argument);
         let is_meant = |type_name: &&Name| {
             let service = &type_name[..type_name.len() - noun.len()];
             !service.is_empty() && user.starts_with(service) && user != *type_name
@@ -162,39 +126,10 @@ impl Naming {
 pub(super) fn own_name(terms: &Terms, block: NodeId) -> Option<Name> {
     let type_name = plain_type(&terms.graph.item(block).key.type_name);
     let noun = type_name.rsplit('_').next()?;
-    let listed = TABLE.own_names.get(type_name.as_str()).into_iter().flat_map(|all| all.split(' '));
+    let listed = named_by::own_names(&type_name).iter().copied();
     let likely = ["name", METADATA_NAME].map(Name::from).into_iter();
     let by_noun = ["_name", "_identifier"].into_iter().map(|end| [noun, end].concat().into());
     let others = ["identifier", "display_name"].map(Name::from);
     let mut all = listed.map(Name::from).chain(likely).chain(by_noun).chain(others);
     all.find(|name| !terms.written(block, name).is_empty())
-}
-
-#[cfg(test)]
-mod tests {
-    use hcl_deps_knowledge::{data_source, resource};
-
-    use super::*;
-
-    #[test]
-    fn every_row_agrees_with_the_providers_tables() {
-        let has = |type_name: &str, argument: &str| {
-            let argument = argument.split_once('[').map_or(argument, |(map, _)| map);
-            let variants = ["", "_v1"].map(|end| [type_name, end].concat());
-            let schemas = variants.iter().flat_map(|name| [resource(name), data_source(name)]);
-            schemas.flatten().any(|schema| schema.attribute(argument).is_some())
-        };
-        let is_covered = |type_name: &str| {
-            hcl_deps_knowledge::versions().any(|(name, _)| name == provider(type_name))
-        };
-        let rows = TABLE.by_argument.iter().flat_map(|(&argument, rows)| {
-            rows.iter().filter(|row| !row.user.ends_with('*')).map(move |row| (row.user, argument))
-        });
-        let mut all = Vec::from_iter(rows.chain(
-            TABLE.own_names.iter().flat_map(|(&a, all)| all.split(' ').map(move |b| (a, b))),
-        ));
-        assert!(all.len() > 80);
-        all.retain(|(type_name, argument)| is_covered(type_name) && !has(type_name, argument));
-        assert_eq!(all, []);
-    }
 }

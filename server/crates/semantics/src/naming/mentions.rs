@@ -7,9 +7,10 @@ use hcl_deps_eval::NodeKey;
 use hcl_deps_syntax::{Anchor, ExprKind, Name};
 
 use super::kinds::{Naming, Types, own_name, plain_type};
-use super::preparations::Preparation;
+use super::preparations::objects_in;
 use crate::evidence::{Lookup, Spelling, Spellings, Term, Terms};
 use crate::graph::NodeId;
+use hcl_deps_knowledge::Preparation;
 
 /// By this a lookup of a VPC, a subnet or an instance commonly finds it.
 pub(super) const NAME_TAG: &str = "tags.Name";
@@ -121,13 +122,13 @@ fn with_map_entries(written: arguments::Written<'_>) -> impl Iterator<Item = (St
 
 pub(super) fn of_prepared_objects(terms: &Terms, resource: NodeId) -> Vec<Mention> {
     let mut found = Vec::new();
-    for (preparation, argument) in Preparation::needed_by(&terms.graph.item(resource).key.type_name)
-    {
+    for preparation in Preparation::needed_by(&terms.graph.item(resource).key.type_name) {
+        let argument = preparation.user.1;
         found.extend(terms.written(resource, argument).into_iter().map(|expr| Mention {
             subject: Subject::Prepared(preparation),
             argument: argument.into(),
             at: expr.at,
-            names: preparation.objects_in(terms, resource, expr).into(),
+            names: objects_in(preparation, terms, resource, expr).into(),
             through: Vec::new(),
         }));
     }

@@ -13,10 +13,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::files::{Writer, writer_of, written_by};
 use super::kinds::{own_name, plain_type};
 use super::mentions::{Mention, NAME_TAG, Subject, name_tag};
-use super::preparations::Preparation;
+use super::preparations::prepared_by;
 use crate::Semantics;
 use crate::evidence::{Edits, Reads, Spelling, Spellings, Terms};
 use crate::graph::{Delta, NodeId, ScopeId, Via};
+use hcl_deps_knowledge::Preparation;
 
 /// A name that more blocks have says nothing of any one of them.
 const MAX_WITH_ONE_NAME: usize = 8;
@@ -212,7 +213,7 @@ impl<'a> NameIndex<'a> {
         match key {
             TableKey::Files => written_by(terms, node),
             TableKey::Folders => written_by(terms, node).iter().flat_map(folders_above).collect(),
-            TableKey::Preparers(it) => it.done_by(terms, node),
+            TableKey::Preparers(it) => prepared_by(it, terms, node),
             TableKey::NameTags(_) => {
                 values().filter_map(|tags| Some(terms.spelled(name_tag(&tags)?))).collect()
             }

@@ -1,14 +1,10 @@
 //! Guesses the files that a `local-exec` provisioner writes, from the words of its command.
 
 use hcl_deps_config::model::{Block, Expr};
+use hcl_deps_knowledge::lists;
 
 use crate::evidence::{Term, Terms};
 use crate::graph::NodeId;
-
-/// What stands before the path that a shell command writes.
-const BEFORE_OUTPUT: &[&str] = &[">", "--output", "-out", "-o", "tee", "touch"];
-/// A file with one of these endings is built, and not written by hand.
-const PACKAGES: &[&str] = &[".jar", ".tar.gz", ".tgz", ".zip"];
 
 pub(super) fn local_scripts<'a>(
     terms: &Terms<'a>,
@@ -20,7 +16,7 @@ pub(super) fn local_scripts<'a>(
 }
 
 pub(super) fn is_package(path: &str) -> bool {
-    PACKAGES.iter().any(|ending| path.ends_with(ending))
+    lists::PACKAGES.iter().any(|ending| path.ends_with(ending))
 }
 
 /// As spellings, from the root.
@@ -43,7 +39,7 @@ fn outputs_of(command: &str, mut folder: String) -> Vec<String> {
     while let Some(word) = words.next() {
         let path = match word {
             "zip" => words.find(|next| !next.starts_with('-')),
-            _ if word == "cd" || BEFORE_OUTPUT.contains(&word) => words.next(),
+            _ if word == "cd" || lists::BEFORE_OUTPUT.contains(&word) => words.next(),
             _ => None,
         };
         let Some(path) = path else { continue };

@@ -8,12 +8,12 @@
 
 use hcl_deps_config::model::{Expr, Key, Kind, Role, Step};
 use hcl_deps_eval::NodeKey;
+use hcl_deps_knowledge::known_pairs::{KnownPair, known_pair, pairs_of_consumer};
 use hcl_deps_syntax::{Anchor, ExprKind, Name};
 
 use crate::evaluation::{Binding, binding};
 use crate::evidence::{Term, Terms};
 use crate::graph::{Graph, NodeId};
-use crate::ordering::{KnownPair, known_pair, pairs_of_consumer};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Use {

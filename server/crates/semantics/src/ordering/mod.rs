@@ -3,7 +3,6 @@
 mod create_first;
 mod cycles;
 mod empty_blocks;
-mod known_pairs;
 mod pruning;
 mod switches;
 mod versions;
@@ -19,7 +18,6 @@ use crate::waits::Waits;
 pub use create_first::{CreateFirst, CreateFirstFlags, written_flag};
 pub use cycles::shortest_cycles;
 pub use empty_blocks::{Chain, Chains};
-pub use known_pairs::{KNOWN_PAIRS, KnownPair, is_used_in_pair, known_pair, pairs_of_consumer};
 pub use pruning::Pruning;
 pub use switches::Switches;
 pub use versions::Releases;

@@ -9,16 +9,13 @@
 
 use hcl_deps_config::model::{Item, Kind, Role};
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_knowledge::lists;
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evidence::{Term, Terms};
 use hcl_deps_semantics::graph::{Edge, NodeId};
 use hcl_deps_semantics::wording::listed;
 
 use crate::{Awaited, Finding};
-
-const TRIGGERS: [&str; 2] = ["triggers", "triggers_replace"];
-/// A trigger that calls one of these changes on every plan.
-const EVER_CHANGING: [&str; 3] = ["plantimestamp", "timestamp", "uuid"];
 
 pub(in crate::rules) fn check(semantics: &Semantics, terms: &Terms) -> Vec<Finding> {
     let graph = &semantics.graph;
@@ -48,7 +45,8 @@ fn judge(semantics: &Semantics, terms: &Terms, block: NodeId) -> Option<Finding>
             .filter_map(|edge| Some((edge, graph.reference(block, edge.via)?)))
     };
     let is_tied = edges().any(|(edge, reference)| {
-        (reference.role == Role::ReplaceTrigger || TRIGGERS.contains(&reference.member.as_str()))
+        (reference.role == Role::ReplaceTrigger
+            || lists::TRIGGERS.contains(&reference.member.as_str()))
             && semantics.flow.reaches_managed(edge.node)
     });
     let is_replaceable = |edge: &Edge| {
@@ -87,18 +85,18 @@ fn is_made_once(terms: &Terms, block: NodeId) -> bool {
     let item = terms.graph.item(block);
     matches!(item.key.type_name.as_str(), "null_resource" | "terraform_data" | "time_sleep")
         && item.lifecycle("replace_triggered_by").is_none()
-        && !TRIGGERS.iter().any(|name| terms.sets(block, name))
+        && !lists::TRIGGERS.iter().any(|name| terms.sets(block, name))
 }
 
 fn runs_every_time(terms: &Terms, block: NodeId) -> bool {
     let mut is_ever_changing = false;
-    for trigger in TRIGGERS.iter().flat_map(|name| terms.written(block, name)) {
+    for trigger in lists::TRIGGERS.iter().flat_map(|name| terms.written(block, name)) {
         let text = trigger.to_string();
         is_ever_changing |=
-            EVER_CHANGING.iter().any(|function| text.contains(&format!("{function}()")));
+            lists::EVER_CHANGING.iter().any(|function| text.contains(&format!("{function}()")));
         terms.of(block, trigger).walk(&mut |part| {
             is_ever_changing |=
-                matches!(part, Term::Apply(name, _) if EVER_CHANGING.contains(&name.as_str()));
+                matches!(part, Term::Apply(name, _) if lists::EVER_CHANGING.contains(&name.as_str()));
         });
     }
     is_ever_changing

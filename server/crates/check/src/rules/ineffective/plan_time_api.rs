@@ -3,6 +3,7 @@
 
 use hcl_deps_config::model::{Kind, Role};
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_knowledge::lists;
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evidence::{Term, Terms};
 use hcl_deps_semantics::graph::NodeId;
@@ -14,24 +15,6 @@ use crate::Finding;
 const MANIFEST: &str = "kubernetes_manifest";
 const HELP: &str = "apply what it needs first, with -target or in a root of its own; or use a type that asks \
                     only during apply, such as kubectl_manifest or a helm_release";
-
-/// The groups with a dot that every cluster has. All those without one are built in too.
-const BUILT_IN_GROUPS: &[&str] = &[
-    "admissionregistration.k8s.io",
-    "apiextensions.k8s.io",
-    "apiregistration.k8s.io",
-    "certificates.k8s.io",
-    "coordination.k8s.io",
-    "discovery.k8s.io",
-    "events.k8s.io",
-    "flowcontrol.apiserver.k8s.io",
-    "networking.k8s.io",
-    "node.k8s.io",
-    "rbac.authorization.k8s.io",
-    "resource.k8s.io",
-    "scheduling.k8s.io",
-    "storage.k8s.io",
-];
 
 pub(in crate::rules) fn check(semantics: &Semantics, terms: &Terms) -> Vec<Finding> {
     let graph = &semantics.graph;
@@ -77,7 +60,7 @@ fn without_kind(
     let named = match field(terms, manifest, &["apiVersion"]) {
         Some(version) => {
             let (group, _) = version.split_once('/').filter(|(group, _)| group.contains('.'))?;
-            (!BUILT_IN_GROUPS.contains(&group)).then_some(())?;
+            (!lists::BUILT_IN_GROUPS.contains(&group)).then_some(())?;
             let chart = || awaited.iter().copied().find(|&it| is_named_for(terms, it, group));
             definitions.get(group).copied().or_else(chart)
         }
@@ -141,14 +124,14 @@ fn installers(semantics: &Semantics, manifest: NodeId) -> Vec<NodeId> {
 
 /// Whether a chart is called after an API group, as `cert-manager` is after `cert-manager.io`.
 fn is_named_for(terms: &Terms, chart: NodeId, group: &str) -> bool {
-    const COMMON: &[&str] = &["k8s", "kube", "kubernetes", "networking", "system"];
     const MIN_LETTERS: usize = 4;
     let values = ["chart", "name"].into_iter().flat_map(|argument| terms.values(chart, argument));
     let names = Vec::from_iter(
         values.map(|value| terms.spelled(&value).0).chain([terms.graph.address(chart)]),
     );
     let words = names.iter().flat_map(|name| name.split(|c: char| !c.is_alphanumeric()));
-    let mut telling = words.filter(|word| word.len() >= MIN_LETTERS && !COMMON.contains(word));
+    let mut telling =
+        words.filter(|word| word.len() >= MIN_LETTERS && !lists::COMMON_CHART_WORDS.contains(word));
     telling.any(|word| group.split(['.', '-']).any(|part| part.starts_with(word)))
 }
 

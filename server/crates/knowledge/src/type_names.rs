@@ -1,18 +1,13 @@
-//! What the names of resource types suggest about lookups. `known` has what is certain.
+//! What the names of resource types suggest about lookups. `lookups` has what is certain.
 
-/// Providers without a table whose resources have an `id` that creation assigns.
-const ASSIGN_IDS: &[&str] =
-    &["azapi", "azuread", "azurecaf", "github", "helm", "kubernetes", "time", "vault"];
-
-/// Words by which a resource type differs from the data source that finds it.
-const VARIANTS: &[&str] = &["default", "linux", "sensitive", "v1", "v2", "windows"];
+use crate::lists;
 
 pub fn provider(type_name: &str) -> &str {
     type_name.split('_').next().unwrap_or_default()
 }
 
 pub fn assigns_id(resource: &str) -> bool {
-    ASSIGN_IDS.contains(&provider(resource)) && resource != "kubernetes_manifest"
+    lists::ASSIGN_IDS.contains(&provider(resource)) && resource != "kubernetes_manifest"
 }
 
 /// Whether a lookup reads, or a resource writes, files on the machine that runs the engine.
@@ -27,7 +22,7 @@ pub fn finds(lookup: &str, resource: &str) -> bool {
 
 /// The words of a type's name, which are the same for all of its variants.
 pub fn words(type_name: &str) -> impl Iterator<Item = &str> {
-    let plain = type_name.split('_').filter(|word| !VARIANTS.contains(word));
+    let plain = type_name.split('_').filter(|word| !lists::VARIANTS.contains(word));
     plain.map(|word| if word == "alb" { "lb" } else { word })
 }
 
@@ -50,17 +45,25 @@ pub fn are_related(a: &str, b: &str) -> bool {
 pub fn identifies(type_name: &str, argument: &str) -> bool {
     let noun = type_name.rsplit('_').next().unwrap_or_default();
     let own = ["_name", "_id", "_identifier"].iter().find_map(|end| argument.strip_suffix(end));
-    matches!(argument, "arn" | "display_name" | "filename" | "id" | "identifier" | "name")
+    lists::IDENTIFIERS.contains(&argument)
         || own.unwrap_or(argument).rsplit('_').next() == Some(noun)
 }
 
 /// `vpc` for `aws_vpc`, and `security_group` for `aws_security_group`.
 pub fn noun(type_name: &str) -> &str {
     let name = type_name.split_once('_').map_or(type_name, |(_, name)| name);
-    let words = 1 + usize::from(
-        ["account", "gateway", "group", "machine", "table", "vault"]
-            .iter()
-            .any(|w| name.ends_with(w)),
-    );
+    let words = 1 + usize::from(lists::TWO_WORD_NOUNS.iter().any(|w| name.ends_with(w)));
     name.rmatch_indices('_').nth(words - 1).map_or(name, |(at, _)| &name[at + 1..])
+}
+
+/// Judged by the last word of the type, and used only to rank replacements.
+pub fn holds_data(type_name: &str) -> bool {
+    type_name.rsplit('_').next().is_some_and(|word| lists::STORES.contains(&word))
+}
+
+/// Whether a provider's argument says where to connect, or as whom.
+pub fn is_connection(argument: &str) -> bool {
+    let words = || argument.split(['_', '.']);
+    words().any(|word| lists::CONNECTION_WORDS.contains(&word))
+        && !words().any(|word| lists::NOT_CONNECTION_WORDS.contains(&word))
 }

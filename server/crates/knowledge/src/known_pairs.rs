@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use crate::records::records;
+
 #[derive(Debug, PartialEq)]
 pub struct KnownPair {
     pub listed: &'static str,
@@ -13,14 +15,11 @@ pub struct KnownPair {
 }
 
 pub static KNOWN_PAIRS: LazyLock<Vec<KnownPair>> = LazyLock::new(|| {
-    let lines = include_str!("known_pairs.txt").lines().filter(|line| !line.starts_with('#'));
-    let pair = |line: &'static str| {
-        let mut words = line.split(' ');
-        let (listed, consumer, thread) = (words.next()?, words.next()?, words.next()?);
+    records!("known_pairs", |record| {
+        let [listed, consumer, thread, ref arguments @ ..] = record.head[..] else { return None };
         let source = format!("https://github.com/{thread}");
-        Some(KnownPair { listed, consumer, arguments: words.collect(), source })
-    };
-    lines.filter_map(pair).collect()
+        Some(KnownPair { listed, consumer, arguments: arguments.to_vec(), source })
+    })
 });
 
 pub fn known_pair(listed: &str, consumer: &str) -> Option<&'static KnownPair> {

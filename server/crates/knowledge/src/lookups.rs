@@ -1,62 +1,11 @@
-//! The facts about types that a proof may rest on. Whatever is not listed here or in
-//! `known_types.txt` is not known, and counts against a proof. `types` has the guesses.
+//! The facts about lookups that a proof may rest on. Whatever the data files do not list is not known,
+//! and counts against a proof. `type_names` has the guesses.
 
+use crate::lists;
+use crate::records::{Record, records};
 use std::sync::LazyLock;
 
-use super::types::{finds, provider, uses_files};
-
-/// Data sources that describe the environment or compute from their arguments alone.
-const FIND_NOTHING: &[&str] = &[
-    "aws_arn",
-    "aws_availability_zone",
-    "aws_availability_zones",
-    "aws_billing_service_account",
-    "aws_caller_identity",
-    "aws_canonical_user_id",
-    "aws_cloudtrail_service_account",
-    "aws_default_tags",
-    "aws_ec2_instance_type",
-    "aws_ec2_instance_type_offerings",
-    "aws_ec2_instance_types",
-    "aws_ecr_authorization_token",
-    "aws_eks_addon_version",
-    "aws_elb_hosted_zone_id",
-    "aws_elb_service_account",
-    "aws_iam_policy_document",
-    "aws_iam_session_context",
-    "aws_ip_ranges",
-    "aws_lb_hosted_zone_id",
-    "aws_partition",
-    "aws_rds_engine_version",
-    "aws_region",
-    "aws_regions",
-    "aws_service",
-    "aws_service_principal",
-    "azapi_client_config",
-    "azuread_application_published_app_ids",
-    "azuread_client_config",
-    "azurecaf_environment_variable",
-    "azurecaf_name",
-    "azurerm_client_config",
-    "azurerm_kubernetes_service_versions",
-    "azurerm_location",
-    "azurerm_platform_image",
-    "azurerm_subscription",
-    "cloudinit_config",
-    "google_client_config",
-    "google_client_openid_userinfo",
-    "google_iam_policy",
-    "google_netblock_ip_ranges",
-    "null_data_source",
-    "template_cloudinit_config",
-    "template_file",
-    "tls_public_key",
-];
-
-/// No resource of one of these makes anything in another.
-const CLOUDS: &[&str] = &["aws", "azurerm", "google"];
-/// Their resources write no file on the machine that runs the engine.
-const OTHER_REMOTES: &[&str] = &["azapi", "azuread", "github", "helm", "kubernetes", "vault"];
+use crate::type_names::{finds, provider, uses_files};
 
 /// How a lookup can take the id of what it finds, with the argument that does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,22 +25,18 @@ struct Row {
     same: Vec<&'static str>,
 }
 
-static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
-    let lines = include_str!("known_types.txt").lines().filter(|line| !line.starts_with('#'));
-    lines.filter_map(Row::parse).collect()
-});
+static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| records!("known_types", Row::new));
 
 impl Row {
-    fn parse(line: &'static str) -> Option<Self> {
-        let mut words = line.split(' ');
-        let (type_name, handle, also) = (words.next()?, words.next()?, words.next()?);
+    fn new(record: Record) -> Option<Self> {
+        let [type_name, handle, also, ref same @ ..] = record.head[..] else { return None };
         let handle = handle.split_once(':').map(|(kind, argument)| match kind {
             "id" => Handle::Id(argument),
             "name" => Handle::Name(argument),
             _ => Handle::Tail(argument),
         });
         let also_makes = (also != "?").then(|| also.split(',').collect());
-        Some(Self { type_name, handle, also_makes, same: words.collect() })
+        Some(Self { type_name, handle, also_makes, same: same.to_vec() })
     }
 
     fn of(type_name: &str) -> Option<&'static Self> {
@@ -100,7 +45,7 @@ impl Row {
 }
 
 pub fn finds_nothing(lookup: &str) -> bool {
-    FIND_NOTHING.contains(&lookup)
+    lists::FIND_NOTHING.contains(&lookup)
 }
 
 pub fn handle(lookup: &str) -> Option<Handle> {
@@ -129,15 +74,16 @@ pub fn may_write_for(read: &str, lookup: &str) -> bool {
 /// access to it. A pause may, since it stands for something that is out of sight.
 pub fn may_make(resource: &str, lookup: &str) -> bool {
     let (theirs, ours) = (provider(resource), provider(lookup));
-    let is_remote = |name| CLOUDS.contains(&name) || OTHER_REMOTES.contains(&name);
+    let is_remote = |name| lists::CLOUDS.contains(&name) || lists::OTHER_REMOTES.contains(&name);
     match theirs {
         _ if finds_nothing(lookup) => false,
         "time" => resource == "time_sleep",
-        // These exist only in the state.
-        "terraform" | "null" | "random" | "tls" | "azurecaf" => false,
-        _ if uses_files(resource) => !CLOUDS.contains(&ours),
+        _ if lists::STATE_ONLY.contains(&theirs) => false,
+        _ if uses_files(resource) => !lists::CLOUDS.contains(&ours),
         _ if uses_files(lookup) => !is_remote(theirs),
-        _ if CLOUDS.contains(&theirs) && CLOUDS.contains(&ours) && theirs != ours => false,
+        _ if lists::CLOUDS.contains(&theirs) && lists::CLOUDS.contains(&ours) && theirs != ours => {
+            false
+        }
         _ => {
             let also = Row::of(resource).and_then(|row| row.also_makes.as_ref());
             let sought = ROWS.iter().find(|row| finds(lookup, row.type_name));
@@ -150,7 +96,7 @@ pub fn may_make(resource: &str, lookup: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use hcl_deps_knowledge::{data_source, resource};
+    use crate::{data_source, resource};
 
     use super::*;
 
