@@ -127,9 +127,13 @@ fn write_section(
 fn plan_json(loaded: &Analysed, explanation: &PlanExplanation, report: &Report) -> Value {
     let cause = |cause: &PlanCause| {
         let Location { file, range } = loaded.paths.location(&loaded.analysis.project, cause.at);
+        let replaces = cause
+            .replaces
+            .iter()
+            .map(|(address, argument)| json!({"address": address, "argument": argument}));
         json!({
             "address": cause.address, "file": file, "range": range, "message": cause.message,
-            "triggers": cause.triggers, "reads": cause.reads, "replaces": cause.replaces,
+            "triggers": cause.triggers, "reads": cause.reads, "replaces": Vec::from_iter(replaces),
             "steps": steps_json(loaded, &cause.steps), "help": cause.help,
         })
     };

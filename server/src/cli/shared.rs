@@ -10,10 +10,11 @@ use clap::builder::styling::Style;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ColorChoice, ValueEnum};
 use hcl_deps_check::{Analysis, Finding, Root};
+use hcl_deps_config::Address;
 use hcl_deps_config::Engine;
 use hcl_deps_config::project::Project;
 use hcl_deps_knowledge::Version;
-use hcl_deps_semantics::graph::{NodeId, without_keys};
+use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_semantics::wording::listed;
 
 use super::SHARED_HEADING;
@@ -105,9 +106,13 @@ impl Analysed {
 
     /// The block of that root at an address, which may be copied from a plan with its keys.
     pub fn node(&self, address: &str) -> anyhow::Result<NodeId> {
-        let (graph, wanted) = (&self.root().graph, without_keys(address));
-        graph.at_address(&wanted).with_context(|| {
-            let name = wanted.rsplit('.').next().unwrap_or("");
+        let (graph, wanted) = (&self.root().graph, Address::parse(address).unwrap_or_default());
+        graph.node_at(&wanted).with_context(|| {
+            let name = wanted
+                .block()
+                .map(|block| &*block.name)
+                .or(address.rsplit('.').next())
+                .unwrap_or_default();
             let alike = graph.nodes().filter(|&node| graph.item(node).key.name == name);
             let guess = match listed(alike.map(|node| graph.address(node)), "or") {
                 names if names.is_empty() => "`hcl-deps graph` lists the addresses".to_owned(),

@@ -150,7 +150,7 @@ pub fn changes_of(plan: &Value) -> BTreeSet<String> {
 
 fn address(resource: &Value) -> String {
     let parts = ["module", "type", "name"].map(|part| text(&resource[part]));
-    hcl_deps_semantics::graph::without_keys(parts.join(".").trim_start_matches('.'))
+    without_keys(parts.join(".").trim_start_matches('.'))
 }
 
 pub fn list(value: &Value) -> impl Iterator<Item = &Value> {
@@ -159,4 +159,8 @@ pub fn list(value: &Value) -> impl Iterator<Item = &Value> {
 
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
+}
+
+pub fn without_keys(address: &str) -> String {
+    hcl_deps_config::Address::parse(address).unwrap().without_keys().to_string()
 }

@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use anyhow::{Result, ensure};
-use hcl_deps_semantics::graph::without_keys;
 use serde_json::{Value, json};
 
-use crate::deployment::{Deployment, Files, list, text};
+use crate::deployment::{Deployment, Files, list, text, without_keys};
 
 const EXPRESSIONS: &str = include_str!("../analysis/expressions.txt");
 

@@ -33,7 +33,7 @@ fn elements_switches_and_updates_replace_what_the_engines_replace() -> Result<()
     let replacements = forecast.predictions.into_iter().filter(|it| it.action == Action::Replace);
     let (certain, doubtful): (Vec<_>, Vec<_>) = replacements.partition(|it| it.is_certain);
     assert_eq!(doubtful, []);
-    assert_eq!(checked, certain.into_iter().map(|it| it.address).collect());
+    assert_eq!(checked, certain.into_iter().map(|it| it.address.to_string()).collect());
     assert_eq!(checked.len(), 4, "{checked:?}");
 
     for engine in ENGINES {

@@ -1,10 +1,10 @@
-//! The result for one root module: its units, and the findings of all of them.
+//! The result for one root module: its deployments, and the findings of all of them.
 
 use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
-use hcl_deps_config::project::{Directory, Environment, Project};
+use hcl_deps_config::project::{Deployment, Directory, Project};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evaluation::Inputs;
 use hcl_deps_semantics::evidence::Edits;
@@ -13,11 +13,12 @@ use hcl_deps_semantics::graph::{Calls, Delta, Graph};
 use crate::Finding;
 use crate::rules::{self, Checked, CheckedValues};
 
-/// Dereferences to the semantics whose variables are free, which holds for every way to run the root.
+/// Dereferences to what holds with free variables, and so for every way to deploy the root.
 #[derive(Debug)]
 pub struct Root {
     free: Checked,
-    environments: Vec<Checked>,
+    /// Those that are given any value.
+    deployments: Vec<Checked>,
     of_values: CheckedValues,
     /// Before the user's severities and ignore comments; see `Analysis::findings`.
     pub findings: Arc<[Finding]>,
@@ -41,60 +42,57 @@ impl Root {
                 == (graph.engine, &graph.root.setup.rules, graph.tables())
         });
         let delta = earlier.map(|old| Delta::new(&old.graph, &graph));
-        let inputs = |environment: Option<&Environment>| Inputs {
-            environment: environment.cloned(),
-            data_files: project.data_files().clone(),
-        };
-        let revised = |old: Option<&Checked>, environment| {
-            let earlier = old.map(|old| &old.semantics).zip(delta.as_ref());
-            Semantics::new(graph.clone(), inputs(environment), earlier)
-        };
+        let evaluated =
+            |deployment: Deployment, old: Option<&Checked>, sibling: Option<&Semantics>| {
+                let inputs = Inputs { deployment, data_files: project.data_files().clone() };
+                let earlier = old.map(|old| &old.semantics).zip(delta.as_ref());
+                Semantics::new(graph.clone(), inputs, earlier, sibling)
+            };
         let old_free = earlier.map(|old| &old.free);
         let edits = delta.as_ref().map(Edits::new);
         let kept = earlier.and_then(|old| Some((&old.of_values, delta.as_ref()?, edits.as_ref()?)));
-        let (semantics, mentions) =
-            rayon::join(|| revised(old_free, None), || CheckedValues::mentions(&graph, kept));
+        let (semantics, mentions) = rayon::join(
+            || evaluated(graph.deployments[0].freed(), old_free, None),
+            || CheckedValues::mentions(&graph, kept),
+        );
         let keeps_flow = earlier.is_some_and(|old| old.has_flow_of(&semantics));
         let (free, of_values) = rayon::join(
-            || Checked::new(semantics.clone(), old_free),
+            || Checked::new(semantics.clone(), [old_free, None]),
             || CheckedValues::new(&semantics, mentions, kept, keeps_flow),
         );
-        let in_environment =
-            |(index, environment)| match earlier.and_then(|old| old.environments.get(index)) {
-                Some(old) => Checked::new(revised(Some(old), Some(environment)), Some(old)),
-                None => {
-                    Checked::new(free.semantics.with_inputs(inputs(Some(environment))), Some(&free))
-                }
-            };
-        let environments: Vec<Checked> =
-            graph.root.setup.environments.iter().enumerate().map(in_environment).collect();
-
+        let mut deployments = Vec::<Checked>::new();
+        for deployment in graph.deployments.iter().filter(|it| !it.is_free()) {
+            let old = earlier.and_then(|old| old.deployments.get(deployments.len()));
+            let sibling = deployments.last().unwrap_or(&free);
+            let semantics = evaluated(deployment.clone(), old, Some(&sibling.semantics));
+            deployments.push(Checked::new(semantics, [old, Some(sibling)]));
+        }
         let is_same = |old: &&Self| {
-            environments.is_empty()
-                && old.environments.is_empty()
+            deployments.is_empty()
+                && old.deployments.is_empty()
                 && keeps_flow
                 && old.of_values.findings == of_values.findings
         };
         let findings =
             earlier.filter(is_same).map(|old| old.findings.clone()).unwrap_or_else(|| {
-                let weighed = rules::weighed(&free, &environments);
+                let weighed = rules::weighed(&free, &deployments);
                 weighed.into_iter().chain(of_values.findings.iter().cloned()).collect()
             });
-        Self { free, environments, findings, of_values, calls: graph.calls() }
+        Self { free, deployments, findings, of_values, calls: graph.calls() }
     }
 
     pub fn path(&self) -> &Path {
         &self.graph.root.path
     }
 
-    /// What holds for any values of the variables, before environments rule anything out.
+    /// What holds for any values of the variables, before deployments rule anything out.
     pub fn free_findings(&self) -> impl Iterator<Item = &Finding> {
         self.free.findings.iter().chain(&self.of_values.findings)
     }
 
     /// Whether every file that its expressions read is still the same.
     pub fn has_files_of(&self, project: &Project) -> bool {
-        let mut all = self.environments.iter().chain([&self.free]);
+        let mut all = self.deployments.iter().chain([&self.free]);
         all.all(|checked| checked.semantics.evaluation.has_files(project.data_files()))
     }
 }

@@ -67,3 +67,10 @@ pub fn is_connection(argument: &str) -> bool {
     words().any(|word| lists::CONNECTION_WORDS.contains(&word))
         && !words().any(|word| lists::NOT_CONNECTION_WORDS.contains(&word))
 }
+
+/// The other name of an argument that its provider takes under two.
+pub fn renamed(type_name: &str, argument: &str) -> Option<&'static str> {
+    let mut rows = lists::RENAMED_ARGUMENTS.chunks_exact(3);
+    let names = rows.find(|row| row[0] == type_name && row[1..].contains(&argument))?;
+    Some(if names[1] == argument { names[2] } else { names[1] })
+}

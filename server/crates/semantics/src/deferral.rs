@@ -52,6 +52,12 @@ impl Deferral {
         all
     }
 
+    /// What can be said of one wait that a change to `trigger` fires, without its reads.
+    pub fn of_wait(wait: Wait, trigger: NodeId) -> Self {
+        let (waits, reads) = (vec![(wait, trigger)], Vec::new());
+        Self { wait_source: wait.wait_source, waits, reads, impact: Impact::default() }
+    }
+
     /// The reads outside a call that wait with it, because they refer to the whole module.
     pub fn borrowers(&self, graph: &Graph) -> impl Iterator<Item = NodeId> {
         let is_own = |read| read == self.wait_source || graph.is_below(read, self.wait_source);

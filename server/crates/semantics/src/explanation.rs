@@ -132,7 +132,7 @@ pub fn effect_note(graph: &Graph, effect: &Effect) -> Note {
         Harm::ReadDeferred => format!("{argument} defers {address} too"),
         Harm::BecomesUnknown => format!("{argument} of {address} becomes unknown"),
     };
-    message += effect.basis.caveat();
+    message += &effect.basis.caveat();
     if let Some(resource) = effect.after {
         message += &format!(" (through {})", graph.address(resource));
     }

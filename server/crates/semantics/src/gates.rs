@@ -13,41 +13,51 @@
 //! }
 //! ```
 
-use hcl_deps_config::model::{Attribute, Item, Kind, Reference, Role, is_at_most_one};
+use hcl_deps_config::model::arguments::argument;
+use hcl_deps_config::model::{Attribute, Expr, Kind, is_at_most_one};
+use hcl_deps_syntax::ExprKind;
 
 use crate::graph::{Graph, NodeId};
 
 pub const GATE_TYPE: &str = "terraform_data";
-/// A word of its name, by which an author tells a gate from any other `terraform_data`.
+/// A word of its name, by which an author declares a gate. It proves nothing.
 pub const GATE_WORD: &str = "ready";
 
+/// Whether it is declared as a gate, perhaps before any lookup waits for it.
 pub fn is_gate(graph: &Graph, node: NodeId) -> bool {
-    graph.kind(node) == Kind::Resource && is_gate_item(graph.item(node))
-}
-
-fn is_gate_item(item: &Item) -> bool {
-    item.key.type_name == GATE_TYPE
+    let item = graph.item(node);
+    (graph.kind(node), &*item.key.type_name) == (Kind::Resource, GATE_TYPE)
         && item.key.name.split('_').any(|word| word == GATE_WORD)
         && item.body().blocks.is_empty()
 }
 
-/// Whether `gate` is a gate that follows nothing but what the lookup searches by. One with several
-/// instances is not, since a lookup waits for all of them.
+/// Whether `gate` comes and goes with the lookup, and holds nothing but what that searches by. One
+/// with several instances is no gate, since a lookup waits for all of them.
 pub fn is_gate_of(graph: &Graph, gate: NodeId, lookup: NodeId) -> bool {
-    let arguments = |node| {
-        let references = graph.item(node).references.iter();
-        references.filter(|reference| reference.role == Role::Argument)
-    };
-    let is_searched_by = |used: &Reference| {
-        arguments(lookup).any(|own| {
-            (&own.target, &own.attribute) == (&used.target, &used.attribute)
-                || own.target == graph.item(gate).key
-                // The lookup reads a resource through a local, so as not to wait for it.
-                || (own.target.kind, used.target.kind) == (Kind::Local, Kind::Resource)
-        })
-    };
+    let item = graph.item(gate);
     let is_single = |instances: &Attribute| is_at_most_one(&instances.value, &|_| false);
-    is_gate(graph, gate)
-        && graph.item(gate).repetition().is_none_or(is_single)
-        && arguments(gate).all(is_searched_by)
+    let switch = |node| graph.item(node).switch().map(|it| it.value.to_string());
+    let follows = || item.switch().is_none() || switch(gate) == switch(lookup);
+    if !(is_gate(graph, gate) && item.repetition().is_none_or(is_single) && follows()) {
+        return false;
+    }
+    let mut pending = Vec::from_iter(argument(graph.item(lookup), "").iter().map(|it| it.value));
+    // The lookup may read a resource through a local, so as not to wait for it.
+    let named = graph.references(lookup).filter_map(|(_, target)| target);
+    pending.extend(named.filter_map(|it| Some(&graph.item(it).definition()?.value)));
+    let mut searched = Vec::new();
+    while let Some(expr) = pending.pop() {
+        searched.push(expr.to_string());
+        expr.for_each_child(&mut |child| pending.push(child));
+    }
+    argument(item, "").iter().all(|held| is_made_of(held.value, &searched))
+}
+
+fn is_made_of(expr: &Expr, parts: &[String]) -> bool {
+    parts.contains(&expr.to_string())
+        || match &expr.kind {
+            ExprKind::Object(items) => items.iter().all(|(_, value)| is_made_of(value, parts)),
+            ExprKind::Tuple(elements) => elements.iter().all(|one| is_made_of(one, parts)),
+            _ => false,
+        }
 }

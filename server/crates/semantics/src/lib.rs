@@ -11,7 +11,9 @@ pub mod graph;
 pub mod naming;
 pub mod order_explanation;
 pub mod ordering;
+pub mod policy;
 mod semantics;
+pub mod sources;
 pub mod waits;
 pub mod wording;
 

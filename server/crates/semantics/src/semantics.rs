@@ -1,7 +1,8 @@
-//! A semantics is a root module with one set of inputs, and all that follows from them. A root has one
-//! with its variables free, and one for each environment.
+//! All that follows from a graph and the inputs of one deployment.
 
 use std::sync::Arc;
+
+use hcl_deps_config::project::Deployment;
 
 use crate::deferral::Deferral;
 use crate::evaluation::{EvalCache, Inputs};
@@ -22,17 +23,30 @@ pub struct Semantics {
 }
 
 impl Semantics {
-    /// Gives the same whatever `earlier` is, but takes over from it all that `delta` leaves alone.
-    pub fn new(graph: Graph, inputs: Inputs, earlier: Option<(&Self, &Delta)>) -> Self {
-        let alike =
-            earlier.filter(|(_, delta)| delta.keeps_structure()).map(|(semantics, _)| semantics);
-        let (waits, create_first) = match alike {
+    /// Gives the same whatever `earlier` and `sibling` are. It takes over from an earlier version all
+    /// that `delta` leaves alone, and from another deployment of the same graph all that is alike.
+    pub fn new(
+        graph: Graph,
+        inputs: Inputs,
+        earlier: Option<(&Self, &Delta)>,
+        sibling: Option<&Self>,
+    ) -> Self {
+        let alike = earlier.filter(|(_, delta)| delta.keeps_structure()).map(|(old, _)| old);
+        let (waits, create_first) = match sibling.or(alike) {
             Some(old) => (old.waits.clone(), old.create_first.clone()),
             None => (Waits::new(&graph), Arc::new(CreateFirstFlags::new(&graph))),
         };
-        let cache = earlier.map(|(semantics, delta)| (&*semantics.evaluation, delta));
+        let same = sibling.filter(|_| earlier.is_none()).map(|it| (it, Delta::new(&graph, &graph)));
+        let base = earlier.or(same.as_ref().map(|(sibling, delta)| (*sibling, delta)));
+        let cache = base.map(|(old, delta)| (&*old.evaluation, delta));
         let evaluation = Arc::new(EvalCache::new(&graph, &waits, inputs, cache));
-        let (flow, deferrals) = match alike.filter(|_| evaluation.keeps_facts) {
+        // What a gate holds is in the text of its arguments, and so in no fact.
+        let keeps_gates = |old: &&Self| {
+            old.deferrals.iter().all(|it| it.is_gated(&old.graph) == it.is_gated(&graph))
+        };
+        let kept = alike.filter(|_| evaluation.keeps_facts).filter(keeps_gates);
+        let shared = || sibling.filter(|it| evaluation.has_facts_of(&it.evaluation, &graph));
+        let (flow, deferrals) = match kept.or_else(shared) {
             Some(old) => (old.flow.clone(), old.deferrals.clone()),
             None => {
                 let flow = Flow::new(&graph, &evaluation);
@@ -43,9 +57,8 @@ impl Semantics {
         Self { graph, waits, create_first, evaluation, flow, deferrals }
     }
 
-    /// The same root with other inputs.
-    pub fn with_inputs(&self, inputs: Inputs) -> Self {
-        Self::new(self.graph.clone(), inputs, Some((self, &Delta::new(&self.graph, &self.graph))))
+    pub fn deployment(&self) -> &Deployment {
+        &self.evaluation.inputs.deployment
     }
 
     /// Whether the two have the same structure and flow, and so differ at most in their values.

@@ -58,7 +58,7 @@ pub fn hints_of_edits<'a>(
     let mut blocks = BTreeMap::<Anchor, (Vec<_>, Vec<_>)>::new();
     for &(root, forecast) in forecasts {
         for prediction in forecast.predictions.iter().filter(is_reached) {
-            let Some(node) = root.graph.at_address(&prediction.address) else { continue };
+            let Some(node) = root.graph.node_at(&prediction.address) else { continue };
             let (nodes, predictions) = blocks.entry(root.graph.item(node).header()).or_default();
             nodes.push((root, node));
             predictions.push(prediction);
@@ -91,10 +91,10 @@ pub fn hints_of_edits<'a>(
 /// As the module of the reached block would call it, which is the same in all of its calls.
 fn edited_name((root, reached): (&Root, NodeId), prediction: &Prediction) -> String {
     let (graph, edit) = (&root.graph, prediction.edit());
-    match (&edit.at, graph.at_address(&edit.address)) {
+    match (&edit.at, graph.node_at(&edit.address)) {
         (Spot::Line(path, _), _) => path.file_name().unwrap_or_default().to_string_lossy().into(),
         (_, Some(edited)) => graph.address_in(graph.scope_of(reached), edited),
-        (_, None) => edit.address.clone(),
+        (_, None) => edit.address.to_string(),
     }
 }
 

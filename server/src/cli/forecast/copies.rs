@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use hcl_deps_config::Address;
 use hcl_deps_impact::forecast::Stage;
 use hcl_deps_semantics::wording::{counted, listed};
 
 use super::Report;
 use super::effect::Effect;
-use super::phrases::within_module;
 use crate::cli::gathering::gathered;
 
 /// An effect, and the others that it stands for.
@@ -26,7 +26,7 @@ pub(super) fn fold<'a>(report: &Report, effects: Vec<Effect<'a>>) -> Vec<Folded<
         let prediction = effect.prediction;
         let Stage { at: edit, address: edited, .. } = prediction.edit();
         let ends = [(edit, edited), (&prediction.at, &prediction.address)];
-        let ends = ends.map(|(at, address)| (report.places.wording(at), within_module(address)));
+        let ends = ends.map(|(at, address)| (report.places.wording(at), address.block()));
         (prediction.action, prediction.is_certain, &prediction.argument, ends)
     };
     let folded = |mut copies: Vec<Effect<'a>>| Folded { effect: copies.remove(0), copies };
@@ -40,13 +40,12 @@ impl<'a> Folded<'a> {
 
     /// The module calls of its own root that have a copy.
     fn other_calls(&self) -> Option<String> {
-        let call = |effect: &Effect<'a>| {
-            let address = &effect.prediction.address;
-            let calls = &address[..address.len() - within_module(address).len()];
-            calls.strip_suffix('.').unwrap_or("the root module")
+        let call = |effect: &Effect| match effect.prediction.address.module() {
+            [] => "the root module".to_owned(),
+            calls => Address(calls.into()).to_string(),
         };
         let in_root = self.copies.iter().filter(|copy| copy.root == self.effect.root);
-        let calls = Vec::from_iter(in_root.map(call).map(str::to_owned));
+        let calls = Vec::from_iter(in_root.map(call));
         let count = counted(calls.len(), "other call");
         (!calls.is_empty()).then(|| format!("{count} ({})", listed(calls, "and")))
     }

@@ -117,6 +117,7 @@ impl<'a> Digest<'a> {
                 brief(Topic::WithOtherValues, one_by_one(report, conditional)),
             ],
         });
+        sections[chained.len()].remarks.extend(outputs_alone(report));
         sections.push(brief(Topic::BlindSpots, blind_spots(report)));
         sections.retain(|section| !(section.stories.is_empty() && section.remarks.is_empty()));
         let coverage = coverage::line(&report.coverage);
@@ -146,18 +147,28 @@ fn by_action<'a>(mut effects: Vec<Effect>) -> Vec<Remark<'a>> {
     let kind = |effect: &Effect| (effect.prediction.action, !effect.prediction.is_certain);
     effects.sort_by_key(|effect| (kind(effect), !effect.prediction.is_direct));
     let remark = |effects: &[Effect]| {
-        let names = listed(effects.iter().map(|effect| effect.prediction.address.clone()), "and");
+        let names =
+            listed(effects.iter().map(|effect| effect.prediction.address.to_string()), "and");
         let total = totals(effects.iter().map(|effect| effect.prediction));
         Remark { at: None, text: format!("{total}: {names}") }
     };
     effects.chunk_by(|a, b| kind(a) == kind(b)).map(remark).collect()
 }
 
+/// Outputs are worth a line where nothing else says why a root needs a plan.
+fn outputs_alone<'a>(report: &Report<'a>) -> impl Iterator<Item = Remark<'a>> {
+    report.forecasts.iter().filter(|it| it.predictions.is_empty()).filter_map(|forecast| {
+        let names = listed(forecast.outputs.iter().map(|it| it.address.to_string()), "and");
+        let at = &forecast.outputs.first()?.at;
+        Some(remark(report, &forecast.root, at, &format!("{names} may change"), None))
+    })
+}
+
 fn one_by_one<'a>(report: &Report, mut effects: Vec<Effect<'a>>) -> Vec<Remark<'a>> {
     effects.sort_by_key(|effect| effect.prediction.action);
     let remarks = fold(report, effects).into_iter().map(|folded| {
         let Effect { root, prediction } = folded.effect;
-        remark(report, root, &prediction.edit().at, &prediction.message, folded.reach(report))
+        remark(report, root, &prediction.edit().at, &prediction.message(), folded.reach(report))
     });
     remarks.collect()
 }
@@ -170,9 +181,15 @@ fn blind_spots<'a>(report: &Report<'a>) -> Vec<Remark<'a>> {
         (&spot.message, report.places.wording(&spot.at), report.shows_all.then_some(root))
     };
     let told = |copies: Vec<(&'a Path, &'a BlindSpot)>| {
-        let (root, BlindSpot { at, message }) = copies[0];
+        let (root, spot) = copies[0];
         let others = other_roots(report, root, copies.iter().map(|&(root, _)| root));
-        remark(report, root, at, message, others.map(|others| format!("also in {others}")))
+        remark(
+            report,
+            root,
+            &spot.at,
+            &spot.text(),
+            others.map(|others| format!("also in {others}")),
+        )
     };
     gathered(all, likeness).into_iter().map(told).collect()
 }

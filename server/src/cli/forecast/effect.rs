@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use hcl_deps_config::Address;
 use hcl_deps_impact::forecast::{Prediction, Remedy, Spot};
 use hcl_deps_syntax::Anchor;
 
@@ -52,6 +53,6 @@ impl Effect<'_> {
     }
 }
 
-pub(super) fn moved_block(from: &str, to: &str) -> Vec<String> {
+pub(super) fn moved_block(from: &Address, to: &Address) -> Vec<String> {
     vec!["moved {".into(), format!("  from = {from}"), format!("  to   = {to}"), "}".into()]
 }

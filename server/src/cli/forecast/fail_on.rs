@@ -39,7 +39,7 @@ impl FailOn {
 
 pub(super) fn is_alarming(prediction: &Prediction) -> bool {
     prediction.action.fails_the_plan()
-        || prediction.fails_the_apply
+        || prediction.obstacle.is_some()
         || (prediction.action == Action::Replace && prediction.is_surprise)
 }
 

@@ -1,6 +1,9 @@
 //! The JSON format: every prediction, once for each root and call.
 
-use hcl_deps_impact::forecast::{Action, BlindSpot, Forecast, Prediction, Remedy, Spot, Stage};
+use hcl_deps_config::Address;
+use hcl_deps_impact::forecast::{
+    Action, BlindSpot, Forecast, OutputChange, Prediction, Remedy, Spot, Stage,
+};
 use serde::Serialize;
 
 use super::effect::{Effect, moved_block};
@@ -30,12 +33,21 @@ pub struct Root<'a> {
     imported: Vec<Entry<'a>>,
     created: Vec<Entry<'a>>,
     with_other_values: Vec<Entry<'a>>,
+    outputs: Vec<Output<'a>>,
     blind_spots: Vec<Remark<'a>>,
 }
 
 #[derive(Serialize)]
+struct Output<'a> {
+    address: &'a Address,
+    environments: &'a [String],
+    #[serde(flatten)]
+    place: Place,
+}
+
+#[derive(Serialize)]
 struct Entry<'a> {
-    address: &'a str,
+    address: &'a Address,
     action: &'static str,
     certain: bool,
     surprise: bool,
@@ -48,7 +60,7 @@ struct Entry<'a> {
     environments: &'a [String],
     #[serde(flatten)]
     place: Place,
-    message: &'a str,
+    message: String,
     related: Vec<Remark<'a>>,
     remedy: Option<Advice>,
 }
@@ -63,10 +75,10 @@ struct Place {
 #[derive(Serialize)]
 struct Remark<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
-    address: Option<&'a str>,
+    address: Option<&'a Address>,
     #[serde(flatten)]
     place: Place,
-    message: &'a str,
+    message: String,
 }
 
 #[derive(Serialize)]
@@ -85,8 +97,8 @@ enum AdviceKind {
         location: Location,
     },
     Moved {
-        from: String,
-        to: String,
+        from: Address,
+        to: Address,
         block: String,
         #[serde(flatten)]
         location: Location,
@@ -112,7 +124,12 @@ fn root<'a>(report: &Report, forecast: &'a Forecast) -> Root<'a> {
     let blind_spot = |spot: &'a BlindSpot| Remark {
         address: None,
         place: place(report, &spot.at),
-        message: &spot.message,
+        message: spot.text(),
+    };
+    let output = |OutputChange { address, at, environments }: &'a OutputChange| Output {
+        address,
+        environments,
+        place: place(report, at),
     };
     Root {
         root: report.places.paths.show(&forecast.root),
@@ -127,6 +144,7 @@ fn root<'a>(report: &Report, forecast: &'a Forecast) -> Root<'a> {
         imported: with(Action::Import),
         created: with(Action::Create),
         with_other_values: forecast.with_other_values.iter().map(entry).collect(),
+        outputs: forecast.outputs.iter().map(output).collect(),
         blind_spots: forecast.blind_spots.iter().map(blind_spot).collect(),
     }
 }
@@ -136,20 +154,20 @@ fn entry<'a>(report: &Report, effect: Effect<'a>) -> Entry<'a> {
     let related = |stage: &'a Stage| Remark {
         address: Some(&stage.address),
         place: place(report, &stage.at),
-        message: &stage.message,
+        message: stage.message.clone(),
     };
     Entry {
         address: &prediction.address,
         action: prediction.action.as_str(),
         certain: prediction.is_certain,
         surprise: prediction.is_surprise,
-        fails_apply: prediction.fails_the_apply,
+        fails_apply: prediction.obstacle.is_some(),
         argument: prediction.argument.as_deref(),
         basis: prediction.basis,
         instances: prediction.instances,
         environments: &prediction.environments,
         place: place(report, &prediction.at),
-        message: &prediction.message,
+        message: prediction.message(),
         related: prediction.chain.iter().map(related).collect(),
         remedy: prediction.remedy.as_ref().map(|remedy| advice(report, effect, remedy)),
     }

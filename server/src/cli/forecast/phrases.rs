@@ -1,4 +1,4 @@
-//! Short forms of predictions and addresses.
+//! Short forms of predictions.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ pub(super) fn totals<'a>(predictions: impl Iterator<Item = &'a Prediction>) -> S
     let mut counts = BTreeMap::<(Action, bool), usize>::new();
     let mut apply_fails = None;
     for prediction in predictions {
-        apply_fails = apply_fails.max(prediction.fails_the_apply.then_some(prediction.is_certain));
+        apply_fails = apply_fails.max(prediction.obstacle.as_ref().map(|_| prediction.is_certain));
         let action = prediction.action.max(Action::Fail);
         *counts.entry((action, !prediction.is_certain)).or_default() += 1;
     }
@@ -24,36 +24,14 @@ pub(super) fn totals<'a>(predictions: impl Iterator<Item = &'a Prediction>) -> S
             noun if std::mem::replace(&mut last_noun, noun) == noun => count.to_string(),
             noun => counted(count, noun),
         };
-        parts.push(format!("{subject} {}", predicate(action, !is_doubtful)));
+        parts.push(format!("{subject} {}", action.predicate(!is_doubtful)));
     }
     parts.extend(
-        apply_fails.map(|is_certain| format!("the apply {}", predicate(Action::Fail, is_certain))),
+        apply_fails.map(|is_certain| format!("the apply {}", Action::Fail.predicate(is_certain))),
     );
     listed_up_to(usize::MAX, parts, "and")
 }
 
 fn noun(action: Action) -> &'static str {
     if action == Action::Defer { "data source" } else { "resource" }
-}
-
-fn predicate(action: Action, is_certain: bool) -> String {
-    let verb = match action {
-        Action::Reject | Action::Fail => "fail",
-        Action::Replace => "be replaced",
-        Action::Destroy => "be destroyed",
-        Action::Defer => "be read during apply",
-        Action::Forget => "be dropped from the state",
-        Action::Update => "be updated",
-        Action::Import => "be imported",
-        Action::Create => "be created",
-    };
-    format!("{} {verb}", if is_certain { "will" } else { "may" })
-}
-
-/// `aws_vpc.main` for `module.network.aws_vpc.main`.
-pub(super) fn within_module(mut address: &str) -> &str {
-    while let Some((_, inner)) = address.strip_prefix("module.").and_then(|a| a.split_once('.')) {
-        address = inner;
-    }
-    address
 }

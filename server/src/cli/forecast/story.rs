@@ -76,7 +76,7 @@ impl<'a> Story<'a> {
         let mut notes = Vec::from_iter(remarks[0].clone().filter(|_| is_common));
         if !cut.is_empty() {
             let cut = predictions(cut);
-            let names = listed(cut.iter().map(|prediction| prediction.address.clone()), "and");
+            let names = listed(cut.iter().map(|prediction| prediction.address.to_string()), "and");
             notes.push(format!("not shown without --all: {names}"));
         }
 
@@ -133,8 +133,8 @@ fn rows<'a>(report: &Report, effects: &[Folded<'a>], remarks: &[Option<String>])
         let ends = step.ends.iter().map(|&end| {
             let prediction = effects[end].effect.prediction;
             let text = match remarks.get(end) {
-                Some(Some(remark)) => format!("{}; {remark}", prediction.message),
-                _ => prediction.message.clone(),
+                Some(Some(remark)) => format!("{}; {remark}", prediction.message()),
+                _ => prediction.message(),
             };
             (text, Some(severity(prediction)))
         });

@@ -10,10 +10,9 @@
 //!
 //! A row follows from the one above it. Only a fork indents, so a long cascade stays narrow.
 
+use hcl_deps_config::model::Kind;
 use hcl_deps_impact::forecast::Stage;
 use rustc_hash::FxHashMap;
-
-use super::phrases::within_module;
 
 pub(super) struct Step<'a> {
     pub stage: &'a Stage,
@@ -91,8 +90,8 @@ pub(super) fn abridged(mut steps: Vec<Step>) -> Vec<Step> {
 
 impl Step<'_> {
     fn is_value(&self) -> bool {
-        let kind = within_module(&self.stage.address).split('.').next();
-        self.ends.is_empty() && matches!(kind, Some("local" | "var" | "output"))
+        let kind = self.stage.address.block().map(|it| it.kind);
+        self.ends.is_empty() && matches!(kind, Some(Kind::Local | Kind::Variable | Kind::Output))
     }
 }
 

@@ -68,8 +68,6 @@ impl Callers {
 }
 
 fn is_surely_a_root(directory: &Directory) -> bool {
-    let blocks = directory.files.iter().flat_map(|file| &file.facts.blocks);
-    let mut settings = blocks.filter(|b| b.kind == "terraform").flat_map(|b| &b.body.blocks);
     directory.setup.standing == Standing::Root
-        || settings.any(|block| matches!(&*block.kind, "backend" | "cloud"))
+        || directory.module(directory.setup.engine).backend().is_some()
 }

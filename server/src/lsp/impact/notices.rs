@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use hcl_deps_check::{Analysis, Root};
 use hcl_deps_config::project::Project;
-use hcl_deps_impact::forecast::{Action, Forecast, Prediction, Remedy, Spot};
+use hcl_deps_impact::forecast::{Action, BlindSpot, Forecast, Prediction, Remedy, Spot};
 use hcl_deps_syntax::Anchor;
 use hcl_deps_views::hints::hints_of_edits;
 
@@ -74,7 +74,7 @@ struct Edit<'f> {
     at: Mark,
     subject: String,
     effects: Vec<Effect<'f>>,
-    blind_spots: Vec<String>,
+    blind_spots: Vec<&'f BlindSpot>,
 }
 
 type Edits<'f> = BTreeMap<(PathBuf, usize, String), Edit<'f>>;
@@ -91,10 +91,10 @@ impl Writer<'_> {
             }
             for blind_spot in &forecast.blind_spots {
                 let edit = self.edit_at(&mut edits, &blind_spot.at, root);
-                if let Some(edit) =
-                    edit.filter(|edit| !edit.blind_spots.contains(&blind_spot.message))
-                {
-                    edit.blind_spots.push(blind_spot.message.clone());
+                if let Some(edit) = edit.filter(|edit| {
+                    edit.blind_spots.iter().all(|it| it.message != blind_spot.message)
+                }) {
+                    edit.blind_spots.push(blind_spot);
                 }
             }
         }
@@ -142,7 +142,7 @@ impl Writer<'_> {
         let predictions = || effects.iter().map(|effect| effect.prediction);
         let is_at_home = |root: &Path| at.path.parent() == Some(root);
         let mut details = words::details(&effects, is_at_home, |root| self.places.label(root));
-        details.extend(blind_spots.iter().map(|message| format!("note: {message}")));
+        details.extend(blind_spots.iter().map(|it| format!("note: {}", it.text())));
         details.extend((self.since != HEAD).then(|| format!("note: compared with {}", self.since)));
         details.extend(words::help(&effects));
         let remedy = |of: &Effect| Some((of.root.to_owned(), of.prediction.remedy.clone()?));

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use hcl_deps_impact::forecast::{Action, Prediction, Spot};
+use hcl_deps_config::Address;
+use hcl_deps_impact::forecast::{Action, BlindSpot, Prediction, Spot};
 use hcl_deps_semantics::wording::{counted, listed};
 
 const MOST_DETAILS: usize = 3;
@@ -27,7 +28,7 @@ pub(super) fn headline(subject: &str, effects: &[Effect]) -> Option<String> {
     }
     clauses.extend(harm("replace", "resource", &of(Action::Replace)));
     clauses.extend(harm("destroy", "resource", &of(Action::Destroy)));
-    let refused = effects.iter().map(|it| it.prediction).filter(|it| it.fails_the_apply);
+    let refused = effects.iter().map(|it| it.prediction).filter(|it| it.obstacle.is_some());
     let is_certain = refused.map(|prediction| prediction.is_certain).max();
     clauses.extend(
         is_certain.map(|is| if is { "fails the apply" } else { "may fail the apply" }.to_owned()),
@@ -41,11 +42,11 @@ pub(super) fn headline(subject: &str, effects: &[Effect]) -> Option<String> {
     })
 }
 
-/// What the first of them says, without the advice that follows a semicolon.
-pub(super) fn of_blind_spots(messages: &[String]) -> String {
-    let first = messages.first().and_then(|message| message.split(';').next()).unwrap_or_default();
-    match messages.len() {
-        0 | 1 => first.to_owned(),
+/// What the first of them says, without its advice.
+pub(super) fn of_blind_spots(all: &[&BlindSpot]) -> String {
+    let first = all.first().map(|it| it.message.clone()).unwrap_or_default();
+    match all.len() {
+        0 | 1 => first,
         count => format!("{first} (and {} more)", count - 1),
     }
 }
@@ -70,12 +71,12 @@ fn victims(noun: &str, effects: &[&Effect]) -> String {
             (Action::Destroy, Some(count)) if !is_deleted(prediction) => {
                 format!("{} of {}", counted(count, "instance"), prediction.address)
             }
-            _ => prediction.address.clone(),
+            _ => prediction.address.to_string(),
         };
     }
     let count = counted(effects.len(), noun);
     let roots = BTreeSet::from_iter(effects.iter().map(|effect| effect.root));
-    match common_module(effects.iter().map(|effect| &*effect.prediction.address)) {
+    match common_module(effects.iter().map(|effect| &effect.prediction.address)) {
         _ if roots.len() > 1 => format!("{count} in {} roots", roots.len()),
         Some(module) => format!("{count} in {module}"),
         None => count,
@@ -87,17 +88,11 @@ pub(super) fn is_deleted(prediction: &Prediction) -> bool {
 }
 
 /// The innermost call that holds all of the addresses.
-fn common_module<'a>(addresses: impl Iterator<Item = &'a str>) -> Option<String> {
-    let calls = |address: &'a str| {
-        let names = Vec::from_iter(address.split('.'));
-        Vec::from_iter(
-            names.chunks_exact(2).take_while(|pair| pair[0] == "module").map(|pair| pair.join(".")),
-        )
-    };
-    let common = addresses.map(calls).reduce(|common, other| {
-        common.into_iter().zip(other).take_while(|(a, b)| a == b).map(|(call, _)| call).collect()
+fn common_module<'a>(addresses: impl Iterator<Item = &'a Address>) -> Option<Address> {
+    let common = addresses.map(Address::module).reduce(|common, other| {
+        &common[..common.iter().zip(other).take_while(|(a, b)| a == b).count()]
     })?;
-    (!common.is_empty()).then(|| common.join("."))
+    (!common.is_empty()).then(|| Address(common.into()))
 }
 
 /// Says all that is essential, since Helix shows no related information.
@@ -110,7 +105,7 @@ pub(super) fn details(
     let has_harm = effects.iter().any(|effect| is_harm(&effect));
     let told = Vec::from_iter(effects.iter().filter(|effect| !has_harm || is_harm(effect)));
     let mut seen = BTreeSet::new();
-    let messages = told.iter().map(|effect| effect.prediction.message.clone());
+    let messages = told.iter().map(|effect| effect.prediction.message());
     let mut lines = Vec::from_iter(messages.filter(|message| seen.insert(message.clone())));
     if lines.len() > MOST_DETAILS + 1 {
         let hidden = lines.drain(MOST_DETAILS..).len();

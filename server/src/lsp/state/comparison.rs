@@ -154,7 +154,7 @@ fn half_typed_roots<'a>(
         None => is_unfinished(file),
     };
     let has_broken_variables = |root: &&Arc<Root>| {
-        let sources = root.graph.root.setup.environments.iter().flat_map(|of| &of.sources);
+        let sources = root.graph.deployments.iter().flat_map(|of| &of.inputs);
         sources.filter_map(|source| source.path.as_deref()).any(|path| history.has_problem_in(path))
     };
     let files = analysis.project.files().filter(is_half_typed).map(|file| file.id);

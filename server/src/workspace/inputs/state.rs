@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use encoding_rs_io::DecodeReaderBytes;
 use hcl_deps_config::model::Module;
-use hcl_deps_config::project::{Directory, Standing, StateInput};
+use hcl_deps_config::project::{DEFAULT_STATE_FILE, Directory, Standing, StateInput};
 use hcl_deps_config::state::{LazyState, State, StateError};
 use rustc_hash::FxHashMap;
 
@@ -18,7 +18,6 @@ use crate::workspace::index::Drafts;
 use crate::workspace::vfs::disk::{portable, real_path, relative_path};
 use crate::workspace::vfs::files::Files;
 
-const STATE_FILE: &str = "terraform.tfstate";
 const WORKSPACES: &str = "terraform.tfstate.d";
 const DEFAULT_WORKSPACE: &str = "default";
 
@@ -96,21 +95,17 @@ fn decoded(bytes: impl io::Read) -> Result<State, StateError> {
 fn local_state(files: &dyn Files, root: &Directory, folder: &Folder) -> Option<PathBuf> {
     let module = root.module(root.setup.engine);
     let path = match current_workspace(files, folder) {
-        None => PathBuf::from(local_setting(module, "path", STATE_FILE)?),
+        None => PathBuf::from(local_setting(module, "path", DEFAULT_STATE_FILE)?),
         Some(name) => Path::new(local_setting(module, "workspace_dir", WORKSPACES)?)
             .join(name)
-            .join(STATE_FILE),
+            .join(DEFAULT_STATE_FILE),
     };
     Some(root.path.join(path))
 }
 
-/// A setting of the local backend. The last backend counts, since override files come last.
+/// A setting of the local backend.
 fn local_setting<'a>(module: &'a Module, name: &str, default: &'a str) -> Option<&'a str> {
-    let nested = module.blocks_of("terraform").flat_map(|block| &block.body.blocks);
-    let Some(backend) = nested.filter(|block| matches!(&*block.kind, "backend" | "cloud")).last()
-    else {
-        return Some(default);
-    };
+    let Some(backend) = module.backend() else { return Some(default) };
     backend.labels.first().filter(|&kind| kind == "local")?;
     backend.body.value(name).map_or(Some(default), |value| Some(value.as_text()?))
 }

@@ -10,7 +10,7 @@ fn obstacle(fixture: &str) -> String {
         .filter(|it| it.fails_the_apply);
     let clause = |it: hcl_deps_impact::forecast::Prediction| {
         assert!(it.is_surprise && it.remedy.is_some());
-        it.message.split_once("the apply then fails, because ").unwrap().1.to_owned()
+        it.message().split_once("the apply then fails, because ").unwrap().1.to_owned()
     };
     failing.map(clause).collect()
 }

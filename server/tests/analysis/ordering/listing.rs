@@ -107,7 +107,7 @@ fn paired_replaced_and_unaffected_consumers_are_not() {
 
 #[test]
 fn every_known_pair_warns_and_links_to_its_source() {
-    for pair in hcl_deps_semantics::ordering::KNOWN_PAIRS.iter() {
+    for pair in hcl_deps_knowledge::known_pairs::KNOWN_PAIRS.iter() {
         let (listed, consumer) = (pair.listed, pair.consumer);
         let analysis = analyse(&format!(
             "resource {listed} a {{ for_each = var.keys }}

@@ -2,8 +2,9 @@ use std::sync::Arc;
 
 use hcl_deps_check::Analysis;
 use hcl_deps_config::Code;
+use hcl_deps_config::InstanceKey;
 use hcl_deps_config::project::{Environment, StateInput, VariableSource};
-use hcl_deps_config::state::{InstanceKey, LazyState, State, StateError};
+use hcl_deps_config::state::{LazyState, State, StateError};
 use serde_json::{Value, json};
 
 use super::{analyse_set_up, findings, hover_on, reported, short, state_input};
@@ -187,7 +188,7 @@ fn the_reader_takes_state_as_people_save_it_and_keeps_no_values() {
     ]);
     let json = format!("{}\r\n", json.replace("\"DEEP\"", &deep));
     let state = State::read(json.as_bytes()).unwrap();
-    let keys = [Some(InstanceKey::Index(0)), Some(InstanceKey::Key("é\"]${x}".to_owned())), None];
+    let keys = [InstanceKey::Index(0), InstanceKey::Key("é\"]${x}".into()), InstanceKey::None];
     assert_eq!(*state.instances("module.m.module.n.terraform_data.a")[0].keys, keys);
     assert_eq!(state.instances("terraform_data.a"), []);
     assert!(!format!("{state:?}").contains("SECRET"));

@@ -42,7 +42,7 @@ fn the_finding_says_that_it_is_not_measured_and_what_would_measure_it() {
     let note = cause(&node("zone = local.x")).related.remove(0).message;
     assert_eq!(note, "zone may force replacement of acme_pool_node.a (not measured)");
     let first = forecast(&format!("{DEFERRED}{}", node("zone = local.x"))).predictions.remove(0);
-    assert!(first.basis == Basis::NotMeasured && first.message.ends_with("(not measured)"));
+    assert!(first.basis == Basis::NotMeasured && first.message().ends_with("(not measured)"));
 }
 
 #[test]

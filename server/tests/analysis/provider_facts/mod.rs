@@ -44,7 +44,7 @@ fn cause(rest: &str) -> Finding {
 
 /// Such as `acme_server.a (from documentation)`.
 fn replaced(rest: &str) -> Vec<String> {
-    cause(rest).replaces.iter().map(|one| one.address.clone() + one.basis.caveat()).collect()
+    cause(rest).replaces.iter().map(|one| one.address.clone() + &one.basis.caveat()).collect()
 }
 
 /// What `impact` says of the edit in `DEFERRED`, apart from updates and the read itself.

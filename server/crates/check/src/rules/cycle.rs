@@ -3,10 +3,9 @@
 use hcl_deps_config::model::{Kind, Role};
 use hcl_deps_config::project::Access;
 use hcl_deps_config::{Code, Severity};
-use hcl_deps_semantics::Semantics;
-use hcl_deps_semantics::explanation;
 use hcl_deps_semantics::graph::Hop;
 use hcl_deps_semantics::ordering::shortest_cycles;
+use hcl_deps_semantics::{Semantics, explanation};
 
 use crate::Finding;
 

@@ -83,7 +83,7 @@ fn consequence(graph: &Graph, deferral: &Deferral) -> String {
     };
     match first.harm {
         Harm::Replaced if !first.prevented => claim + &deferral.impact.caveat(),
-        _ => claim + first.basis.caveat(),
+        _ => claim + &first.basis.caveat(),
     }
 }
 

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use hcl_deps_config::model::dotted_names;
-use hcl_deps_config::project::{Environment, StateInput};
-use hcl_deps_config::state::{Instance, InstanceKey};
+use hcl_deps_config::project::{Deployment, StateInput};
+use hcl_deps_config::state::Instance;
+use hcl_deps_config::{Address, InstanceKey};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evaluation::{Inputs, Keys, given};
 use hcl_deps_semantics::graph::{Graph, NodeId};
 
-use super::environments::variables_behind_instances;
+use super::deployments::variables_behind_instances;
 
 /// The instances of one resource whose keys have left the configuration.
 pub(super) struct Departures<'a> {
@@ -19,22 +19,19 @@ pub(super) struct Departures<'a> {
 }
 
 /// The root with the values that its state was most likely made with: those that are given, and
-/// else the defaults. With several environments, the state may be of any, so nothing is assumed.
+/// else the defaults. With several deployments, the state may be of any, so nothing is assumed.
 pub(super) fn as_applied(free: &Semantics, state: &StateInput) -> Semantics {
-    let environment = match &*free.graph.root.setup.environments {
-        [only] if only.is_complete => Some(only.clone()),
-        automatic @ ([] | [_]) => {
-            let loaded = automatic.iter().flat_map(|one| one.sources.iter().cloned());
+    let deployment = match &*free.graph.deployments {
+        [only] if only.takes_defaults => only.clone(),
+        [only] => {
             let others = state.other_variable_files.iter().map(|file| Arc::new(file.withheld()));
-            Some(Environment {
-                name: None,
-                sources: loaded.chain(others).collect(),
-                is_complete: true,
-            })
+            let inputs = only.inputs.iter().cloned().chain(others).collect();
+            Deployment { inputs, takes_defaults: true, ..only.clone() }
         }
-        _ => None,
+        _ => return free.clone(),
     };
-    free.with_inputs(Inputs { environment, ..free.evaluation.inputs.clone() })
+    let inputs = Inputs { deployment, ..free.evaluation.inputs.clone() };
+    Semantics::new(free.graph.clone(), inputs, None, Some(free))
 }
 
 /// Since a flag may override any variable, one counts only if it explains some instance in state.
@@ -48,7 +45,7 @@ pub(super) fn departures<'a>(
     blocks.reverse();
     let premise = |variable| {
         let item = graph.item(variable);
-        Some(match given(item, applied.evaluation.inputs.environment.as_ref()?)? {
+        Some(match given(item, applied.deployment())? {
             (_, Some(source)) => format!("{} in {source}", item.key),
             (_, None) => format!("the default of {}", item.key),
         })
@@ -63,20 +60,16 @@ pub(super) fn departures<'a>(
 }
 
 /// `path` holds the instance's key in each of `blocks`, outermost first.
-fn stays(applied: &Semantics, blocks: &[NodeId], path: &[Option<InstanceKey>]) -> Option<bool> {
+fn stays(applied: &Semantics, blocks: &[NodeId], path: &[InstanceKey]) -> Option<bool> {
     let mut module = 0;
     for (&block, key) in blocks.iter().zip(path) {
         let group = applied.evaluation.outcome(block).instances.groups.get(module)?;
         let position = match (&group.keys, key) {
             (Keys::Single(_), _) => Some(0),
-            (&Keys::Count(count), Some(InstanceKey::Index(index))) => {
-                usize::try_from(*index).ok().filter(|&index| index < count)
-            }
+            (&Keys::Count(count), &InstanceKey::Index(index)) => (index < count).then_some(index),
             // The engines move a single instance to index 0 by themselves.
-            (&Keys::Count(count), None) => (count > 0).then_some(0),
-            (Keys::Names(names), Some(InstanceKey::Key(key))) => {
-                names.binary_search_by(|name| name.as_str().cmp(key)).ok()
-            }
+            (&Keys::Count(count), InstanceKey::None) => (count > 0).then_some(0),
+            (Keys::Names(names), InstanceKey::Key(key)) => names.binary_search(key).ok(),
             _ => return None,
         };
         let Some(position) = position else { return Some(false) };
@@ -88,12 +81,11 @@ fn stays(applied: &Semantics, blocks: &[NodeId], path: &[Option<InstanceKey>]) -
 
 /// A `moved` block may give an old key a new one.
 fn is_moved(graph: &Graph, blocks: &[NodeId]) -> bool {
-    let addresses: Vec<_> =
-        blocks.iter().map(|&block| format!(".{}", graph.address(block))).collect();
-    let moves = blocks
-        .iter()
-        .flat_map(|&block| graph.scope(graph.scope_of(block)).module.blocks_of("moved"));
-    moves
-        .filter_map(|moved| dotted_names(moved.body.value("from")?))
-        .any(|from| addresses.iter().any(|address| address.ends_with(&format!(".{from}"))))
+    blocks.iter().enumerate().any(|(depth, &block)| {
+        let moves = graph.scope(graph.scope_of(block)).module.blocks_of("moved");
+        moves.filter_map(|moved| Address::written(moved.body.value("from")?)).any(|from| {
+            let below = blocks[depth..].iter().map(|&it| &graph.item(it).key);
+            from.0.iter().map(|(key, _)| key).eq(below.take(from.0.len()))
+        })
+    })
 }

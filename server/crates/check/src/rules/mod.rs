@@ -5,8 +5,8 @@ mod create_first_inherited;
 mod cycle;
 mod deferred_read;
 mod departures;
+mod deployments;
 mod destroy_before_update;
-mod environments;
 mod file_problems;
 mod ineffective;
 mod instances_unknown;
@@ -35,11 +35,11 @@ use rustc_hash::FxHashMap;
 
 use crate::Finding;
 use by_names::CheckedNames;
-pub use environments::weighed;
+pub use deployments::weighed;
 
 type Rule = fn(&Semantics) -> Vec<Finding>;
 
-/// These may read the structure and the flow of a semantics, but no argument and no value. So their
+/// These may read the structure and the flow, but no argument and no value. So their
 /// findings outlive any edit that leaves those two alone.
 const RULES: &[Rule] = &[
     deferred_read::check,
@@ -56,7 +56,7 @@ const RULES: &[Rule] = &[
     file_problems::check,
 ];
 
-/// A semantics with the findings of `RULES`.
+/// One deployment with the findings of `RULES`.
 #[derive(Debug)]
 pub struct Checked {
     pub semantics: Semantics,
@@ -64,14 +64,15 @@ pub struct Checked {
 }
 
 impl Checked {
-    pub fn new(semantics: Semantics, earlier: Option<&Self>) -> Self {
+    /// Takes the findings of one of `others` that has the same flow.
+    pub fn new(semantics: Semantics, others: [Option<&Self>; 2]) -> Self {
         let run = || {
             reachable(
                 &semantics,
                 RULES.par_iter().with_max_len(1).flat_map_iter(|rule| rule(&semantics)).collect(),
             )
         };
-        let kept = earlier.filter(|old| old.semantics.has_flow_of(&semantics));
+        let kept = others.into_iter().flatten().find(|old| old.semantics.has_flow_of(&semantics));
         Self { findings: kept.map_or_else(|| run().into(), |old| old.findings.clone()), semantics }
     }
 }
@@ -96,7 +97,7 @@ impl CheckedValues {
     ) -> Option<(&'a CheckedNames, &'a Delta<'a>, &'a Edits)> {
         let (old, delta, edits) = earlier?;
         // Whether a variable keeps its default is in no node.
-        let [was, is] = [delta.old, delta.new].map(|graph| &graph.root.setup.environments);
+        let [was, is] = [delta.old, delta.new].map(|graph| &graph.deployments);
         (was == is).then_some((&old.names, delta, edits))
     }
 

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use hcl_deps_config::project::StateInput;
 use hcl_deps_config::state::{Instance, State, StateError};
-use hcl_deps_config::{Code, Engine, Severity};
+use hcl_deps_config::{Address, Code, Engine, Severity};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::flow::Presence;
 use hcl_deps_semantics::graph::{Graph, NodeId};
@@ -107,14 +107,10 @@ fn finding(
 }
 
 fn instance_address(graph: &Graph, resource: NodeId, instance: &Instance) -> String {
-    let blocks = std::iter::once(resource).chain(graph.enclosing_calls(resource));
-    let part = |(block, key): (NodeId, &Option<_>)| {
-        let name = &graph.item(block).key;
-        key.as_ref().map_or_else(|| name.to_string(), |key| format!("{name}{key}"))
-    };
-    let mut parts: Vec<_> = blocks.zip(instance.keys.iter().rev()).map(part).collect();
-    parts.reverse();
-    parts.join(".")
+    let blocks = graph.address_of(resource).0;
+    let steps =
+        blocks.iter().zip(&instance.keys).map(|((block, _), key)| (block.clone(), key.clone()));
+    Address(steps.collect()).to_string()
 }
 
 /// Shown at a resource that could not be checked, else at the root's first block.

@@ -2,13 +2,19 @@
 
 use hcl_deps_syntax::{Anchor, Name};
 
-use super::{Block, Body, Expr, Item, block_type};
+use super::{Attribute, Block, Body, Expr, Item, block_type};
 
 /// An attribute, with the nested blocks that lead to it.
 pub struct Written<'a> {
     pub path: String,
     pub at: Anchor,
     pub value: &'a Expr,
+}
+
+impl<'a> From<&'a Attribute> for Written<'a> {
+    fn from(attribute: &'a Attribute) -> Self {
+        Self { path: attribute.name.to_string(), at: attribute.at, value: &attribute.value }
+    }
 }
 
 /// The attributes that make up the argument at a dotted path, with the `for_each` of each dynamic

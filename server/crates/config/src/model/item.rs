@@ -1,6 +1,5 @@
 //! An item is one thing that a module declares and that the graph orders.
 
-use hcl_deps_knowledge::covers;
 use hcl_deps_syntax::{Anchor, ExprKind, Name};
 
 use super::file_functions::file_function_calls;
@@ -172,16 +171,6 @@ impl Item {
     pub fn prevents_destroy(&self) -> bool {
         self.lifecycle("prevent_destroy")
             .is_some_and(|flag| flag.value.kind == ExprKind::Bool(true))
-    }
-
-    /// An entry for one key of a map counts for the whole map: better silent than wrong.
-    pub fn ignores_changes_to(&self, argument: &str) -> bool {
-        let Some(ignored) = self.lifecycle("ignore_changes") else { return false };
-        match &ignored.value.kind {
-            ExprKind::Tuple(entries) => (entries.iter().filter_map(dotted_names))
-                .any(|entry| entry == "*" || covers(&entry, argument) || covers(argument, &entry)),
-            _ => dotted_names(&ignored.value).is_some_and(|keyword| keyword == "all"),
-        }
     }
 
     /// The first precondition or postcondition.

@@ -6,6 +6,7 @@
 pub mod arguments;
 mod file;
 pub mod file_functions;
+mod ignore_changes;
 mod item;
 mod key;
 mod module;
@@ -17,6 +18,7 @@ mod reference;
 use hcl_deps_syntax::Anchor;
 
 pub use file::{FileKind, LoweredFile};
+pub use ignore_changes::IgnoredPath;
 pub use item::{Head, Item, dotted_names, is_at_most_one};
 pub use key::{Key, KeyHash, Kind};
 pub use module::Module;

@@ -132,6 +132,12 @@ impl Module {
         blocks.filter(move |block| block.kind == kind)
     }
 
+    /// Its `backend` or `cloud` block. The last counts, since override files come last.
+    pub fn backend(&self) -> Option<&Block> {
+        let nested = self.blocks_of("terraform").flat_map(|block| &block.body.blocks);
+        nested.filter(|block| matches!(&*block.kind, "backend" | "cloud")).last()
+    }
+
     /// The names under which this module knows a provider: those declared, then the implied one.
     pub fn provider_names<'a>(&'a self, source: &'a str) -> impl Iterator<Item = Name> {
         let declared = self.outline.provider_sources.iter().map(|(name, _)| name.clone());

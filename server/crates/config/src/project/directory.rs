@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use super::{Setup, SourceFile};
+use super::{Deployment, Setup, SourceFile};
 use crate::Engine;
 use crate::model::Module;
 
@@ -17,6 +17,7 @@ pub struct Directory {
     /// The directories that its module calls name by a local path.
     pub local_calls: Vec<Arc<Path>>,
     modules: [OnceLock<Arc<Module>>; 2],
+    deployments: OnceLock<Arc<[Deployment]>>,
 }
 
 impl Directory {
@@ -25,11 +26,24 @@ impl Directory {
         let mut local_calls =
             Vec::from_iter(files.iter().flat_map(|file| file.local_calls.iter().cloned()));
         local_calls.dedup();
-        Self { path, files, setup, local_calls, modules: Default::default() }
+        Self {
+            path,
+            files,
+            setup,
+            local_calls,
+            modules: Default::default(),
+            deployments: OnceLock::new(),
+        }
     }
 
     pub fn module(&self, engine: Engine) -> &Arc<Module> {
         self.modules[engine as usize].get_or_init(|| self.read_by(engine, None))
+    }
+
+    /// Where it is a root.
+    pub fn deployments(&self) -> &Arc<[Deployment]> {
+        let all = || Deployment::all_of(&self.path, &self.setup, self.module(self.setup.engine));
+        self.deployments.get_or_init(all)
     }
 
     pub fn located(&self, engine: Engine) -> LocatedModule {

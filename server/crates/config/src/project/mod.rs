@@ -1,14 +1,17 @@
 //! The input of an analysis: every directory that was loaded, held in memory.
 
 mod data_files;
+mod deployment;
 mod directory;
 mod installs;
 mod lines;
 mod module_source;
+mod order;
 mod paths;
 mod roots;
 mod setup;
 mod source;
+mod state_address;
 mod storage;
 mod test_files;
 mod variables;
@@ -23,12 +26,15 @@ use rustc_hash::FxHashMap;
 use crate::model::FileKind;
 use data_files::SharedDataFiles;
 pub use data_files::{DataFiles, MemoryFiles};
+pub use deployment::Deployment;
 pub use directory::{Directory, LocatedModule};
 pub use installs::{Install, SharedInstalls};
 pub use module_source::ModuleSource;
+pub use order::in_dependency_order;
 pub use paths::{joined, local_source, may_match};
 pub use setup::{Access, RuleSettings, Setup, Standing, StateInput};
 pub use source::{FileName, SourceFile};
+pub use state_address::{DEFAULT_STATE_FILE, StateAddress};
 pub use storage::{Encoding, Storage};
 pub use test_files::TestFile;
 pub use variables::{Environment, Given, VariableFileError, VariableSource};

@@ -15,7 +15,7 @@ use super::storage::Encoding;
 /// A file of assignments is what a `locals` block holds.
 const OPENING: &str = "locals {\n";
 
-/// One way to run a root, such as `terraform plan -var-file=prod.tfvars`.
+/// The values that the settings, the flags or the automatic files give for one deployment.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Environment {
     /// As the settings call it.
@@ -70,13 +70,6 @@ pub struct VariableFileError {
     /// Counted from 1.
     pub line: usize,
     pub cause: &'static str,
-}
-
-impl Environment {
-    /// What the source of the highest precedence says about a variable.
-    pub fn given(&self, variable: &str) -> Option<(&VariableSource, Given<'_>)> {
-        self.sources.iter().rev().find_map(|source| Some((&**source, source.given(variable)?)))
-    }
 }
 
 impl VariableSource {

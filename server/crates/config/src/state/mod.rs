@@ -1,6 +1,5 @@
 //! What a state says about `create_before_destroy`: addresses, flags and dependencies, no values.
 
-mod address;
 mod lazy;
 mod read;
 
@@ -8,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use address::InstanceKey;
+use crate::InstanceKey;
 pub use lazy::LazyState;
 pub use read::StateError;
 
@@ -32,7 +31,7 @@ struct Record {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Instance {
     /// The key of each enclosing call, outermost first, and then its own.
-    pub keys: Box<[Option<InstanceKey>]>,
+    pub keys: Box<[InstanceKey]>,
     /// It was last applied with `create_before_destroy`.
     pub creates_first: bool,
 }

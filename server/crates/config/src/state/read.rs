@@ -9,8 +9,9 @@ use rustc_hash::FxHashSet;
 use serde::de::{IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::address::split_module_path;
-use super::{Instance, InstanceKey, State};
+use super::{Instance, State};
+use crate::model::{Key, Kind};
+use crate::{Address, InstanceKey};
 
 const FORMAT_VERSION: u64 = 4;
 
@@ -114,15 +115,16 @@ struct Resource {
     #[serde(default)]
     module: String,
     mode: String,
-    r#type: String,
-    name: String,
+    r#type: Name,
+    name: Name,
     #[serde(default)]
     instances: Folded<Instances>,
 }
 
 #[derive(Deserialize)]
 struct Object {
-    index_key: Option<InstanceKey>,
+    #[serde(default)]
+    index_key: InstanceKey,
     /// An old object that a replacement has yet to destroy.
     deposed: Option<IgnoredAny>,
     #[serde(default)]
@@ -132,7 +134,7 @@ struct Object {
 
 #[derive(Default)]
 struct Instances {
-    flags: Vec<(Option<InstanceKey>, bool)>,
+    flags: Vec<(InstanceKey, bool)>,
     dependencies: FxHashSet<String>,
 }
 
@@ -158,16 +160,15 @@ impl Fold for State {
     type Element = Resource;
 
     fn add(&mut self, resource: Resource) {
-        let calls = split_module_path(&resource.module).filter(|_| resource.mode == "managed");
-        let Some((calls, keys)): Option<(Vec<_>, Vec<_>)> = calls.map(|c| c.into_iter().unzip())
+        let Some(module) = Address::parse(&resource.module).filter(|_| resource.mode == "managed")
         else {
             return;
         };
-        let path: String = calls.iter().map(|call: &Name| format!("module.{call}.")).collect();
-        let id = self.intern(format!("{path}{}.{}", resource.r#type, resource.name));
+        let block = Key { kind: Kind::Resource, type_name: resource.r#type, name: resource.name };
+        let id = self.intern(module.without_keys().child(&block, InstanceKey::None).to_string());
         let Instances { flags, dependencies } = resource.instances.0;
         self.records[id].instances.extend(flags.into_iter().map(|(key, creates_first)| Instance {
-            keys: keys.iter().cloned().chain([key]).collect(),
+            keys: module.0.iter().map(|(_, key)| key.clone()).chain([key]).collect(),
             creates_first,
         }));
         for dependency in dependencies {

@@ -170,3 +170,18 @@ impl Instance {
 fn is_nested_block(value: &Value) -> bool {
     matches!(value.shape.alternatives(), [Shape::Instance(block), ..] if block.of.name.is_empty())
 }
+
+impl Value {
+    /// `None` unless it is an object that has the field.
+    pub fn field(&self, name: &str) -> Option<Value> {
+        Some(self.owning(self.shape.collection()?.field(name)?.clone()))
+    }
+
+    /// Of an object or a nested block, sorted.
+    pub fn fields(&self) -> Vec<(Name, Value)> {
+        let object =
+            if let Shape::Instance(block) = &self.shape { block.arguments() } else { self };
+        let fields = object.shape.collection().into_iter().flat_map(|all| all.fields());
+        fields.map(|(name, one)| (name.clone(), object.owning(one.clone()))).collect()
+    }
+}

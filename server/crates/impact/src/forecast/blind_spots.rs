@@ -1,6 +1,7 @@
 //! Says which parts of a change have effects that the files do not show.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use hcl_deps_config::model::{Kind, Module};
@@ -14,8 +15,8 @@ use hcl_deps_syntax::Anchor;
 use rustc_hash::FxHashSet;
 
 use super::chains::Chains;
-use super::report::{BlindSpot, Prediction, Spot};
 use super::written::{all_of, first_edited};
+use crate::report::{BlindSpot, Prediction, Spot};
 use crate::simulation::{Action, Plan, Reason, SimulatedState, changed_arguments};
 
 const LOCK_FILE: &str = ".terraform.lock.hcl";
@@ -29,7 +30,7 @@ pub(super) fn faulty_files(graph: &Graph) -> Vec<(Anchor, &str)> {
     faults.filter(|(at, _)| seen.insert(*at)).collect()
 }
 
-/// Those that hold in every environment: of settings, versions and backends.
+/// Those that hold in every deployment: of settings, versions and backends.
 pub(super) fn of_settings(
     old: &Graph,
     new: &Graph,
@@ -52,11 +53,13 @@ pub(super) fn of_settings(
             old.iter().any(|old| old.name == new.name && old.version != new.version)
         };
         let others = locked_providers(&new).into_iter().filter(is_other);
-        spots.extend(others.map(|LockedProvider { name, line, .. }| BlindSpot {
-            at: Spot::Line(path.as_path().into(), line),
-            message: format!(
-                "the provider {name} is locked at another version, which may plan differently"
-            ),
+        spots.extend(others.map(|LockedProvider { name, line, .. }| {
+            BlindSpot::new(
+                Spot::Line(path.as_path().into(), line),
+                format!(
+                    "the provider {name} is locked at another version, which may plan differently"
+                ),
+            )
         }));
     }
     spots
@@ -79,14 +82,18 @@ fn edited_settings(old: &Module, new: &Module) -> Vec<BlindSpot> {
             }
             _ => return None,
         };
-        Some(BlindSpot { at: Spot::Now(one.at), message })
+        Some(BlindSpot::new(Spot::Now(one.at), message))
     };
     let mut spots = Vec::from_iter(edited.filter_map(spot));
     spots.dedup_by(|a, b| a.message == b.message);
     spots
 }
 
-pub(super) fn of_plan(plan: &Plan, chains: &Chains, predictions: &[Prediction]) -> Vec<BlindSpot> {
+pub(super) fn of_plan(
+    plan: &Plan,
+    chains: &Chains,
+    predictions: &[Rc<Prediction>],
+) -> Vec<BlindSpot> {
     let graph = &plan.now.graph;
     let mut spots = Vec::new();
     let mut told = FxHashSet::default();
@@ -127,7 +134,7 @@ pub(super) fn of_plan(plan: &Plan, chains: &Chains, predictions: &[Prediction]) 
             _ => continue,
         };
         told.insert((node, change.action));
-        spots.push(BlindSpot { at: chains.place(change), message });
+        spots.push(BlindSpot::new(chains.place(change), message));
     }
     if let Some(applied) = plan.applied {
         spots.extend(graph.nodes().filter_map(|node| other_provider(applied, &plan.now, node)));
@@ -181,24 +188,24 @@ fn other_provider(
         )
     };
     let message = format!("{what}, so the plan may look for its objects in another place");
-    Some(BlindSpot { at: Spot::Now(at), message })
+    Some(BlindSpot::new(Spot::Now(at), message))
 }
 
 /// The root's variables without a value that lie behind harm which is in doubt.
-fn values_not_given(plan: &Plan, predictions: &[Prediction]) -> Option<BlindSpot> {
+fn values_not_given(plan: &Plan, predictions: &[Rc<Prediction>]) -> Option<BlindSpot> {
     let graph = &plan.now.graph;
     predictions.iter().find(|one| !one.is_certain && one.action <= Action::Destroy)?;
     let doubtful = plan.changes.iter().filter(|it| !it.is_certain && it.after.is_none());
     let behind =
         graph.with_ancestors(BTreeSet::from_iter(doubtful.filter_map(|change| change.node)));
     let is_free = |&node: &NodeId| {
-        graph.kind(node) == Kind::Variable
-            && behind[node.index()]
-            && given(graph.item(node), &plan.now.environment).is_none()
+        behind[node.index()] && given(graph.item(node), &plan.now.deployment).is_none()
     };
-    let free = Vec::from_iter(graph.members(ScopeId::ROOT).filter(is_free));
+    let free = Vec::from_iter(graph.inputs().filter(is_free));
     let names = listed(free.iter().map(|&node| graph.address(node)), "and");
-    let message =
-        format!("no value is given for {names}; --var-file or --var may settle what is in doubt");
-    Some(BlindSpot { at: Spot::Now(graph.item(*free.first()?).header()), message })
+    let (at, advice) = (
+        Spot::Now(graph.item(*free.first()?).header()),
+        Some("--var-file or --var may settle what is in doubt"),
+    );
+    Some(BlindSpot { at, message: format!("no value is given for {names}"), advice })
 }

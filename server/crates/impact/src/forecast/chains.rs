@@ -2,18 +2,20 @@
 
 use std::rc::Rc;
 
+use hcl_deps_config::Address;
 use hcl_deps_semantics::deferral::Deferral;
-use hcl_deps_semantics::explanation::chain as hop_notes;
+use hcl_deps_semantics::explanation::{Note, chain as hop_notes};
 use hcl_deps_semantics::graph::{Graph, Hop, NodeId};
+use hcl_deps_semantics::sources::Part;
 use hcl_deps_semantics::waits::{Wait, Waits};
 use hcl_deps_syntax::Anchor;
 use rustc_hash::FxHashMap;
 
-use super::messages::message;
+use super::messages::statement;
 use super::origin::{Origin, Tracer};
-use super::parts::{Pair, Part, differs};
-use super::report::{Remedy, Spot, Stage};
+use super::parts::{Pair, differs};
 use super::written;
+use crate::report::{Remedy, Spot, Stage};
 use crate::simulation::{Action, Change, ChangeId, Plan, Reason};
 
 /// A longer chain keeps this many stages of either end.
@@ -31,16 +33,20 @@ pub(super) struct Chain {
     pub rewrite: Option<Remedy>,
 }
 
+pub(super) type KnownChains = FxHashMap<ChangeId, Rc<Chain>>;
+
 pub(super) struct Chains<'a> {
     plan: &'a Plan<'a>,
     tracer: Option<Tracer<'a>>,
-    known: FxHashMap<ChangeId, Rc<Chain>>,
+    pub known: KnownChains,
 }
 
 impl<'a> Chains<'a> {
-    pub fn new(plan: &'a Plan<'a>, supposed: Option<NodeId>) -> Self {
+    /// `known` may be those of another deployment.
+    pub fn new(plan: &'a Plan<'a>, supposed: Option<NodeId>, mut known: KnownChains) -> Self {
+        known.retain(|&id, _| id < plan.first_own);
         let tracer = plan.applied.map(|applied| Tracer { applied, now: &plan.now, supposed });
-        Self { plan, tracer, known: FxHashMap::default() }
+        Self { plan, tracer, known }
     }
 
     fn graph(&self) -> &'a Graph {
@@ -90,7 +96,7 @@ impl<'a> Chains<'a> {
         }
         let (address, cause) =
             (self.address(change), change.after.map(|id| &self.plan.changes[id]));
-        let message = message(self.graph(), change, cause, &address);
+        let message = statement(self.graph(), change, cause, &address.to_string());
         chain.stages.push(Stage { at: self.place(change), address, message });
         if chain.stages.len() > 2 * KEPT_STAGES + 1 {
             chain.stages.drain(KEPT_STAGES + 1..chain.stages.len() - KEPT_STAGES);
@@ -109,9 +115,9 @@ impl<'a> Chains<'a> {
         earlier.iter().position(|it| is_failure(it) && it.node.is_some_and(|n| upstream[n.index()]))
     }
 
-    pub fn address(&self, change: &Change) -> String {
+    pub fn address(&self, change: &Change) -> Address {
         match change.node {
-            Some(node) => self.graph().address(node),
+            Some(node) => self.graph().address_of(node),
             None => change.slot.address.without_keys(),
         }
     }
@@ -154,13 +160,13 @@ impl<'a> Chains<'a> {
             }
             Reason::Instances => {
                 let blocks = tracer.with_calls(block).into_iter().rev();
-                let switches = blocks.map(|one| (one, Part::Switch));
+                let switches = blocks.map(|one| (one, Part::Instances));
                 switches.filter(|(one, part)| differs(tracer.states(), *one, part)).collect()
             }
             Reason::Error(_) if graph.kind(now).has_type() => {
-                vec![(block, Part::Switch), (block, Part::Argument(String::new()))]
+                vec![(block, Part::Instances), (block, Part::Argument(String::new()))]
             }
-            Reason::Error(_) => vec![(block, Part::Value(Vec::new())), (block, Part::Switch)],
+            Reason::Error(_) => vec![(block, Part::Value(Vec::new())), (block, Part::Instances)],
             _ => return None,
         };
         let mut origin =
@@ -179,7 +185,7 @@ impl<'a> Chains<'a> {
             call.before.is_some_and(|it| old.item(it).source() != new.item(call.now).source())
         };
         let call = tracer.with_calls(block).into_iter().find(is_edited)?.now;
-        let (at, address) = (Spot::Now(new.item(call).meta("source")?.at), new.address(call));
+        let (at, address) = (Spot::Now(new.item(call).meta("source")?.at), new.address_of(call));
         let stages = vec![Stage { at, message: format!("source of {address} is edited"), address }];
         Some(Origin { stages, is_own: false, is_direct: true })
     }
@@ -190,7 +196,7 @@ impl<'a> Chains<'a> {
         let orphan = old.declared(orphan);
         let gone =
             old.with_calls(orphan).filter(|&it| new.node_with(old.key(it)).is_none()).last()?;
-        let (at, address) = (Spot::Before(old.item(gone).header()), old.address(gone));
+        let (at, address) = (Spot::Before(old.item(gone).header()), old.address_of(gone));
         let stage = Stage { at, message: format!("{address} is deleted"), address };
         let stages = (gone != orphan).then_some(stage).into_iter().collect();
         Some(Origin { stages, is_own: gone == orphan, is_direct: true })
@@ -215,18 +221,16 @@ impl<'a> Chains<'a> {
         };
         let told =
             Vec::from_iter(hops.iter().enumerate().filter(is_told).map(|(_, &hop)| hop).rev());
-        let stage = |(note, hop): (hcl_deps_semantics::explanation::Note, &Hop)| Stage {
+        let stage = |(note, hop): (Note, &Hop)| Stage {
             at: Spot::Now(note.at),
-            address: graph.address(hop.from),
+            address: graph.address_of(hop.from),
             message: note.message,
         };
         hop_notes(graph, &told).into_iter().zip(&told).map(stage).collect()
     }
 
     fn rewrite(&self, wait: Wait, changed: NodeId) -> Option<Remedy> {
-        let (graph, waits) = (self.graph(), vec![(wait, changed)]);
-        let (reads, impact) = Default::default();
-        let deferral = Deferral { wait_source: wait.wait_source, waits, reads, impact };
+        let (graph, deferral) = (self.graph(), Deferral::of_wait(wait, changed));
         (!deferral.is_gated(graph))
             .then(|| Remedy::Rewrite { at: deferral.at(graph), help: deferral.help(graph) })
     }

@@ -23,6 +23,7 @@ use super::holders::Holders;
 use crate::simulation::{Action, Change, ChangeId, Plan, Reason};
 
 /// Why the apply of a change fails, as a clause, and what to do.
+#[derive(Clone, PartialEq)]
 pub(super) struct Obstacle {
     pub reason: String,
     pub remedy: String,
@@ -117,13 +118,9 @@ impl<'a> InUse<'a> {
         };
         let has_same = |name: &str| {
             let [was, is] = [(old, applied), (&self.plan.now, node)].map(|(state, node)| {
-                state.arguments_at(node, &change.slot).map(|arguments| {
-                    arguments
-                        .shape
-                        .collection()
-                        .and_then(|it| it.field(name))
-                        .map(|it| it.identity())
-                })
+                state
+                    .arguments_at(node, &change.slot)
+                    .map(|all| all.field(name).map(|it| it.identity()))
             });
             was.is_some() && was == is
         };

@@ -1,4 +1,4 @@
-//! Puts one change into a sentence.
+//! Puts the reason for one change into words.
 
 use hcl_deps_config::model::Kind;
 use hcl_deps_knowledge::Basis;
@@ -6,21 +6,35 @@ use hcl_deps_semantics::graph::Graph;
 
 use crate::simulation::{Action, Change, Reason};
 
-/// Such as `aws_subnet.a will be replaced, because vpc_id becomes unknown`. `subject` names the
-/// block, or some of its instances.
-pub(super) fn message(
+/// For a step of a chain. `subject` names the block.
+pub(super) fn statement(
     graph: &Graph,
     change: &Change,
     cause: Option<&Change>,
     subject: &str,
 ) -> String {
-    let will = if change.is_certain { "will" } else { "may" };
+    let reason = reason(graph, change, cause, subject) + &basis(graph, change).caveat();
+    match change.node.map(|node| graph.kind(node)) {
+        _ if matches!(change.reason, Reason::Supposed) => format!("{subject} is replaced"),
+        Some(Kind::CallEnd) if change.action == Action::Update => {
+            format!("{subject} may have changes, because {reason}")
+        }
+        _ => change.action.sentence(subject, change.is_certain, &reason),
+    }
+}
+
+/// What follows `because`; empty where the action says it all.
+pub(super) fn reason(
+    graph: &Graph,
+    change: &Change,
+    cause: Option<&Change>,
+    subject: &str,
+) -> String {
     let switch = change.node.and_then(|node| graph.item(node).switch());
     let switch = switch.map_or("count", |attribute| &attribute.name);
-    let because = match &change.reason {
+    match &change.reason {
         Reason::PreventDestroy => {
-            let is_replaced = cause.is_some_and(|cause| cause.action == Action::Replace);
-            let fate = if is_replaced { "replaced" } else { "destroyed" };
+            let fate = cause.map_or(Action::Destroy, |cause| cause.action).participle();
             format!("{subject} has prevent_destroy and would be {fate}")
         }
         Reason::UnknownInstances => format!("{switch} of {subject} becomes unknown"),
@@ -41,22 +55,7 @@ pub(super) fn message(
             None => String::new(),
         },
         Reason::Instances | Reason::Supposed => String::new(),
-    };
-    let is_unseen = change.node.is_some_and(|node| graph.kind(node) != Kind::Resource);
-    let claim = match change.action {
-        _ if matches!(change.reason, Reason::Supposed) => format!("{subject} is replaced"),
-        Action::Reject | Action::Fail => format!("the plan {will} fail"),
-        Action::Replace => format!("{subject} {will} be replaced"),
-        Action::Destroy => format!("{subject} {will} be destroyed"),
-        Action::Defer => format!("{subject} {will} be read during apply"),
-        Action::Forget => format!("{subject} {will} be dropped from the state"),
-        Action::Update if is_unseen => format!("{subject} may have changes"),
-        Action::Update => format!("{subject} {will} be updated"),
-        Action::Import => format!("{subject} {will} be imported"),
-        Action::Create => format!("{subject} {will} be created"),
-    };
-    let caveat = basis(graph, change).caveat();
-    if because.is_empty() { claim } else { format!("{claim}, because {because}{caveat}") }
+    }
 }
 
 /// Only that an argument forces a replacement rests on a provider's table.

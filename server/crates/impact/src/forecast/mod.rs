@@ -7,31 +7,31 @@ mod blind_spots;
 mod chains;
 mod holders;
 mod in_use;
+mod merged;
 mod messages;
 mod named_files;
 mod origin;
 mod parts;
 mod predictions;
 mod renames;
-mod report;
 mod root;
 mod written;
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use hcl_deps_config::project::{Directory, Environment, Project};
+use hcl_deps_config::project::{Directory, Project, in_dependency_order};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::graph::{Delta, Graph, NodeId};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+pub use crate::report::{BlindSpot, Forecast, OutputChange, Prediction, Remedy, Spot, Stage};
 pub use crate::simulation::Action;
-use crate::simulation::{Plan, SimulatedState};
+use crate::simulation::{Edit, Run, SimulatedState};
 use chains::Chains;
-pub use report::{BlindSpot, Forecast, Prediction, Remedy, Spot, Stage};
 use root::AppliedRoot;
 
 /// The version that is taken to be applied. Keep it for as long as that version stands: each root
@@ -64,15 +64,22 @@ impl Applied {
         &self.project
     }
 
-    /// For each root of either version that the change reaches, sorted by path.
+    /// For each root of either version that the change reaches, in the order of applying, and
+    /// otherwise by path.
     pub fn forecasts(&self, now: &Project) -> Vec<Forecast> {
-        let deleted =
-            self.project.roots().into_iter().filter(|it| module_at(now, &it.path).is_none());
-        let paths = BTreeSet::from_iter(now.roots().into_iter().chain(deleted).map(|it| &it.path));
+        let mut roots = now.roots();
+        roots.extend(
+            self.project.roots().into_iter().filter(|it| module_at(now, &it.path).is_none()),
+        );
+        roots.sort_by_key(|root| &root.path);
         // Nothing is kept, since no root is asked for again.
-        let forecast =
-            |path: &Arc<Path>| self.compare(self.read_root(path, now).as_ref(), now, path);
-        Vec::from_iter(paths).into_par_iter().with_max_len(1).filter_map(forecast).collect()
+        let forecast = |root: &Arc<Directory>| {
+            self.compare(self.read_root(&root.path, now).as_ref(), now, &root.path)
+        };
+        let of_stage = |stage: Vec<_>| {
+            stage.into_par_iter().with_max_len(1).filter_map(forecast).collect::<Vec<_>>()
+        };
+        in_dependency_order(&roots).into_iter().flat_map(of_stage).collect()
     }
 
     /// `None` if the change does not reach this root.
@@ -129,23 +136,31 @@ fn module_at<'a>(project: &'a Project, path: &Path) -> Option<&'a Arc<Directory>
 fn deleted_root(graph: &Graph) -> Option<Forecast> {
     let at = Spot::Before(graph.root.module.items.first()?.header());
     let message = "this root is deleted, so no plan will destroy what it has applied".to_owned();
-    let (root, blind_spots) = (graph.root.path.clone(), vec![BlindSpot { at, message }]);
-    let (predictions, with_other_values, calls) = Default::default();
-    Some(Forecast { root, predictions, with_other_values, blind_spots, calls })
+    Some(Forecast { blind_spots: vec![BlindSpot::new(at, message)], ..Forecast::empty(graph) })
 }
 
 /// What follows if a resource is replaced, or if a variable, local or output gets another value.
 /// The root's variables are free, so it holds for any way to run the root.
 pub fn following_from(semantics: &Semantics, node: NodeId) -> Vec<Prediction> {
     let (graph, data_files) = (&semantics.graph, &semantics.evaluation.inputs.data_files);
-    let applied =
-        SimulatedState::applied(graph.clone(), Environment::default(), data_files.clone());
-    let plan = Plan::new(
-        Some((&applied, &Delta::new(graph, graph))),
-        (graph, &semantics.waits),
-        Environment::default(),
-        data_files.clone(),
-        Some(node),
-    );
-    predictions::predictions(&plan, &mut Chains::new(&plan, Some(node)))
+    let (deployment, same) = (semantics.deployment().freed(), Delta::new(graph, graph));
+    let applied = SimulatedState::applied(graph, deployment.clone(), data_files.clone(), None);
+    let runs = [Run { applied: Some(&applied), deployment }];
+    let edit = Edit {
+        graph,
+        waits: &semantics.waits,
+        delta: Some(&same),
+        data_files,
+        supposed: Some(node),
+    };
+    let of_plan = |plan| {
+        predictions::predictions(
+            &plan,
+            &mut Chains::new(&plan, Some(node), Default::default()),
+            &mut Default::default(),
+        )
+    };
+    let mut all = Vec::from_iter(edit.plans(&runs).flat_map(of_plan).map(Rc::unwrap_or_clone));
+    all.sort_by_cached_key(|it| (it.action, it.address.to_string()));
+    all
 }

@@ -13,8 +13,8 @@ use hcl_deps_config::project::{joined, may_match};
 use hcl_deps_semantics::graph::{Graph, NodeId, ScopeId};
 use hcl_deps_syntax::{Anchor, ExprKind};
 
-use super::report::{BlindSpot, Spot};
 use super::written;
+use crate::report::{BlindSpot, Spot};
 
 /// Stands for an interpolation, as it does for any text in a pattern of `fileset`.
 const WILDCARD: char = '*';
@@ -100,7 +100,7 @@ pub(super) fn blind_spots(graph: &Graph, unread: &[NamedFile]) -> Vec<BlindSpot>
             "{name}{others}, which {} {uses}, {verb} changed, and what that does is not seen",
             graph.address(node)
         );
-        BlindSpot { at: Spot::Now(at), message }
+        BlindSpot::new(Spot::Now(at), message)
     };
     unread.chunk_by(|a, b| (a.node, a.at) == (b.node, b.at)).map(spot).collect()
 }

@@ -5,17 +5,15 @@
 //! resource "aws_vpc" "a" { cidr_block = local.net.cidr } # leads to local.net, then to var.cidr
 //! ```
 
-use std::collections::VecDeque;
-
 use hcl_deps_config::model::Kind;
 use hcl_deps_config::model::file_functions::reads_files;
 use hcl_deps_config::project::{Given, joined};
 use hcl_deps_semantics::graph::NodeId;
-use rustc_hash::FxHashSet;
+use hcl_deps_semantics::sources::{Part, Source, Trace};
 
-use super::parts::{Pair, Part, differs, is_input, read_by, text_of};
-use super::report::{Spot, Stage};
+use super::parts::{Pair, differs, text_of};
 use super::written::{Written, edited_part, first_edited, narrowed};
+use crate::report::{Spot, Stage};
 use crate::simulation::SimulatedState;
 
 /// The search gives up after this many values.
@@ -44,35 +42,51 @@ impl Tracer<'_> {
     }
 
     pub fn origin(&self, block: Pair, starts: Vec<(Pair, Part)>) -> Option<Origin> {
-        let mut visits = Vec::from_iter(starts.into_iter().map(|start| (start, None::<usize>)));
-        let mut seen = FxHashSet::from_iter(visits.iter().map(|(start, _)| start.clone()));
-        let mut pending = VecDeque::from_iter(0..visits.len());
-        while let Some(index) = pending.pop_front().filter(|&index| index < MAX_VISITS) {
-            let (pair, part) = visits[index].0.clone();
-            if let Some(edit) = self.edit_in(pair, &part) {
-                let way = std::iter::successors(Some(index), |&index| visits[index].1);
-                let way = Vec::from_iter(way.map(|index| &visits[index].0));
-                let others = way.iter().filter(|(one, _)| one.now != block.now);
-                let passed = others.clone().filter(|(one, _)| one.now != pair.now);
-                let is_resource = |one: &Pair| self.now.graph.kind(one.now).has_type();
-                return Some(Origin {
-                    is_own: pair.now == block.now,
-                    is_direct: !others.clone().any(|(one, _)| is_resource(one)),
-                    stages: [edit]
-                        .into_iter()
-                        .chain(passed.map(|(it, part)| self.passage(*it, part)))
-                        .collect(),
-                });
-            }
-            for next in read_by(self.states(), pair, &part) {
-                if !seen.contains(&next) && differs(self.states(), next.0, &next.1) {
-                    seen.insert(next.clone());
-                    pending.push_back(visits.len());
-                    visits.push((next, Some(index)));
+        let graph = &self.now.graph;
+        let mut trace =
+            Trace::new(graph, starts.iter().map(|(pair, part)| (pair.now, part.clone())));
+        let mut pairs = Vec::from_iter(starts.iter().map(|(pair, _)| *pair));
+        let mut visits = 0..MAX_VISITS;
+        while let Some(index) = trace.advance() {
+            let Source { node, part, reader, .. } = &trace.sources[index];
+            if let Some((reader, _)) = *reader {
+                pairs.push(self.counterpart(*node, pairs[reader], &trace.sources[reader].part));
+                if graph.kind(*node) == Kind::Unseen || !differs(self.states(), pairs[index], part)
+                {
+                    continue;
                 }
             }
+            visits.next()?;
+            let Some(edit) = self.edit_in(pairs[index], part) else {
+                trace.follow(index);
+                continue;
+            };
+            let others =
+                trace.way(index).map(|it| &trace.sources[it]).filter(|it| it.node != block.now);
+            let passed = others.clone().filter(|it| it.node != *node).map(|it| self.passage(it));
+            return Some(Origin {
+                is_own: *node == block.now,
+                is_direct: !others.clone().any(|it| graph.kind(it.node).has_type()),
+                stages: [edit].into_iter().chain(passed).collect(),
+            });
         }
         None
+    }
+
+    /// Looks in the applied module of the node that reads it, which may have been moved since.
+    fn counterpart(&self, now: NodeId, reader: Pair, part: &Part) -> Pair {
+        let (old, new) = (&self.applied.graph, &self.now.graph);
+        let find = |node| {
+            let own = new.scope_of(part.written(new, reader.now).0);
+            let scope = old.scope_of(part.written(old, node).0);
+            let scope = match new.enclosing_calls(now).next().filter(|_| new.scope_of(now) != own) {
+                Some(call) => old.callee(old.find(scope, &new.item(call).key)?)?,
+                None => scope,
+            };
+            old.find(scope, &new.item(now).key)
+        };
+        let own = reader.before.filter(|_| now == reader.now);
+        Pair { now, before: own.or_else(|| find(reader.before?)) }
     }
 
     /// A block and the calls above it, innermost first.
@@ -91,7 +105,7 @@ impl Tracer<'_> {
 
     fn edit_in(&self, pair: Pair, part: &Part) -> Option<Stage> {
         let (old, new) = (&self.applied.graph, &self.now.graph);
-        let (address, header) = (new.address(pair.now), new.item(pair.now).header());
+        let (address, header) = (new.address_of(pair.now), new.item(pair.now).header());
         let stage = |at, message| Some(Stage { at, address: address.clone(), message });
         if self.supposed == Some(pair.now) {
             return stage(Spot::Now(header), format!("{address} changes"));
@@ -102,11 +116,10 @@ impl Tracer<'_> {
         if let Some((at, verb)) = self.edited_input(pair.now, part) {
             return stage(at, format!("{address} is {verb}"));
         }
-        let (olds, news) =
-            (text_of(old, self.applied, before, part), text_of(new, self.now, pair.now, part));
+        let (olds, news) = (text_of(self.applied, before, part), text_of(self.now, pair.now, part));
         let is_plain = matches!(new.kind(pair.now), Kind::Local | Kind::Output);
         let subject = |path: &str| match news.0 == pair.now {
-            _ if is_plain => address.clone(),
+            _ if is_plain => address.to_string(),
             true => format!("{path} of {address}"),
             false => format!("{path} of {}", new.address(news.0)),
         };
@@ -137,19 +150,17 @@ impl Tracer<'_> {
     /// For a root's variable that a file sets in either version.
     fn edited_input(&self, node: NodeId, part: &Part) -> Option<(Spot, &'static str)> {
         let graph = &self.now.graph;
-        let (Part::Value(path), true) = (part, is_input(graph, node)) else { return None };
+        let (Part::Value(path), true) = (part, graph.is_input(node)) else { return None };
         let given = |state: &'_ SimulatedState| match state
-            .environment
+            .deployment
             .given(&graph.item(node).key.name)?
         {
-            (source, Given::Expression(expr)) => Some((
-                source.path.clone()?,
-                source.line_of(expr.at),
-                narrowed(expr, path).0.clone(),
-            )),
+            (source, Given::Expression(expr)) => {
+                Some((source.path.clone()?, source.line_of(expr.at), narrowed(expr, path).clone()))
+            }
             _ => None,
         };
-        let line = |at| Some(self.now.environment.given(&graph.item(node).key.name)?.0.line_of(at));
+        let line = |at| Some(self.now.deployment.given(&graph.item(node).key.name)?.0.line_of(at));
         match (given(self.applied), given(self.now)) {
             (Some((.., old)), Some((file, _, new))) if old.to_string() != new.to_string() => {
                 Some((Spot::Line(file, line(edited_part(&old, &new))?), "given another value"))
@@ -174,16 +185,16 @@ impl Tracer<'_> {
         })
     }
 
-    fn passage(&self, pair: Pair, part: &Part) -> Stage {
+    fn passage(&self, &Source { node, ref part, .. }: &Source) -> Stage {
         let graph = &self.now.graph;
-        let (address, text) = (graph.address(pair.now), text_of(graph, self.now, pair.now, part).1);
-        let at = text.first().map_or(graph.item(pair.now).header(), |first| first.at);
+        let (address, text) = (graph.address_of(node), text_of(self.now, node, part).1);
+        let at = text.first().map_or(graph.item(node).header(), |first| first.at);
         let message = match part {
             Part::Argument(path) if !path.is_empty() => format!("{path} of {address} changes"),
-            Part::Argument(_) if graph.kind(pair.now) == Kind::Data => {
+            Part::Argument(_) if graph.kind(node) == Kind::Data => {
                 format!("{address} may find something else")
             }
-            Part::Switch => format!("the instances of {address} change"),
+            Part::Instances | Part::Element(_) => format!("the instances of {address} change"),
             _ => format!("{address} changes"),
         };
         Stage { at: Spot::Now(at), address, message }

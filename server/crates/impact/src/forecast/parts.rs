@@ -1,108 +1,22 @@
-//! A part of a block in both versions: its text, what that text reads, and whether its value differs.
+//! A part of a block in both versions: its text, and whether its value differs.
 
-use hcl_deps_config::model::{Expr, Key, Kind, Step};
-use hcl_deps_eval::{Difference, Value};
+use hcl_deps_config::Address;
+use hcl_deps_config::model::{Item, Kind};
+use hcl_deps_eval::{Difference, NodeKey, Value};
+use hcl_deps_semantics::evaluation::Instance;
 use hcl_deps_semantics::graph::{Graph, NodeId, ScopeId};
-use hcl_deps_syntax::{Anchor, ExprKind, Name};
+use hcl_deps_semantics::sources::Part;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::written::{self, Written, narrowed};
-use crate::simulation::{SimulatedState, Slot};
+use super::written::{Written, narrowed};
+use crate::report::Spot;
+use crate::simulation::{Plan, SimulatedState, Slot};
 
 /// A node of the present version, and its counterpart in the applied one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Pair {
     pub now: NodeId,
     pub before: Option<NodeId>,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Part {
-    /// Of a local, variable or output: the field that these names lead to.
-    Value(Vec<Name>),
-    /// By its dotted path, which is empty for all arguments.
-    Argument(String),
-    /// `count`, `for_each` or `enabled`.
-    Switch,
-}
-
-/// What the text of a part refers to.
-pub(super) fn read_by(
-    [applied, now]: [&SimulatedState; 2],
-    pair: Pair,
-    part: &Part,
-) -> Vec<(Pair, Part)> {
-    let (old, new) = (&applied.graph, &now.graph);
-    let (owner, text) = text_of(new, now, pair.now, part);
-    let before = pair.before.map(|node| text_of(old, applied, node, part).0);
-    let owner = Pair { now: owner, before };
-    let rest = match part {
-        Part::Value(path) => {
-            written_value(new, now, pair.now).map_or(&[][..], |it| narrowed(it, path).1)
-        }
-        _ => &[],
-    };
-    let mut found = Vec::new();
-    let mut exprs = Vec::from_iter(text.iter().rev().map(|one| (one.value, rest)));
-    while let Some((expr, rest)) = exprs.pop() {
-        match (&expr.kind, new.named(new.scope_of(owner.now), expr)) {
-            (_, Some((target, steps))) => {
-                let scope = owner.before.map(|node| old.scope_of(node));
-                let before = scope.and_then(|scope| old.find(scope, &new.item(target).key));
-                parts_of([old, new], Pair { now: target, before }, steps, rest, &mut found);
-            }
-            (ExprKind::Traversal(root, _), _) if root == "each" => {
-                found.push((owner, Part::Switch))
-            }
-            _ => {}
-        }
-        expr.for_each_child(&mut |child| exprs.push((child, &[])));
-    }
-    found
-}
-
-/// The parts of a block that a reference reads with these steps, and then these fields.
-fn parts_of(
-    [old, new]: [&Graph; 2],
-    target: Pair,
-    steps: &[Step],
-    rest: &[Name],
-    found: &mut Vec<(Pair, Part)>,
-) {
-    let item = new.item(target.now);
-    let steps = &steps[usize::from(item.repeats() && !steps.is_empty())..];
-    let name = |step: &Step| step.attribute().or_else(|| step.key()?.as_text()).cloned();
-    let mut path = Vec::from_iter(steps.iter().map_while(name));
-    if path.len() == steps.len() && !(item.repeats() && steps.is_empty()) {
-        path.extend_from_slice(rest);
-    }
-    match new.callee(target.now) {
-        Some(callee) => {
-            let is_read = |key: &Key| path.first().is_none_or(|name| *name == key.name);
-            let outputs = new.members(callee).filter(|&node| new.kind(node) == Kind::Output);
-            for now in outputs.filter(|&node| is_read(&new.item(node).key)) {
-                let scope = target.before.and_then(|call| old.callee(call));
-                let before = scope.and_then(|scope| old.find(scope, &new.item(now).key));
-                found
-                    .push((Pair { now, before }, Part::Value(path.get(1..).unwrap_or(&[]).into())));
-            }
-        }
-        None if item.key.kind.has_type() => {
-            let argument = match path.first().map_or("", Name::as_str) {
-                "output" if item.key.type_name == "terraform_data" => "input",
-                // What a lookup finds may depend on any of its arguments.
-                name if item.key.kind != Kind::Resource
-                    && item.body().attribute(name).is_none() =>
-                {
-                    ""
-                }
-                name => name,
-            };
-            found.push((target, Part::Argument(argument.to_owned())));
-        }
-        None => return found.push((target, Part::Value(path))),
-    }
-    found.push((target, Part::Switch));
 }
 
 pub(super) fn differs(
@@ -112,20 +26,21 @@ pub(super) fn differs(
 ) -> bool {
     let Some(before) = before else { return true };
     let field = |value: &Value, name: &str| match value.shape.collection() {
-        Some(all) => {
-            all.field(name).map_or_else(|| value.attribute(name), |it| value.owning(it.clone()))
-        }
+        Some(_) => value.field(name).unwrap_or_else(|| value.attribute(name)),
         None => value.clone(),
     };
     match part {
-        Part::Switch => {
+        Part::Instances | Part::Element(_) => {
             old.outcome(before).instances != new.outcome(now).instances
                 && keys_and_values(old, before) != keys_and_values(new, now)
         }
         Part::Value(path) => {
             let values = |state: &'_ SimulatedState, node| {
-                let at_path =
-                    |one: &Value| path.iter().fold(one.clone(), |it, name| field(&it, name));
+                let at_path = |one: &Value| {
+                    path.iter()
+                        .take_while(|it| !it.is_empty())
+                        .fold(one.clone(), |it, name| field(&it, name))
+                };
                 Vec::from_iter(state.outcome(node).values.iter().map(at_path))
             };
             let modules =
@@ -150,15 +65,12 @@ pub(super) fn differs(
 }
 
 /// The distinct keys of a block's instances, with what `each` or `count` holds in them.
-fn keys_and_values(
-    state: &SimulatedState,
-    block: NodeId,
-) -> FxHashSet<(hcl_deps_eval::NodeKey, Option<u64>)> {
+fn keys_and_values(state: &SimulatedState, block: NodeId) -> FxHashSet<(NodeKey, Option<u64>)> {
     let instances = &state.outcome(block).instances;
-    let describe = |(slot, instance): (&Slot, &hcl_deps_semantics::evaluation::Instance)| {
-        let own = (slot.address.subscript(), instances.groups[instance.group].symbol);
+    let describe = |(slot, instance): (&Slot, &Instance)| {
+        let own = (slot.address.instance_key(), instances.groups[instance.group].symbol);
         let value = instance.binding.as_ref().map(|(_, value)| value.identity());
-        (hcl_deps_eval::NodeKey::default().child(own), value)
+        (NodeKey::default().child(own), value)
     };
     state.slots(block).iter().zip(&instances.all).map(describe).collect()
 }
@@ -180,45 +92,52 @@ fn any_differs(old: (&[Slot], Vec<Value>), new: (&[Slot], Vec<Value>)) -> bool {
         || pairs.iter().any(|(old, new)| new.difference_with_type_from(old) != Difference::None)
 }
 
-pub(super) fn is_input(graph: &Graph, node: NodeId) -> bool {
-    graph.kind(node) == Kind::Variable && graph.scope_of(node) == ScopeId::ROOT
-}
-
-fn written_value<'a>(graph: &'a Graph, state: &SimulatedState, node: NodeId) -> Option<&'a Expr> {
-    text_of(graph, state, node, &Part::Value(Vec::new())).1.first().map(|first| first.value)
-}
-
 /// The text of a part, and the block that it stands in, which for a variable may be the call.
 pub(super) fn text_of<'a>(
-    graph: &'a Graph,
-    state: &SimulatedState,
+    state: &'a SimulatedState,
     node: NodeId,
     part: &Part,
 ) -> (NodeId, Vec<Written<'a>>) {
-    let item = graph.item(node);
-    let whole = |attribute: &'a hcl_deps_config::model::Attribute| Written {
-        path: attribute.name.to_string(),
-        at: attribute.at,
-        value: &attribute.value,
+    let (graph, item) = (&state.graph, state.graph.item(node));
+    let (writer, mut written) = part.written(graph, node);
+    let Part::Value(path) = part else { return (writer, written) };
+    // A value that is given hides the default.
+    written.retain(|_| !graph.is_input(node) || state.deployment.given(&item.key.name).is_none());
+    for one in &mut written {
+        let field = narrowed(one.value, path);
+        one.at = if field.at == one.value.at { one.at } else { field.at };
+        one.value = field;
+    }
+    let constraints = ["type", "nullable"].into_iter().filter_map(|name| item.meta(name));
+    written.extend(constraints.filter(|_| item.key.kind == Kind::Variable).map(Written::from));
+    (writer, written)
+}
+
+/// The outputs of the root that a plan adds, deletes or may give another value.
+pub(super) fn changed_outputs(plan: &Plan) -> Vec<(Address, Spot)> {
+    let outputs = |graph| {
+        Graph::members(graph, ScopeId::ROOT).filter(move |&it| graph.kind(it) == Kind::Output)
     };
-    let path = match part {
-        Part::Argument(path) => return (graph.declared(node), written::argument(item, path)),
-        Part::Switch => return (node, item.switch().map(whole).into_iter().collect()),
-        Part::Value(path) => path,
+    let (new, value) = (&plan.now.graph, Part::Value(Vec::new()));
+    let is_changed = |&now: &NodeId| {
+        let earlier = plan.applied.and_then(|old| Some((old, old.graph.node_with(new.key(now))?)));
+        earlier.is_none_or(|(old, was)| {
+            let mark = |item: &Item| {
+                item.meta("sensitive").is_some_and(|it| it.value.to_string() != "false")
+            };
+            mark(old.graph.item(was)) != mark(new.item(now))
+                || (!std::ptr::eq(old.outcome(was), plan.now.outcome(now))
+                    && differs([old, &plan.now], Pair { now, before: Some(was) }, &value))
+        })
     };
-    let call = graph.enclosing_calls(node).next().filter(|_| item.key.kind == Kind::Variable);
-    let passed = call.and_then(|call| graph.item(call).body().attribute(&item.key.name));
-    let is_given = is_input(graph, node) && state.environment.given(&item.key.name).is_some();
-    let own = |name| item.meta(name).filter(|_| name != "default" || !is_given);
-    let value = passed.or(item.definition()).or_else(|| own("value")).or_else(|| own("default"));
-    let value = value.map(whole).map(|one| {
-        let field = narrowed(one.value, path).0;
-        let at: Anchor = if field.at == one.value.at { one.at } else { field.at };
-        Written { at, value: field, ..one }
-    });
-    let constraints = ["type", "nullable"].into_iter().filter_map(own).map(whole);
-    (
-        call.filter(|_| passed.is_some()).unwrap_or(node),
-        value.into_iter().chain(constraints).collect(),
-    )
+    let told = |graph: &Graph, node, spot: fn(_) -> Spot| {
+        (graph.address_of(node), spot(graph.item(node).header()))
+    };
+    let mut found =
+        Vec::from_iter(outputs(new).filter(is_changed).map(|it| told(new, it, Spot::Now)));
+    if let Some(SimulatedState { graph: old, .. }) = plan.applied {
+        let gone = outputs(old).filter(|&it| new.node_with(old.key(it)).is_none());
+        found.extend(gone.map(|it| told(old, it, Spot::Before)));
+    }
+    found
 }

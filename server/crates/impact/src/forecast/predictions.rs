@@ -1,22 +1,33 @@
 //! Gathers the changes of one plan by block, and says which are surprises and what would mend them.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use hcl_deps_config::model::{Expr, Kind};
 use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_semantics::wording::counted;
 use hcl_deps_syntax::ExprKind;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::chains::{Chain, Chains};
-use super::in_use::InUse;
-use super::messages::{basis, message};
+use super::in_use::{InUse, Obstacle};
+use super::messages::{basis, reason};
 use super::renames::{Renames, first_index};
-use super::report::{Prediction, Remedy};
 use super::written;
+use crate::report::{Prediction, Remedy};
 use crate::simulation::{Action, Change, ChangeId, Plan, Reason};
 
-pub(super) fn predictions(plan: &Plan, chains: &mut Chains) -> Vec<Prediction> {
+/// The predictions for changes that all deployments have, by the first change of each. A rename and
+/// an obstacle depend on other blocks too, so they must be the same as well.
+pub(super) type KnownPredictions =
+    FxHashMap<ChangeId, (Option<Remedy>, Option<Obstacle>, Rc<Prediction>)>;
+
+/// Without their environments.
+pub(super) fn predictions(
+    plan: &Plan,
+    chains: &mut Chains,
+    known: &mut KnownPredictions,
+) -> Vec<Rc<Prediction>> {
     let replaced = plan.changes.iter().filter(|change| change.action == Action::Replace);
     let replaced = FxHashSet::from_iter(replaced.map(|change| &change.slot.address));
     let mut by_block = BTreeMap::<_, Vec<ChangeId>>::new();
@@ -35,7 +46,11 @@ pub(super) fn predictions(plan: &Plan, chains: &mut Chains) -> Vec<Prediction> {
             _ => true,
         };
         if is_told {
-            by_block.entry((change.action, chains.address(change))).or_default().push(id);
+            let block = change.node.map(|node| plan.now.graph.key(plan.now.graph.declared(node)));
+            by_block
+                .entry((change.action, block.unwrap_or_else(|| change.slot.address.node_key())))
+                .or_default()
+                .push(id);
         }
     }
     let blocks_with = |action| {
@@ -50,8 +65,7 @@ pub(super) fn predictions(plan: &Plan, chains: &mut Chains) -> Vec<Prediction> {
         growing,
         shrinking,
     };
-    let tell = |((_, address), ids): (_, Vec<_>)| predictor.prediction(chains, address, &ids);
-    by_block.into_iter().map(tell).collect()
+    by_block.into_values().map(|ids| predictor.prediction(chains, known, &ids)).collect()
 }
 
 struct Predictor<'a> {
@@ -64,12 +78,40 @@ struct Predictor<'a> {
 }
 
 impl Predictor<'_> {
-    fn prediction(&self, chains: &mut Chains, address: String, ids: &[ChangeId]) -> Prediction {
-        let (graph, changes) = (&self.plan.now.graph, &self.plan.changes);
+    fn prediction(
+        &self,
+        chains: &mut Chains,
+        known: &mut KnownPredictions,
+        ids: &[ChangeId],
+    ) -> Rc<Prediction> {
+        let changes = &self.plan.changes;
         // The instance that makes the strongest case speaks for the block.
         let weakness = |&id: &ChangeId| (!changes[id].is_certain, changes[id].after.is_none());
         let id = ids.iter().copied().min_by_key(weakness).expect("a block has a change");
         let (change, chain) = (&changes[id], chains.of(id));
+        let rename = self.rename_behind(&changes[chain.first]).cloned();
+        let obstacle = self.in_use.obstacle(change, ids);
+        let is_shared = ids.iter().all(|&id| id < self.plan.first_own);
+        match known.get(&ids[0]).filter(|it| is_shared && (&it.0, &it.1) == (&rename, &obstacle)) {
+            Some((.., same)) => same.clone(),
+            None => {
+                let new = Rc::new(self.tell(chains, id, ids, rename.clone(), obstacle.clone()));
+                known.extend(is_shared.then(|| (ids[0], (rename, obstacle, new.clone()))));
+                new
+            }
+        }
+    }
+
+    fn tell(
+        &self,
+        chains: &mut Chains,
+        id: ChangeId,
+        ids: &[ChangeId],
+        rename: Option<Remedy>,
+        obstacle: Option<Obstacle>,
+    ) -> Prediction {
+        let (graph, changes, chain) = (&self.plan.now.graph, &self.plan.changes, chains.of(id));
+        let (change, address) = (&changes[id], chains.address(&changes[id]).to_string());
         let alike =
             ids.iter().map(|&id| &changes[id]).filter(|it| it.is_certain == change.is_certain);
         let alike = FxHashSet::from_iter(alike.map(|one| &one.slot.address));
@@ -82,9 +124,7 @@ impl Predictor<'_> {
             }
             _ => address.clone(),
         };
-        let rename = self.rename_behind(&changes[chain.first]).cloned();
         let rekeyed = self.rekeyed(change);
-        let obstacle = self.in_use.obstacle(change, ids);
         let is_surprise = match change.action {
             _ if obstacle.is_some() => true,
             Action::Reject | Action::Fail => true,
@@ -98,25 +138,17 @@ impl Predictor<'_> {
             rename.or_else(|| rekeyed.and_then(|(block, old)| first_index(graph, block, old)));
         let remedy = moved.or_else(|| chain.rewrite.clone()).or_else(|| self.advice(change));
         let remedy = remedy.or_else(|| Some(Remedy::Advice(obstacle.as_ref()?.remedy.clone())));
-        let mut message = message(graph, change, change.after.map(|id| &changes[id]), &subject);
-        if let Some(obstacle) = &obstacle {
-            message += &format!("; the apply then fails, because {}", obstacle.reason);
-        }
         Prediction {
-            action: change.action,
-            is_certain: change.is_certain,
             is_direct: chain.is_direct,
             is_surprise,
             argument: self.argument(change),
             basis: basis(graph, change),
             instances: is_counted.then_some(alike.len()),
-            environments: self.plan.now.environment.name.iter().cloned().collect(),
-            at: chains.place(change),
-            message,
-            fails_the_apply: obstacle.is_some(),
-            chain: chain.stages.clone(),
+            reason: reason(graph, change, change.after.map(|id| &changes[id]), &subject),
+            subject,
+            obstacle: obstacle.map(|it| it.reason),
             remedy: remedy.filter(|_| is_harm),
-            address,
+            ..Prediction::new(change.action, change.is_certain, chain.stages.clone())
         }
     }
 

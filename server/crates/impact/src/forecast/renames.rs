@@ -6,15 +6,15 @@
 //! ```
 
 use hcl_deps_config::model::{Item, Kind};
+use hcl_deps_config::{Address, InstanceKey};
+use hcl_deps_eval::Difference;
 use hcl_deps_semantics::graph::{Graph, NodeId, ScopeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::report::Remedy;
 use super::written;
-use crate::simulation::{Action, Plan, SimulatedState};
-
-/// More deleted or added blocks of one type are not compared with each other.
-const MAX_CANDIDATES: usize = 200;
+use crate::rename::{Argument, Candidate, likely_renames, moved};
+use crate::report::Remedy;
+use crate::simulation::{Action, Plan, SimulatedState, changed_arguments};
 
 #[derive(Default)]
 pub(super) struct Renames {
@@ -48,11 +48,15 @@ impl Renames {
                     by_type.entry(type_of(graph, node)).or_default()[side].push(node);
                 }
             }
-            let few =
-                by_type.values().filter(|sides| sides.iter().all(|it| it.len() <= MAX_CANDIDATES));
-            for (from, to) in
-                few.flat_map(|[gone, come]| likely_pairs(applied, &plan.now, gone, come))
-            {
+            let pairs = by_type.values().flat_map(|[gone, come]| {
+                let old = gone.iter().map(|&it| candidate(applied, it));
+                let new = come.iter().map(|&it| candidate(&plan.now, it));
+                let pairs = likely_renames(old, new, |a, b| {
+                    keeps_identity(applied, gone[a], &plan.now, come[b])
+                });
+                pairs.into_iter().map(|(a, b)| (gone[a], come[b]))
+            });
+            for (from, to) in pairs {
                 if let Some(remedy) = moved_block(old, from, new, to) {
                     renames.from.insert(from, remedy.clone());
                     renames.to.insert(to, remedy);
@@ -89,57 +93,17 @@ fn type_of(graph: &Graph, node: NodeId) -> String {
     local.map_or_else(written, |path| path.to_string_lossy().into_owned())
 }
 
-/// The pairs in which each block is more like the other than any third, and like it at all.
-fn likely_pairs(
-    old: &SimulatedState,
-    new: &SimulatedState,
-    gone: &[NodeId],
-    come: &[NodeId],
-) -> Vec<(NodeId, NodeId)> {
-    let traits =
-        |state, nodes: &[NodeId]| Vec::from_iter(nodes.iter().map(|&it| traits(state, it)));
-    let (olds, news) = (traits(old, gone), traits(new, come));
-    let likeness = |a: usize, b: usize| {
-        let (own, other) = (&olds[a], &news[b]);
-        let is_shared = |one: &&Trait| {
-            other.iter().any(|it| {
-                it.name == one.name
-                    && (it.text == one.text || (it.value.is_some() && it.value == one.value))
-            })
-        };
-        let percent =
-            (100 * own.iter().filter(is_shared).count()).checked_div(own.len().max(other.len()));
-        let has_same_name = old.graph.item(gone[a]).key == new.graph.item(come[b]).key;
-        (percent.unwrap_or(100), has_same_name)
-    };
-    let scores = Vec::from_iter(
-        (0..gone.len()).map(|a| Vec::from_iter((0..come.len()).map(|b| likeness(a, b)))),
-    );
-    let is_best = |&(a, b): &(usize, usize)| {
-        let rivals = (0..gone.len()).map(|it| (it, b)).chain((0..come.len()).map(|it| (a, it)));
-        scores[a][b].0 > 50
-            && rivals.filter(|&it| it != (a, b)).all(|(x, y)| scores[x][y] < scores[a][b])
-    };
-    let all = (0..gone.len()).flat_map(|a| (0..come.len()).map(move |b| (a, b)));
-    let pairs = all.filter(is_best).map(|(a, b)| (gone[a], come[b]));
-    pairs.filter(|&(from, to)| keeps_identity(old, from, new, to)).collect()
-}
-
-/// An argument as it is written, and its identity in the first instance.
-struct Trait {
-    name: String,
-    text: String,
-    value: Option<u64>,
-}
-
-fn traits(state: &SimulatedState, block: NodeId) -> Vec<Trait> {
-    let first = state.arguments(block).first().and_then(|object| object.shape.collection());
-    let describe = |one: written::Written| Trait {
-        value: first.and_then(|all| all.field(&one.path)).map(|value| value.identity()),
-        text: one.value.to_string(),
+fn candidate(state: &SimulatedState, block: NodeId) -> Candidate {
+    let (item, first) = (state.graph.item(block), state.arguments(block).first());
+    let describe = |one: written::Written| Argument {
+        value: first
+            .and_then(|all| all.shape.collection()?.field(&one.path))
+            .map(|it| it.identity()),
+        text: Some(one.value.to_string()),
         name: one.path,
     };
-    written::argument(state.graph.item(block), "").into_iter().map(describe).collect()
+    let arguments = written::argument(item, "").into_iter().map(describe).collect();
+    Candidate { name: item.key.name.clone(), arguments }
 }
 
 /// A resource that would be replaced anyway, as one of another name is, gains nothing by a move.
@@ -147,11 +111,8 @@ fn keeps_identity(old: &SimulatedState, from: NodeId, new: &SimulatedState, to: 
     let Some((applied, given)) = old.arguments(from).first().zip(new.arguments(to).first()) else {
         return true;
     };
-    let changed = crate::simulation::changed_arguments(&new.graph.type_facts(to), applied, given);
-    let is_edited = |one: &crate::simulation::ChangedArgument| one.cause.events().is_empty();
-    !changed
-        .iter()
-        .any(|one| is_edited(one) && one.replacement == hcl_deps_eval::Difference::Certain)
+    let changed = changed_arguments(&new.graph.type_facts(to), applied, given);
+    !changed.iter().any(|it| it.cause.events().is_empty() && it.replacement == Difference::Certain)
 }
 
 /// Written in the innermost module that holds both. `None` if an address would need a key.
@@ -162,42 +123,32 @@ fn moved_block(old: &Graph, from: NodeId, new: &Graph, to: NodeId) -> Option<Rem
     let scope = call.map_or(Some(ScopeId::ROOT), |call| new.callee(call))?;
     let old_scope =
         call.map_or(Some(ScopeId::ROOT), |call| old.callee(old.node_with(new.key(call))?))?;
-    let way = |graph: &Graph, node, scope| {
-        let below = graph.with_calls(node).position(|block| graph.scope_of(block) == scope)?;
-        let blocks = Vec::from_iter(graph.with_calls(node).take(below + 1));
-        blocks[1..].iter().all(|&call| !graph.item(call).repeats()).then_some(blocks)
+    let relative = |graph: &Graph, node, scope| {
+        let depth = graph.with_calls(node).position(|block| graph.scope_of(block) == scope)?;
+        let mut calls = graph.enclosing_calls(node).take(depth);
+        let whole = graph.address_of(node).0;
+        calls
+            .all(|call| !graph.item(call).repeats())
+            .then(|| Address(whole[whole.len() - 1 - depth..].into()))
     };
-    let (_, blocks) = way(old, from, old_scope).zip(way(new, to, scope))?;
-    let repetition = |item: &Item| item.repetition().map(|attribute| attribute.name.clone());
-    let (mut old_address, mut new_address) =
-        (old.address_in(old_scope, from), new.address_in(scope, to));
-    match (repetition(old.item(from)).as_deref(), repetition(new.item(to)).as_deref()) {
-        (None, Some("count")) => new_address += "[0]",
-        (Some("count"), None) => old_address += "[0]",
-        (before, now) if before == now => {}
-        _ => return None,
-    }
-    Some(Remedy::Moved {
-        from: old_address,
-        to: new_address,
-        after: new.item(*blocks.last()?).at(),
-    })
+    let ends = [relative(old, from, old_scope)?, relative(new, to, scope)?];
+    let outermost = new.with_calls(to).find(|&block| new.scope_of(block) == scope)?;
+    moved(ends, [old.item(from), new.item(to)].map(repetition), new.item(outermost).at())
+}
+
+fn repetition(item: &Item) -> Option<&str> {
+    item.repetition().map(|attribute| attribute.name.as_str())
 }
 
 /// For a block that keeps its name, and gains or loses `count`. `old` is the repetition that it had.
 pub(super) fn first_index(graph: &Graph, block: NodeId, old: Option<&str>) -> Option<Remedy> {
-    let (item, scope) = (graph.item(block), graph.scope_of(block));
-    let whole = graph.address_in(scope, block);
-    let first = format!("{whole}[0]");
+    let item = graph.item(block);
+    let [whole, first] = [InstanceKey::None, InstanceKey::Index(0)]
+        .map(|key| Address::default().child(&item.key, key));
     // The engines refuse two moves from one address, or to one.
-    let moves = graph.scope(scope).module.blocks_of("moved");
-    if moves.flat_map(written::all_of).any(|end| end.value.to_string() == first) {
-        return None;
-    }
-    let (from, to) = match (old, item.repetition().map(|it| it.name.as_str())) {
-        (None, Some("count")) => (whole, first),
-        (Some("count"), None) => (first, whole),
-        _ => return None,
-    };
-    Some(Remedy::Moved { from, to, after: item.at() })
+    let moves = graph.scope(graph.scope_of(block)).module.blocks_of("moved");
+    let is_taken = moves
+        .flat_map(written::all_of)
+        .any(|end| Address::written(end.value).as_ref() == Some(&first));
+    moved([whole.clone(), whole], [old, repetition(item)], item.at()).filter(|_| !is_taken)
 }

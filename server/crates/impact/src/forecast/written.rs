@@ -1,7 +1,7 @@
 //! Finds the first place where two versions of the text behind a value differ.
 
 pub(super) use hcl_deps_config::model::arguments::{Written, all_of, argument};
-use hcl_deps_syntax::{Anchor, ExprKind, Name};
+use hcl_deps_syntax::{Anchor, Expr, ExprKind, Name};
 
 /// The first of `new` that `old` lacks, or else `Err` if `old` has more. `Ok(None)` if they agree.
 pub(super) fn first_edited<'a, 'w>(
@@ -25,14 +25,9 @@ pub(super) fn first_edited<'a, 'w>(
 }
 
 /// The innermost element or field of `new` that holds its first difference from `old`.
-pub(super) fn edited_part<At: Copy>(
-    old: &hcl_deps_syntax::Expr<At>,
-    new: &hcl_deps_syntax::Expr<At>,
-) -> At {
-    let differs = |a: &hcl_deps_syntax::Expr<At>, b: &hcl_deps_syntax::Expr<At>| {
-        a.to_string() != b.to_string()
-    };
-    let in_list = |olds: &[hcl_deps_syntax::Expr<At>], news: &[hcl_deps_syntax::Expr<At>]| {
+pub(super) fn edited_part<At: Copy>(old: &Expr<At>, new: &Expr<At>) -> At {
+    let differs = |a: &Expr<At>, b: &Expr<At>| a.to_string() != b.to_string();
+    let in_list = |olds: &[Expr<At>], news: &[Expr<At>]| {
         let at =
             (0..news.len()).find(|&at| olds.get(at).is_none_or(|old| differs(old, &news[at])))?;
         Some(if olds.len() == news.len() { edited_part(&olds[at], &news[at]) } else { news[at].at })
@@ -55,15 +50,12 @@ pub(super) fn edited_part<At: Copy>(
     inner.unwrap_or(new.at)
 }
 
-/// The part of an object that `path` leads to, as far as it is written out, and the rest of `path`.
-pub(super) fn narrowed<'a, 'p, At>(
-    mut expr: &'a hcl_deps_syntax::Expr<At>,
-    mut path: &'p [Name],
-) -> (&'a hcl_deps_syntax::Expr<At>, &'p [Name]) {
+/// The part of an object that `path` leads to, as far as it is written out.
+pub(super) fn narrowed<'a, At>(mut expr: &'a Expr<At>, mut path: &[Name]) -> &'a Expr<At> {
     while let (ExprKind::Object(items), [step, rest @ ..]) = (&expr.kind, path)
         && let Some((_, field)) = items.iter().rfind(|(key, _)| key.as_text() == Some(step))
     {
         (expr, path) = (field, rest);
     }
-    (expr, path)
+    expr
 }

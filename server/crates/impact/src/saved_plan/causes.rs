@@ -2,11 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hcl_deps_check::Replacement;
-use hcl_deps_knowledge::Basis;
+use hcl_deps_config::Address;
 use hcl_deps_semantics::deferral::Deferral;
 use hcl_deps_semantics::explanation::{Note, chain};
-use hcl_deps_semantics::flow::Impact;
 use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_semantics::wording::{counted, listed};
 use hcl_deps_syntax::Anchor;
@@ -25,9 +23,10 @@ pub struct PlanCause {
     /// From that line to the change that fires it, then on to the reads and replacements.
     pub steps: Vec<Note>,
     /// Every change that fires it.
-    pub triggers: Vec<String>,
-    pub reads: Vec<String>,
-    pub replaces: Vec<Replacement>,
+    pub triggers: Vec<Address>,
+    pub reads: Vec<Address>,
+    /// Each with the argument that forces it.
+    pub replaces: Vec<(Address, String)>,
     pub help: String,
 }
 
@@ -89,8 +88,7 @@ impl Tracer<'_> {
                     let argument = reason.argument.clone().unwrap_or_default();
                     let message = format!("{argument} forces replacement of {address}");
                     cause.steps.push(Note { at: reason.at.unwrap_or(header), message });
-                    let (prevent_destroy, basis) = (false, Basis::Measured);
-                    cause.replaces.push(Replacement { address, argument, prevent_destroy, basis });
+                    cause.replaces.push((address, argument));
                 }
             }
         }
@@ -117,7 +115,10 @@ impl Tracer<'_> {
         let graph = &self.changes.root.graph;
         let triggers = reason.upstream.iter().map(|&id| &self.changes.all[id]);
         let triggers = triggers.flat_map(|planned| {
-            planned.instances.iter().map(|instance| (&instance.address, planned.participle()))
+            planned
+                .instances
+                .iter()
+                .map(|instance| (&instance.address, planned.action.participle()))
         });
         let statement = |(address, participle)| format!("{address} is {participle}");
         let message = match reason.upstream.is_empty() {
@@ -126,9 +127,7 @@ impl Tracer<'_> {
         };
         let (at, steps, help) = match reason.wait.zip(reason.way.last()) {
             Some((wait, last)) => {
-                let (waits, reads) = (vec![(wait, last.edge.node)], Vec::new());
-                let deferral =
-                    Deferral { wait_source: block, waits, reads, impact: Impact::default() };
+                let deferral = Deferral::of_wait(wait, last.edge.node);
                 (deferral.at(graph), chain(graph, &reason.way), deferral.help(graph))
             }
             None => {

@@ -5,7 +5,8 @@
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use serde::de::IgnoredAny;
+use hcl_deps_config::Address;
+use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
@@ -25,12 +26,12 @@ pub struct SavedPlan {
 
 #[derive(Debug, Deserialize)]
 pub(super) struct ResourceChange {
-    pub address: String,
-    /// Where the state has it, if a `moved` block applies.
-    pub previous_address: Option<String>,
+    #[serde(deserialize_with = "address")]
+    pub address: Address,
+    /// Where the state has it, if a `moved` block applies; otherwise empty.
+    #[serde(default, deserialize_with = "address")]
+    pub previous_address: Address,
     pub mode: String,
-    #[serde(rename = "type")]
-    pub type_name: String,
     /// Set for the old object that an unfinished replacement has left behind.
     pub deposed: Option<IgnoredAny>,
     change: Change,
@@ -50,6 +51,11 @@ struct Change {
     #[serde(default)]
     after_unknown: Value,
     importing: Option<IgnoredAny>,
+}
+
+fn address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Address, D::Error> {
+    let text = Option::<String>::deserialize(deserializer)?.unwrap_or_default();
+    Address::parse(&text).ok_or_else(|| D::Error::custom("not an address"))
 }
 
 /// Of each top-level attribute that is not null.
@@ -148,6 +154,11 @@ impl ResourceChange {
             is_unknown: is_unknown_at(&self.change.after_unknown, path),
         });
         all.filter(|forcing| !forcing.names.is_empty())
+    }
+
+    /// The hash of a top-level attribute of an object that is only created or only destroyed.
+    pub(super) fn value_of(&self, name: &str) -> Option<u64> {
+        self.change.after.get(name).or(self.change.before.get(name)).copied()
     }
 
     /// Whether the plan lacks any part of a top-level attribute, or of the object for `None`.

@@ -1,9 +1,10 @@
 //! Gathers the instances of a plan by block, and finds each block in the configuration.
 
-use hcl_deps_check::Root;
+use hcl_deps_config::Address;
 use hcl_deps_config::model::Kind;
 use hcl_deps_config::project::Project;
-use hcl_deps_semantics::graph::{Graph, NodeId, without_keys};
+use hcl_deps_semantics::Semantics;
+use hcl_deps_semantics::graph::{Graph, NodeId};
 use rustc_hash::FxHashMap;
 
 use super::file::{ResourceChange, SavedPlan};
@@ -13,7 +14,7 @@ use crate::forecast::{Action, Spot};
 pub(super) struct Planned<'a> {
     pub action: Action,
     /// The configuration address.
-    pub address: String,
+    pub address: Address,
     pub home: Home,
     /// Never empty.
     pub instances: Vec<&'a ResourceChange>,
@@ -32,24 +33,24 @@ pub(super) enum Home {
 pub(super) type ChangeId = usize;
 
 pub(super) struct Changes<'a> {
-    pub root: &'a Root,
+    pub root: &'a Semantics,
     pub plan: &'a SavedPlan,
     pub all: Vec<Planned<'a>>,
     /// What is missing from a module counts for the end of its call, as it does in the engines.
     by_node: FxHashMap<NodeId, Vec<ChangeId>>,
-    drift: FxHashMap<&'a str, &'a ResourceChange>,
+    drift: FxHashMap<&'a Address, &'a ResourceChange>,
     /// For what has no line of its own.
     pub top_of_root: Spot,
 }
 
 impl<'a> Changes<'a> {
-    pub fn new(project: &Project, root: &'a Root, plan: &'a SavedPlan) -> Self {
+    pub fn new(project: &Project, root: &'a Semantics, plan: &'a SavedPlan) -> Self {
         let graph = &root.graph;
         let (mut all, mut id_of) = (Vec::<Planned>::new(), FxHashMap::default());
         let mut by_node = FxHashMap::<NodeId, Vec<ChangeId>>::default();
         for change in &plan.resource_changes {
             let Some(action) = change.action() else { continue };
-            let address = without_keys(&change.address);
+            let address = change.address.without_keys();
             let forcing = Vec::from_iter(change.forcing_arguments());
             let key = (address.clone(), action, change.reason(), change.deposed.is_some(), forcing);
             let id = *id_of.entry(key).or_insert(all.len());
@@ -60,8 +61,8 @@ impl<'a> Changes<'a> {
             }
             all[id].instances.push(change);
         }
-        let drift = plan.resource_drift.iter().map(|change| (&*change.address, change)).collect();
-        let files = &project.directory(root.path()).expect("a root is of its project").files;
+        let drift = plan.resource_drift.iter().map(|change| (&change.address, change)).collect();
+        let files = &project.directory(&graph.root.path).expect("a root is of its project").files;
         let main = files.iter().find(|file| file.path.ends_with("main.tf")).unwrap_or(&files[0]);
         Self { root, plan, all, by_node, drift, top_of_root: Spot::Line(main.path.clone(), 1) }
     }
@@ -83,19 +84,18 @@ impl<'a> Changes<'a> {
 
     /// What has happened to its instances outside the engine.
     pub fn drift(&self, planned: &Planned) -> impl Iterator<Item = &ResourceChange> {
-        planned.instances.iter().filter_map(|instance| self.drift.get(&*instance.address).copied())
+        planned.instances.iter().filter_map(|instance| self.drift.get(&instance.address).copied())
     }
 }
 
 impl Home {
-    fn of(graph: &Graph, address: &str) -> Self {
+    fn of(graph: &Graph, address: &Address) -> Self {
         let is_block = |&node: &NodeId| graph.kind(node).has_type();
-        if let Some(node) = graph.at_address(address).filter(is_block) {
+        if let Some(node) = graph.node_at(address).filter(is_block) {
             return Self::Block(node);
         }
-        let above =
-            address.rmatch_indices('.').filter_map(|(end, _)| graph.at_address(&address[..end]));
-        let call = above.into_iter().find(|&node| graph.kind(node) == Kind::Call);
+        let calls = address.node_keys().take(address.module().len());
+        let call = calls.map_while(|key| graph.node_with(key)).last();
         let first = call.and_then(|call| graph.below(call).next());
         first
             .filter(|&node| graph.kind(node) == Kind::Unseen)
@@ -124,26 +124,12 @@ impl Planned<'_> {
     }
 
     /// The configuration address that the state has it under, if that is another.
-    pub fn moved_from(&self) -> Option<String> {
-        let previous = self.instances[0].previous_address.as_deref();
-        previous.map(without_keys).filter(|previous| *previous != self.address)
-    }
-
-    /// As in `aws_vpc.main is replaced`.
-    pub fn participle(&self) -> &'static str {
-        match self.action {
-            Action::Replace => "replaced",
-            Action::Destroy => "destroyed",
-            Action::Defer => "read during apply",
-            Action::Forget => "forgotten",
-            Action::Update => "updated",
-            Action::Import => "imported",
-            Action::Create => "created",
-            Action::Reject | Action::Fail => unreachable!("no resource has such an action"),
-        }
+    pub fn moved_from(&self) -> Option<Address> {
+        let previous = self.instances[0].previous_address.without_keys();
+        (previous.block().is_some() && previous != self.address).then_some(previous)
     }
 
     pub fn statement(&self) -> String {
-        format!("{} is {}", self.address, self.participle())
+        format!("{} is {}", self.address, self.action.participle())
     }
 }

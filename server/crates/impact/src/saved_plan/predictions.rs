@@ -20,39 +20,31 @@ pub(super) fn forecast(changes: &Changes, reasons: &[Vec<Explanation>]) -> Forec
     let prediction = |(id, planned): (ChangeId, &Planned)| {
         let (reason, lineage) = (&reasons[id][0], &lineages[id]);
         let chain = Vec::from_iter(lineage.iter().rev().flat_map(|&id| stages[id].iter().cloned()));
-        let Stage { at, message, .. } = chain.last().expect("a change has a stage").clone();
         // Advice concerns one block, while a rewrite or a moved block also saves all that follows.
         let inherited = lineage.iter().filter_map(|&id| reasons[id][0].remedy.as_ref());
         let inherited = inherited.into_iter().find(|remedy| !matches!(remedy, Remedy::Advice(_)));
         Prediction {
-            action: planned.action,
-            address: planned.address.clone(),
-            is_certain: true,
             is_direct: reason.upstream.is_empty(),
-            fails_the_apply: false,
             is_surprise: match planned.action {
                 Action::Defer => causes_of_harm.contains(&id),
                 _ => !reason.is_asked_for,
             },
             argument: reason.argument.clone(),
-            basis: Default::default(),
             instances: Some(planned.instances.len()),
-            environments: Vec::new(),
-            at,
-            message,
-            chain,
+            subject: subject(planned),
+            reason: because(&reasons[id]),
             remedy: reason.remedy.as_ref().or(inherited).cloned(),
+            ..Prediction::new(planned.action, true, chain)
         }
     };
     let mut predictions = Vec::from_iter(changes.all.iter().enumerate().map(prediction));
     predictions.extend(changes.plan.errored.then(|| failure(changes)));
     predictions.sort_by_key(|prediction| prediction.action);
     Forecast {
-        root: changes.root.graph.root.path.clone(),
         predictions,
-        with_other_values: Vec::new(),
         blind_spots: Vec::from_iter(strangers(changes)),
-        calls: changes.root.calls.clone(),
+        calls: changes.root.graph.calls(),
+        ..Forecast::empty(&changes.root.graph)
     }
 }
 
@@ -86,7 +78,7 @@ fn stages(changes: &Changes, planned: &Planned, reasons: &[Explanation]) -> Vec<
     let is_worth_telling =
         |hop: &Hop| hop.edge.via != Via::Member && (reason.wait.is_some() || Some(hop.from) != own);
     let hops = Vec::from_iter(reason.way.iter().rev().copied().filter(is_worth_telling));
-    let writers = hops.iter().map(|hop| graph.address(hop.from));
+    let writers = hops.iter().map(|hop| graph.address_of(hop.from));
     let mut notes = Vec::from_iter(chain(graph, &hops).into_iter().zip(writers));
     if let Some((wait, read)) = reason.wait.zip(own) {
         let borrowings = borrowing_notes(graph, read, wait.wait_source).into_iter().rev();
@@ -100,46 +92,38 @@ fn stages(changes: &Changes, planned: &Planned, reasons: &[Explanation]) -> Vec<
     let last = Stage {
         at: reason.at.map_or_else(|| changes.header(planned), Spot::Now),
         address: planned.address.clone(),
-        message: message(planned, reasons),
+        message: planned.action.sentence(&subject(planned), true, &because(reasons)),
     };
     stages.chain([last]).collect()
 }
 
-fn message(planned: &Planned, reasons: &[Explanation]) -> String {
+fn subject(planned: &Planned) -> String {
     let mut subject = match planned.instances.len() {
-        1 => planned.address.clone(),
+        1 => planned.address.to_string(),
         count => format!("{} of {}", counted(count, "instance"), planned.address),
     };
     if let Some(previous) = planned.moved_from() {
         subject += &format!(" (moved from {previous})");
     }
+    subject
+}
+
+fn because(reasons: &[Explanation]) -> String {
     let mut texts = Vec::new();
     for text in reasons.iter().map(|reason| &*reason.text).filter(|text| !text.is_empty()) {
         if !texts.contains(&text) {
             texts.push(text);
         }
     }
-    format!("{subject} will be {}, because {}", planned.participle(), texts.join(", and because "))
+    texts.join(", and because ")
 }
 
 fn failure(changes: &Changes) -> Prediction {
-    let message = "the engine could not finish this plan, so it shows only part of the changes";
-    let (at, message) = (changes.top_of_root.clone(), message.to_owned());
+    let reason = "the engine could not finish it, so it shows only part of the changes".to_owned();
+    let remedy = Some(Remedy::Advice("mend the error that the engine printed".to_owned()));
     Prediction {
-        action: Action::Fail,
-        address: String::new(),
-        is_certain: true,
-        is_direct: true,
-        is_surprise: true,
-        fails_the_apply: false,
-        argument: None,
-        basis: Default::default(),
-        instances: None,
-        environments: Vec::new(),
-        chain: vec![Stage { at: at.clone(), address: String::new(), message: message.clone() }],
-        at,
-        message,
-        remedy: Some(Remedy::Advice("mend the error that the engine printed".to_owned())),
+        remedy,
+        ..Prediction::of_failure(Action::Fail, true, changes.top_of_root.clone(), reason)
     }
 }
 
@@ -149,9 +133,11 @@ fn strangers(changes: &Changes) -> Option<BlindSpot> {
         matches!(planned.home, Home::Missing(_))
             && !matches!(planned.action, Action::Destroy | Action::Forget)
     };
-    let names = listed(changes.all.iter().filter(is_stranger).map(|p| p.address.clone()), "or");
-    (!names.is_empty()).then(|| BlindSpot {
-        at: changes.top_of_root.clone(),
-        message: format!("this configuration has no {names}; is it the one that was planned?"),
+    let names = listed(changes.all.iter().filter(is_stranger).map(|p| p.address.to_string()), "or");
+    (!names.is_empty()).then(|| {
+        BlindSpot::new(
+            changes.top_of_root.clone(),
+            format!("this configuration has no {names}; is it the one that was planned?"),
+        )
     })
 }

@@ -1,19 +1,20 @@
 //! The immediate reasons for each change of a plan. A reason may name other changes, which have
 //! reasons of their own.
 
-use hcl_deps_config::Code;
-use hcl_deps_config::model::{Expr, Kind, Role};
+use hcl_deps_config::model::arguments::{Written, argument};
+use hcl_deps_config::model::{Kind, Role};
+use hcl_deps_knowledge::{covers, lists, top_level};
+use hcl_deps_semantics::deferral::Deferral;
 use hcl_deps_semantics::graph::{Hop, NodeId};
+use hcl_deps_semantics::sources::{Part, Source, Trace};
 use hcl_deps_semantics::waits::{Wait, wait_sources_of};
 use hcl_deps_semantics::wording::listed_up_to;
 use hcl_deps_syntax::Anchor;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::arguments::{Argument, names_set_in};
-use super::feeds;
 use super::file::{Forcing, ResourceChange};
 use super::planned::{ChangeId, Changes, Home, Planned};
-use super::removals::{rename, why_destroyed};
+use super::removals::{renames, why_destroyed};
 use super::triggers::Fired;
 use crate::forecast::{Action, Remedy};
 
@@ -60,7 +61,7 @@ impl Explanation {
 
 /// For each change at least one. The first is the one to tell in full.
 pub(super) fn of_all(changes: &Changes) -> Vec<Vec<Explanation>> {
-    let mut finder = Finder { changes, fired: FxHashMap::default() };
+    let mut finder = Finder { changes, fired: FxHashMap::default(), renames: renames(changes) };
     changes.all.iter().enumerate().map(|(id, planned)| finder.reasons(id, planned)).collect()
 }
 
@@ -68,6 +69,7 @@ struct Finder<'a> {
     changes: &'a Changes<'a>,
     /// By wait source.
     fired: FxHashMap<NodeId, Option<Fired>>,
+    renames: FxHashMap<ChangeId, Remedy>,
 }
 
 impl<'a> Finder<'a> {
@@ -81,7 +83,7 @@ impl<'a> Finder<'a> {
                 let (text, at) = why_destroyed(changes, planned);
                 vec![Explanation {
                     at,
-                    remedy: rename(changes, planned),
+                    remedy: self.renames.get(&id).cloned(),
                     ..Explanation::asked_for(text)
                 }]
             }
@@ -90,7 +92,7 @@ impl<'a> Finder<'a> {
             }
             Action::Create => {
                 let reason = Explanation::asked_for("it is not in the state yet");
-                vec![Explanation { remedy: rename(changes, planned), ..reason }]
+                vec![Explanation { remedy: self.renames.get(&id).cloned(), ..reason }]
             }
             Action::Forget => {
                 vec![Explanation::asked_for("the configuration says to leave the object")]
@@ -171,7 +173,9 @@ impl<'a> Finder<'a> {
         let any = |test: fn(&ResourceChange, Option<&str>) -> bool, name| {
             planned.instances.iter().any(|instance| test(instance, Some(name)))
         };
-        let names = names_set_in(self.changes.root.graph.item(node)).into_iter();
+        let written = argument(self.changes.root.graph.item(node), "");
+        let mut seen = FxHashSet::default();
+        let names = written.iter().map(|it| top_level(&it.path)).filter(|&name| seen.insert(name));
         let reasons = names.filter(|&name| any(concerns, name)).map(|name| {
             let is_unknown = any(ResourceChange::is_unknown, name);
             self.of_argument(id, planned, &Forcing { names: vec![name], is_unknown })
@@ -186,16 +190,20 @@ impl<'a> Finder<'a> {
 
     fn of_argument(&self, id: ChangeId, planned: &'a Planned, forcing: &Forcing) -> Explanation {
         let (changes, graph) = (self.changes, &self.changes.root.graph);
-        let Argument { name, at, expressions } = match planned.home {
-            Home::Block(node) => Argument::at_path(graph.item(node), &forcing.names),
-            _ => Argument { name: forcing.names[0].to_owned(), at: None, expressions: Vec::new() },
-        };
+        let item = planned.home.declared().filter(|&it| planned.home == Home::Block(it));
+        let written =
+            item.map(|it| argument(graph.item(it), &forcing.names.join("."))).unwrap_or_default();
+        // It stops at the attribute, since the keys in a value are data.
+        let mut paths = (1..=forcing.names.len()).rev().map(|end| forcing.names[..end].join("."));
+        let name = paths.find(|path| written.iter().any(|it| covers(path, &it.path)));
+        let name = name.unwrap_or_else(|| forcing.names[0].to_owned());
+        let at = written.iter().find(|it| covers(&name, &it.path)).map(|it| it.at);
         let (mut reason, function) = match planned.home {
-            Home::Block(node) => self.fed_by(id, node, &expressions, forcing.is_unknown),
+            Home::Block(node) => self.fed_by(id, node, &name, forcing.is_unknown),
             Home::Unseen(node) if forcing.is_unknown => (self.within_unseen(id, node), None),
             _ => (Explanation::default(), None),
         };
-        let sources = reason.upstream.iter().map(|&id| changes.all[id].address.clone());
+        let sources = reason.upstream.iter().map(|&id| changes.all[id].address.to_string());
         let sources = listed_up_to(NAMED, sources, "and");
         let has_drifted = changes.drift(planned).any(|drift| drift.differs(Some(forcing.names[0])));
         let is_set = at.is_some() || !matches!(planned.home, Home::Block(_));
@@ -218,7 +226,7 @@ impl<'a> Finder<'a> {
                 reason.is_asked_for = true;
                 "changes, as the block does not set it".to_owned()
             }
-            _ => match self.lookup_behind(planned, &expressions) {
+            _ => match self.lookup_behind(planned, &written) {
                 Some(lookup) => format!("changes to what {lookup} has found"),
                 None => {
                     reason.is_asked_for = true;
@@ -229,21 +237,34 @@ impl<'a> Finder<'a> {
         Explanation { text: format!("{name} {predicate}"), argument: Some(name), at, ..reason }
     }
 
-    /// The changes that reach these expressions, and any function that makes them unknown.
+    /// The changes that reach an argument, and any function that makes it unknown.
     fn fed_by(
         &self,
         id: ChangeId,
         node: NodeId,
-        expressions: &[&'a Expr],
+        path: &str,
         is_unknown: bool,
     ) -> (Explanation, Option<&'a str>) {
-        let feeds = feeds::of(&self.changes.root.graph, node, expressions);
+        let graph = &self.changes.root.graph;
+        let mut trace = Trace::new(graph, [(node, Part::Argument(path.to_owned()))]);
         let mut reason = Explanation::default();
-        for source in feeds.sources {
+        while let Some(index) = trace.advance() {
+            let Source { node, part, attribute, reader } = &trace.sources[index];
+            let (node, attribute) = (*node, attribute.clone());
+            match part {
+                // The plan knows every key, and has its own word on each resource.
+                Part::Instances => continue,
+                Part::Argument(_) if reader.is_some() => {}
+                _ if graph.kind(node) == Kind::Unseen => trace.follow(index),
+                _ => {
+                    trace.follow(index);
+                    continue;
+                }
+            }
             let gives = |&other: &ChangeId| {
                 let Planned { action, instances, .. } = &self.changes.all[other];
                 let any = |test: fn(&ResourceChange, Option<&str>) -> bool| {
-                    instances.iter().any(|instance| test(instance, source.attribute))
+                    instances.iter().any(|instance| test(instance, attribute.as_deref()))
                 };
                 match (action, is_unknown) {
                     (Action::Defer, true) => any(ResourceChange::may_be_unknown),
@@ -252,23 +273,24 @@ impl<'a> Finder<'a> {
                     (_, false) => any(ResourceChange::has_new_value),
                 }
             };
-            for other in self.changes.at(source.node).filter(|&other| other != id).filter(gives) {
+            for other in self.changes.at(node).filter(|&other| other != id).filter(gives) {
                 if reason.upstream.is_empty() {
-                    reason.way = source.way.clone();
+                    reason.way = trace.hops(index);
                 }
                 if !reason.upstream.contains(&other) {
                     reason.upstream.push(other);
                 }
             }
         }
-        (reason, feeds.function)
+        let mut functions = trace.functions.into_iter().map(|name| name.as_str());
+        (reason, functions.find(|name| lists::UNKNOWN_FUNCTIONS.contains(name)))
     }
 
     /// The data source whose result is the whole of an argument, as with the newest image of a kind.
     /// The plan does not list what it has read, so a new result shows nowhere else.
-    fn lookup_behind(&self, planned: &Planned, expressions: &[&Expr]) -> Option<String> {
-        let (graph, [expression]) = (&self.changes.root.graph, expressions) else { return None };
-        let (node, _) = graph.named(graph.scope_of(planned.home.declared()?), expression)?;
+    fn lookup_behind(&self, planned: &Planned, written: &[Written]) -> Option<String> {
+        let (graph, [only]) = (&self.changes.root.graph, written) else { return None };
+        let (node, _) = graph.named(graph.scope_of(planned.home.declared()?), only.value)?;
         (graph.kind(node) == Kind::Data).then(|| graph.address(node))
     }
 
@@ -282,7 +304,7 @@ impl<'a> Finder<'a> {
                 .collect::<Vec<_>>()
         };
         let call = graph.declared(unseen);
-        let (mut reason, _) = self.fed_by(id, call, &feeds::inputs(graph, call), true);
+        let (mut reason, _) = self.fed_by(id, call, "", true);
         if changes.all[id].action != Action::Defer {
             reason.upstream.extend(others(&|other| other.action == Action::Defer));
         }
@@ -345,11 +367,9 @@ impl<'a> Finder<'a> {
             ),
             false => self.statements(&triggers),
         };
-        let mut findings = root.findings.iter();
-        let finding =
-            findings.find(|f| f.code == Code::DeferredRead && f.node == Some(wait_source));
-        let remedy =
-            finding.and_then(|f| Some(Remedy::Rewrite { at: f.at, help: f.help.clone()? }));
+        let rewrite =
+            |it: &Deferral| Remedy::Rewrite { at: it.at(&root.graph), help: it.help(&root.graph) };
+        let remedy = root.deferral(wait_source).map(rewrite);
         Some(Explanation {
             text,
             upstream: triggers,

@@ -1,10 +1,16 @@
 //! Why a plan destroys something, and whether that looks like a rename.
 
-use hcl_deps_semantics::graph::without_keys;
-use hcl_deps_syntax::Anchor;
+use std::collections::BTreeSet;
 
-use super::planned::{Changes, Home, Planned};
+use hcl_deps_config::Address;
+use hcl_deps_config::model::arguments::argument;
+use hcl_deps_knowledge::top_level;
+use hcl_deps_syntax::Anchor;
+use rustc_hash::FxHashMap;
+
+use super::planned::{ChangeId, Changes, Home, Planned};
 use crate::forecast::{Action, Remedy};
+use crate::rename::{Argument, Candidate, likely_renames, moved};
 
 /// The reason in words, and the argument that decides it.
 pub(super) fn why_destroyed(
@@ -39,32 +45,68 @@ pub(super) fn why_destroyed(
     }
 }
 
-/// For either half of a rename: the one block of a type that a module loses, and the one it gains.
-pub(super) fn rename(changes: &Changes, planned: &Planned) -> Option<Remedy> {
-    let (module, _) = split(planned)?;
-    let only = |is_wanted: &dyn Fn(&Planned) -> bool| {
-        let mut alike = changes.all.iter().filter(|other| {
-            other.instances[0].type_name == planned.instances[0].type_name
-                && is_wanted(other)
-                && split(other).is_some_and(|(its_module, _)| its_module == module)
+/// For both halves of each likely rename within a module.
+pub(super) fn renames(changes: &Changes) -> FxHashMap<ChangeId, Remedy> {
+    let graph = &changes.root.graph;
+    let mut counts = FxHashMap::<Address, usize>::default();
+    changes
+        .plan
+        .resource_changes
+        .iter()
+        .for_each(|it| *counts.entry(it.address.without_keys()).or_default() += 1);
+    let mut by_type = FxHashMap::<_, [Vec<ChangeId>; 2]>::default();
+    for (id, Planned { action, address, home, instances }) in changes.all.iter().enumerate() {
+        let side = match (action, home) {
+            (Action::Destroy, Home::Missing(_)) => 0,
+            (Action::Create, Home::Block(_)) if counts[address] == instances.len() => 1,
+            _ => continue,
+        };
+        by_type.entry((address.module(), address.block().map(|it| &it.type_name))).or_default()
+            [side]
+            .push(id);
+    }
+    let mut found = FxHashMap::default();
+    for [gone, come] in by_type.values() {
+        let first = |id: ChangeId| changes.all[id].instances[0];
+        let node = |id: ChangeId| changes.all[id].home.declared().expect("it has a block");
+        // A plan also holds what providers compute, so only what the new blocks set is compared.
+        let written = come.iter().flat_map(|&id| {
+            let names = argument(graph.item(node(id)), "")
+                .into_iter()
+                .map(|it| top_level(&it.path).to_owned());
+            names.filter(move |name| !first(id).is_unknown(Some(name)))
         });
-        alike.next().filter(|_| alike.next().is_none())
-    };
-    let old = only(&|one| one.action == Action::Destroy && matches!(one.home, Home::Missing(_)))?;
-    let new = only(&|one| one.action == Action::Create)?;
-    let Home::Block(node) = new.home else { return None };
-    let all = changes.plan.resource_changes.iter();
-    let instances = all.filter(|change| without_keys(&change.address) == new.address).count();
-    let is_half = [old, new].iter().any(|half| half.address == planned.address);
-    (is_half && instances == new.instances.len()).then_some(Remedy::Moved {
-        from: split(old)?.1.to_owned(),
-        to: split(new)?.1.to_owned(),
-        after: changes.root.graph.item(node).at(),
-    })
-}
-
-/// The module's part of the address, and the block's.
-fn split<'a>(planned: &'a Planned) -> Option<(&'a str, &'a str)> {
-    let (rest, _name) = planned.address.rsplit_once('.')?;
-    Some(planned.address.split_at(rest.rfind('.').map_or(0, |dot| dot + 1)))
+        let names = BTreeSet::from_iter(written);
+        let candidate = |&id: &ChangeId| {
+            let argument = |name: &String| {
+                Some(Argument {
+                    value: Some(first(id).value_of(name)?),
+                    name: name.clone(),
+                    text: None,
+                })
+            };
+            let name =
+                changes.all[id].address.block().map(|it| it.name.clone()).unwrap_or_default();
+            Candidate { name, arguments: names.iter().filter_map(argument).collect() }
+        };
+        let stays = |a: usize, b: usize| {
+            let (facts, [old, new]) =
+                (graph.type_facts(node(come[b])), [gone[a], come[b]].map(first));
+            names.iter().all(|it| {
+                new.value_of(it).is_none()
+                    || old.value_of(it) == new.value_of(it)
+                    || !facts.forces_replacement(it)
+            })
+        };
+        for (a, b) in likely_renames(gone.iter().map(candidate), come.iter().map(candidate), stays)
+        {
+            let ids = [gone[a], come[b]];
+            let ends = ids
+                .map(|id| Address(changes.all[id].address.0.last().cloned().into_iter().collect()));
+            let repetitions = ids.map(|id| first(id).address.instance_key().repetition());
+            let remedy = moved(ends, repetitions, graph.item(node(come[b])).at());
+            found.extend(remedy.iter().flat_map(|remedy| ids.map(|id| (id, remedy.clone()))));
+        }
+    }
+    found
 }

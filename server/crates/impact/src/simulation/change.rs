@@ -41,6 +41,36 @@ impl Action {
         }
     }
 
+    /// As in `aws_vpc.main is replaced`.
+    pub fn participle(self) -> &'static str {
+        match self {
+            Self::Reject | Self::Fail => "failing",
+            Self::Replace => "replaced",
+            Self::Destroy => "destroyed",
+            Self::Defer => "read during apply",
+            Self::Forget => "dropped from the state",
+            Self::Update => "updated",
+            Self::Import => "imported",
+            Self::Create => "created",
+        }
+    }
+
+    /// Such as `will be replaced` or `may fail`.
+    pub fn predicate(self, is_certain: bool) -> String {
+        let will = if is_certain { "will" } else { "may" };
+        match self.fails_the_plan() {
+            true => format!("{will} fail"),
+            false => format!("{will} be {}", self.participle()),
+        }
+    }
+
+    /// Such as `aws_vpc.main will be replaced, because cidr_block changes`. The reason may be empty.
+    pub fn sentence(self, subject: &str, is_certain: bool, reason: &str) -> String {
+        let subject = if self.fails_the_plan() { "the plan" } else { subject };
+        let because = if reason.is_empty() { "" } else { ", because " };
+        format!("{subject} {}{because}{reason}", self.predicate(is_certain))
+    }
+
     pub fn fails_the_plan(self) -> bool {
         matches!(self, Self::Reject | Self::Fail)
     }
@@ -92,7 +122,7 @@ pub enum Reason {
     Supposed,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Changes {
     pub all: Vec<Change>,
     by_instance: FxHashMap<NodeKey, ChangeId>,

@@ -1,12 +1,9 @@
 //! Compares the arguments of one instance with those that were applied, as its provider would.
 
 use hcl_deps_eval::{Difference, Shape, UnknownCause, Value};
-use hcl_deps_knowledge::lists;
-use hcl_deps_knowledge::{Attribute, Kind, TypeFacts};
-use hcl_deps_syntax::Name;
-
-use super::consequences::{forces_replacement, replacement_by};
-use super::values::fields_of;
+use hcl_deps_knowledge::type_names::renamed;
+use hcl_deps_knowledge::{Attribute, Kind, TypeFacts, lists};
+use hcl_deps_semantics::policy;
 
 pub struct ChangedArgument {
     /// Dotted, through nested blocks.
@@ -43,48 +40,30 @@ impl Comparison<'_> {
         self.of_type.attribute(path)
     }
 
-    /// Whether an argument that only `own` sets is one that `other` sets under a like name, as when
-    /// `source_arm_resource_id` gives way to `source_resource_id`.
-    fn has_other_name(
-        &self,
-        (prefix, name): (&str, &Name),
-        own: &[(Name, Value)],
-        other: &[(Name, Value)],
-    ) -> bool {
-        let find =
-            |fields: &[(Name, Value)], name: &Name| fields.iter().position(|it| it.0 == *name);
-        let is_computed =
-            |name| self.facts(&format!("{prefix}{name}")).is_none_or(|it| it.computed);
-        let Some(at) = find(own, name).filter(|_| find(other, name).is_none()) else {
-            return false;
-        };
-        other.iter().any(|(alias, value)| {
-            let shared = name.split('_').filter(|word| alias.split('_').any(|it| it == *word));
-            shared.count() >= 2
-                && find(own, alias).is_none()
-                && value.difference_from(&own[at].1) == Difference::None
-                && is_computed(name)
-                && is_computed(alias)
+    /// Whether a value only moves between the former and the present name of one argument.
+    fn is_renamed(&self, path: &str, [old, new]: [&Value; 2]) -> bool {
+        renamed(self.of_type.type_name, path).is_some_and(|other| {
+            let given = |all: &Value| all.field(path).xor(all.field(other));
+            let values = given(old).zip(given(new));
+            values.is_some_and(|(old, new)| new.difference_from(&old) == Difference::None)
         })
     }
 
     fn fields(&mut self, prefix: &str, old: &Value, new: &Value) {
-        let (old, new) = (fields_of(old), fields_of(new));
+        let (objects, old, new) = ([old, new], old.fields(), new.fields());
         let mut names = Vec::from_iter(old.iter().chain(&new).map(|(name, _)| name));
         names.sort();
         names.dedup();
         for name in names {
-            let place = (prefix, name);
-            if self.has_other_name(place, &old, &new) || self.has_other_name(place, &new, &old) {
-                let path = format!("{prefix}{name}");
-                self.note(&path, Difference::Possible, Difference::None, &Value::null());
-                continue;
-            }
             let [old, new] = [&old, &new].map(|fields| {
                 let found = fields.binary_search_by(|(key, _)| key.cmp(name));
                 found.map_or_else(|_| Value::null(), |at| fields[at].1.clone())
             });
-            self.argument(&format!("{prefix}{name}"), &old, &new);
+            let path = format!("{prefix}{name}");
+            match old != new && self.is_renamed(&path, objects) {
+                true => self.note(&path, Difference::Possible, Difference::None, &Value::null()),
+                false => self.argument(&path, &old, &new),
+            }
         }
     }
 
@@ -108,8 +87,9 @@ impl Comparison<'_> {
         if new.unknown_part() == Difference::None {
             difference = difference.min(self.limit_for_absence(facts, old, new));
         }
+        let other = &mut |name: &str| self.given.field(name);
         let replacement =
-            difference.min(replacement_by(self.of_type, self.given, path, [old, new]));
+            difference.min(policy::replacement(self.of_type, path, [old, new], other).likelihood);
         self.note(path, difference, replacement, new);
     }
 
@@ -181,8 +161,8 @@ impl Comparison<'_> {
         if gone.len() == come.len() && !has_other_keys && !is_only_reordered {
             return;
         }
-        let mut unpaired = gone[paired..].iter().chain(&come[paired..]).flat_map(fields_of);
-        let forces = |path: &str| forces_replacement(self.of_type, path);
+        let mut unpaired = gone[paired..].iter().chain(&come[paired..]).flat_map(Value::fields);
+        let forces = |path: &str| self.of_type.forces_replacement(path);
         let may_replace = (forces(path) && !is_only_reordered)
             || unpaired.any(|(name, one)| {
                 one.is_null() != Some(true) && forces(&format!("{path}.{name}"))

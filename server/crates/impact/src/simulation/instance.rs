@@ -8,26 +8,10 @@
 
 use std::sync::Arc;
 
-use hcl_deps_config::model::{Key, KeyHash};
+use hcl_deps_config::model::Key;
+use hcl_deps_config::{Address, InstanceKey};
 use hcl_deps_eval::{Form, KeysInSight, NodeKey, Primitive, Shape, Value};
 use hcl_deps_semantics::evaluation::{Instances, Keys, Presence, counted, each};
-use hcl_deps_syntax::Name;
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Subscript {
-    None,
-    Index(usize),
-    Key(Name),
-    /// We cannot tell the `count`, and this instance stands for each index.
-    AnyIndex,
-    /// The same for the keys of a `for_each`.
-    AnyKey,
-}
-
-/// The calls above an instance, outermost first, and then its own block. Keys may be secrets, so
-/// an address is never shown.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Address(pub Arc<[(Key, Subscript)]>);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Slot {
@@ -53,7 +37,7 @@ pub(super) struct Instantiated {
 impl Slot {
     /// A block as a whole, in this instance of its module.
     pub fn of_block(&self, block: &Key) -> Self {
-        Self { address: self.address.child(block, Subscript::None), keys: None, ..self.clone() }
+        Self { address: self.address.child(block, InstanceKey::None), keys: None, ..self.clone() }
     }
 
     /// Whether this one, which stands for any key, is sure to have the keys of an applied one:
@@ -62,72 +46,15 @@ impl Slot {
     /// for_each = toset([var.free, "a", "b"]) # keeps all of toset([var.free, "a"])
     /// ```
     pub fn keeps_keys_of(&self, applied: &Self) -> bool {
-        self.keys.as_ref().is_some_and(|keys| match (applied.address.subscript(), &applied.keys) {
-            (Subscript::Key(key), _) => keys.sure.contains(&Value::text(key.clone()).identity()),
-            (_, Some(old)) => old.are_all && old.sure.is_subset(&keys.sure),
-            _ => false,
+        self.keys.as_ref().is_some_and(|keys| {
+            match (applied.address.instance_key(), &applied.keys) {
+                (InstanceKey::Key(key), _) => {
+                    keys.sure.contains(&Value::text(key.clone()).identity())
+                }
+                (_, Some(old)) => old.are_all && old.sure.is_subset(&keys.sure),
+                _ => false,
+            }
         })
-    }
-}
-
-impl Subscript {
-    /// The argument that makes such keys.
-    pub fn repetition(&self) -> Option<&'static str> {
-        match self {
-            Self::None => None,
-            Self::Index(_) | Self::AnyIndex => Some("count"),
-            Self::Key(_) | Self::AnyKey => Some("for_each"),
-        }
-    }
-
-    pub fn stands_for_several(&self) -> bool {
-        matches!(self, Self::AnyIndex | Self::AnyKey)
-    }
-
-    pub fn may_be(&self, other: &Self) -> bool {
-        match self.stands_for_several() || other.stands_for_several() {
-            true => self.repetition() == other.repetition(),
-            false => self == other,
-        }
-    }
-}
-
-impl Address {
-    fn child(&self, block: &Key, subscript: Subscript) -> Self {
-        Self(self.0.iter().cloned().chain([(block.clone(), subscript)]).collect())
-    }
-
-    pub fn key(&self) -> NodeKey {
-        NodeKey::default().child(self)
-    }
-
-    /// The node keys of the calls above it, and then of its own block.
-    pub fn node_keys(&self) -> impl Iterator<Item = NodeKey> {
-        self.0.iter().scan(NodeKey::default(), |outer, (key, _)| {
-            *outer = outer.child(KeyHash::of(key));
-            Some(*outer)
-        })
-    }
-
-    pub fn node_key(&self) -> NodeKey {
-        self.node_keys().last().unwrap_or_default()
-    }
-
-    pub fn module(&self) -> &[(Key, Subscript)] {
-        self.0.split_last().map_or(&[], |(_, calls)| calls)
-    }
-
-    pub fn subscript(&self) -> &Subscript {
-        self.0.last().map_or(&Subscript::None, |(_, subscript)| subscript)
-    }
-
-    pub fn stands_for_several(&self) -> bool {
-        self.0.iter().any(|(_, subscript)| subscript.stands_for_several())
-    }
-
-    /// The configuration address.
-    pub fn without_keys(&self) -> String {
-        Vec::from_iter(self.0.iter().flat_map(|(key, _)| key.parts())).join(".")
     }
 }
 
@@ -143,36 +70,36 @@ pub(super) fn slots_of(
     for ((group, module), switch) in instances.groups.iter_mut().zip(modules).zip(switches) {
         let depth = module.address.0.len();
         let subscripts = match &group.keys {
-            Keys::Single(_) => vec![Subscript::None],
+            Keys::Single(_) => vec![InstanceKey::None],
             Keys::Count(count) if *count == group.members.len() => {
-                (0..*count).map(Subscript::Index).collect()
+                (0..*count).map(InstanceKey::Index).collect()
             }
             Keys::Names(names) if names.len() == group.members.len() => {
-                names.iter().cloned().map(Subscript::Key).collect()
+                names.iter().cloned().map(InstanceKey::Key).collect()
             }
-            Keys::Open(Form::Tuple) if is_zero_or_one(switch) => vec![Subscript::Index(0)],
-            Keys::Count(_) | Keys::Open(Form::Tuple) => vec![Subscript::AnyIndex],
-            Keys::Names(_) | Keys::Open(_) => vec![Subscript::AnyKey],
+            Keys::Open(Form::Tuple) if is_zero_or_one(switch) => vec![InstanceKey::Index(0)],
+            Keys::Count(_) | Keys::Open(Form::Tuple) => vec![InstanceKey::AnyIndex],
+            Keys::Names(_) | Keys::Open(_) => vec![InstanceKey::AnyKey],
         };
         let is_open = matches!(group.keys, Keys::Open(_) | Keys::Single(Presence::Maybe));
-        let is_vague = subscripts.first().is_some_and(Subscript::stands_for_several);
+        let is_vague = subscripts.first().is_some_and(InstanceKey::stands_for_several);
         group.symbol = (is_open || is_vague).then(|| switch.outline());
         for (member, subscript) in group.members.clone().zip(subscripts) {
             let binding = &mut instances.all[member].binding;
             match &subscript {
-                Subscript::Index(index) => *binding = counted(Value::number(*index as f64)),
-                Subscript::AnyIndex => {
+                InstanceKey::Index(index) => *binding = counted(Value::number(*index as f64)),
+                InstanceKey::AnyIndex => {
                     let index = Value::from(Shape::AnyOf(Primitive::Number));
                     *binding = counted(index.with_symbol(("index", depth)));
                 }
-                Subscript::AnyKey => {
+                InstanceKey::AnyKey => {
                     let (key, value) = switch.lasting_entry(depth);
                     *binding = each(key, value);
                 }
                 _ => {}
             }
             let own = group.symbol.map(|own| module.condition.unwrap_or_default().child(own));
-            let is_keyed = subscript == Subscript::AnyKey && module.condition.is_none();
+            let is_keyed = subscript == InstanceKey::AnyKey && module.condition.is_none();
             slots.push(Slot {
                 keys: is_keyed.then(|| switch.keys_in_sight().into()),
                 address: module.address.child(block, subscript),

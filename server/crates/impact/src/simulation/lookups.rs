@@ -17,14 +17,14 @@ use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_syntax::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::instance::Slot;
-use super::values::{fields_of, planned_instance, result_of_read, settled_instance};
+use super::instance::{Instantiated, Slot};
+use super::values::{block_type, planned_instance, result_of_read, settled_instance};
 
 /// Each lookup is compared with every object of its type, so a type with more is not searched.
 const MAX_OBJECTS_OF_A_TYPE: usize = 256;
 
 /// The applied objects that a lookup could find, and what the applied lookups have found.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Lookups {
     objects: FxHashMap<Name, Vec<Findable>>,
     /// By the read and its provider; an index into the objects of its type.
@@ -34,6 +34,7 @@ pub(super) struct Lookups {
     missed: FxHashSet<NodeKey>,
 }
 
+#[derive(Clone)]
 struct Findable {
     address: NodeKey,
     provider: NodeKey,
@@ -65,9 +66,24 @@ pub(super) fn provider_of(graph: &Graph, node: NodeId) -> Option<NodeKey> {
     }
 }
 
+/// Whether it is a resource or data source of a type whose lookups are matched with its objects.
+pub(super) fn is_searched(graph: &Graph, node: NodeId) -> bool {
+    graph.kind(node).has_type() && known::same_attributes(&graph.item(node).key.type_name).is_some()
+}
+
 impl Lookups {
-    /// The value of an instance in the applied version, which is remembered for later reads.
-    pub fn apply(&mut self, instance: BlockInstance) -> Value {
+    /// The values of a block's instances in the applied version, which are remembered for later reads.
+    pub fn apply(&mut self, graph: &Graph, node: NodeId, block: &Instantiated) -> Vec<Value> {
+        let (of, provider) = (&block_type(graph, node), provider_of(graph, node));
+        let instances = block.slots.iter().zip(block.arguments.iter().cloned());
+        instances
+            .map(|(slot, arguments)| {
+                self.apply_one(BlockInstance { of, provider, slot, arguments })
+            })
+            .collect()
+    }
+
+    fn apply_one(&mut self, instance: BlockInstance) -> Value {
         let BlockInstance { of, provider, slot, .. } = instance;
         let Some(provider) = provider.filter(|_| known::same_attributes(&of.name).is_some()) else {
             return settled_instance(of, slot, instance.arguments);
@@ -102,7 +118,7 @@ impl Lookups {
             return (read.arguments.clone(), result_of_read(read.of, &read.arguments));
         };
         let object = &self.objects[&read.of.name][index];
-        let mut fields = fields_of(&read.arguments);
+        let mut fields = read.arguments.fields();
         for &name in known::same_attributes(&read.of.name).unwrap_or_default() {
             if !is_deferred || is_set(&read.arguments, name) {
                 fields.retain(|(own, _)| own != name);
@@ -136,14 +152,13 @@ impl Lookups {
 }
 
 fn is_set(arguments: &Value, name: &str) -> bool {
-    let given = arguments.shape.collection().and_then(|all| all.field(name));
-    given.is_some_and(|value| value.is_null() != Some(true))
+    arguments.field(name).is_some_and(|value| value.is_null() != Some(true))
 }
 
 /// `None` if one of them cannot be told.
 fn conditions(arguments: &Value) -> Option<Vec<Condition>> {
     let mut all = Vec::new();
-    for (attribute, sought) in fields_of(arguments) {
+    for (attribute, sought) in arguments.fields() {
         let parts = sought.shape.collection().filter(|parts| parts.len().is_some());
         match attribute.as_str() {
             _ if sought.is_null() == Some(true) => {}

@@ -10,12 +10,11 @@
 //! ```
 //!
 //! Nodes that the change does not reach keep their applied values, and are not evaluated again.
+//! Nodes that are the same in all deployments of the root are evaluated and planned for one of them.
 
 mod causes;
 mod change;
 mod comparison;
-mod consequences;
-mod ignored;
 mod instance;
 mod lookups;
 mod moves;
@@ -28,9 +27,11 @@ mod planner;
 mod state;
 mod triggers;
 mod values;
+mod varying;
 
 pub use change::{Action, Change, ChangeId, Reason};
-pub use comparison::{ChangedArgument, changed_arguments};
+pub use comparison::changed_arguments;
 pub use instance::Slot;
-pub use plan::Plan;
+pub use plan::{Edit, Plan};
 pub use state::SimulatedState;
+pub use varying::Run;

@@ -1,18 +1,16 @@
 //! Where `moved` blocks take the applied objects, and which ones `removed` blocks let go.
 
-use hcl_deps_config::Engine;
-use hcl_deps_config::model::{Block, Expr, Key, KeyHash, Kind};
+use hcl_deps_config::model::{Block, Expr, Key, KeyHash};
+use hcl_deps_config::{Address, Engine, InstanceKey};
 use hcl_deps_eval::NodeKey;
 use hcl_deps_knowledge::Version;
 use hcl_deps_semantics::graph::{Graph, ScopeId};
 use hcl_deps_semantics::ordering::Releases;
-use hcl_deps_syntax::{Anchor, ExprKind, StepKind};
+use hcl_deps_syntax::{Anchor, ExprKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::instance::{Address, Subscript};
-
 /// Relative to the module that holds the block.
-type Endpoint = Vec<(Key, Subscript)>;
+type Endpoint = Vec<(Key, InstanceKey)>;
 
 struct Move {
     from: Endpoint,
@@ -30,7 +28,7 @@ pub(super) struct Moves {
     named: FxHashSet<NodeKey>,
     forgotten: FxHashSet<NodeKey>,
     /// For a call that the engine moves by itself: the subscript that it moves from, and to.
-    implied: FxHashMap<NodeKey, [Subscript; 2]>,
+    implied: FxHashMap<NodeKey, [InstanceKey; 2]>,
 }
 
 /// OpenTofu 1.11 moves between `module.a` and `module.a[0]`. OpenTofu 1.9 and Terraform do not.
@@ -58,8 +56,8 @@ impl Moves {
             let implied = |call| {
                 let ends = match graph.item(call).repetition().map(|it| it.name.as_str()) {
                     _ if moves.names(graph.key(call)) => return None,
-                    None => [Subscript::Index(0), Subscript::None],
-                    Some("count") => [Subscript::None, Subscript::Index(0)],
+                    None => [InstanceKey::Index(0), InstanceKey::None],
+                    Some("count") => [InstanceKey::None, InstanceKey::Index(0)],
                     Some(_) => return None,
                 };
                 Some((graph.key(call), ends))
@@ -122,7 +120,8 @@ impl Move {
     /// `last` is the step of `address` at which `from` ends.
     fn applied_to(&self, address: &Address, last: usize) -> Option<Address> {
         let first = last + 1 - self.from.len();
-        let is_keyless = |end: &Endpoint| end.last().is_some_and(|step| step.1 == Subscript::None);
+        let is_keyless =
+            |end: &Endpoint| end.last().is_some_and(|step| step.1 == InstanceKey::None);
         // Without a key at either end, every instance moves and keeps its key.
         let is_whole = is_keyless(&self.from) && is_keyless(&self.to);
         let compared = self.from.len() - usize::from(is_whole);
@@ -150,38 +149,6 @@ fn node_key(graph: &Graph, scope: ScopeId, endpoint: &Endpoint) -> NodeKey {
 }
 
 fn endpoint(expr: &Expr) -> Option<Endpoint> {
-    let parsed = |text| hcl_deps_syntax::parse_expression(expr.at.file, text, 0);
-    let unquoted = expr.as_text().and_then(|text| Some(parsed(text)?.anchored()));
-    let ExprKind::Traversal(root, steps) = &unquoted.as_ref().unwrap_or(expr).kind else {
-        return None;
-    };
-    let (mut endpoint, mut names) = (Endpoint::new(), vec![root.clone()]);
-    for step in steps {
-        match &step.kind {
-            StepKind::Attribute(name) => names.push(name.clone()),
-            StepKind::Index(key) => {
-                endpoint.last_mut()?.1 = match &key.kind {
-                    ExprKind::Text(key) => Subscript::Key(key.clone()),
-                    ExprKind::Number(index) => Subscript::Index(*index as usize),
-                    _ => return None,
-                };
-            }
-            _ => return None,
-        }
-        let typed = |kind, [type_name, name]: [&hcl_deps_syntax::Name; 2]| Key {
-            kind,
-            type_name: type_name.clone(),
-            name: name.clone(),
-        };
-        let key = match names.as_slice() {
-            [keyword, name] if keyword == "module" => Key::named(Kind::Call, name.clone()),
-            [keyword, _] if keyword == "data" || keyword == "resource" => continue,
-            [keyword, type_name, name] if keyword == "data" => typed(Kind::Data, [type_name, name]),
-            [.., type_name, name] => typed(Kind::Resource, [type_name, name]),
-            _ => continue,
-        };
-        names.clear();
-        endpoint.push((key, Subscript::None));
-    }
-    (names.is_empty() && !endpoint.is_empty()).then_some(endpoint)
+    let is_whole = |it: &Address| it.block().is_some() && !it.stands_for_several();
+    Some(Address::written(expr).filter(is_whole)?.0.to_vec())
 }

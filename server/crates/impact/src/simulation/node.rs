@@ -1,22 +1,21 @@
 //! Evaluates one node of either version. Only blocks with instances, providers and the root's
 //! variables need more than the ordinary evaluation does.
 
-use hcl_deps_config::model::Kind;
+use hcl_deps_config::model::{Attribute, Kind};
 use hcl_deps_eval::{Difference, Value, constant};
 use hcl_deps_semantics::evaluation::{
-    Constraint, Eval, NodeEvaluation, Observer, Outcome, evaluate_body, given,
+    Constraint, Eval, Nesting, NodeEvaluation, Observer, Outcome, evaluate_body, given,
 };
-use hcl_deps_semantics::graph::{NodeId, ScopeId};
+use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_syntax::{Anchor, Name};
 
 use super::causes::Cause;
 use super::change::{Action, Reason};
 use super::instance::{Instantiated, Slot, slots_of};
-use super::lookups::{BlockInstance, Lookups, provider_of};
+use super::lookups::Lookups;
 use super::objects::pair;
 use super::planner::{Given, Planner};
 use super::triggers;
-use super::values::block_type;
 
 /// Both count over all instances of the calls above. Beyond them one instance stands for all.
 const MAX_MODULE_INSTANCES: usize = 1024;
@@ -36,14 +35,12 @@ pub(super) struct SimulatedNode<'a, 'p, 'w> {
 struct Errors<'e>(&'e mut Option<Anchor>);
 
 impl Observer for Errors<'_> {
-    fn argument(&mut self, _: &Eval, _: &str, value: Value, at: Anchor) -> Value {
+    fn argument(&mut self, _: &Eval, _: &Nesting, written: &Attribute, value: Value) -> Value {
         if value.is_error() {
-            self.0.get_or_insert(at);
+            self.0.get_or_insert(written.at);
         }
         value.settled()
     }
-
-    fn dynamic_block(&mut self, _: &str, _: &Value, _: Anchor) {}
 }
 
 impl SimulatedNode<'_, '_, '_> {
@@ -53,7 +50,7 @@ impl SimulatedNode<'_, '_, '_> {
         match graph.kind(node) {
             Kind::Call => block.slots = self.expand(MAX_MODULE_INSTANCES),
             kind if kind.has_type() => block = self.resource(),
-            Kind::Variable if scope == ScopeId::ROOT => self.input(),
+            _ if graph.is_input(node) => self.input(),
             Kind::Provider => self.evaluation.in_each_module(|this| arguments(this, node)),
             Kind::Unseen => self.unseen_outputs(),
             Kind::CallEnd if graph.scope(scope).directory.is_err() => block = self.unseen_inputs(),
@@ -68,7 +65,7 @@ impl SimulatedNode<'_, '_, '_> {
         let slots = slots_of(key, self.modules, &switches, &mut self.evaluation.outcome.instances);
         let Some(planner) = &mut self.planner else { return slots };
         for (module, switch) in self.modules.iter().zip(&switches) {
-            if let Some(after) = planner.changes.behind(&switch.cause_of_keys()) {
+            if let Some(after) = planner.so_far.changes.behind(&switch.cause_of_keys()) {
                 let difference = Difference::certain_if(switch.has_surely_unknown_keys());
                 let cause =
                     Cause { difference, reason: Reason::UnknownInstances, after: Some(after) };
@@ -98,11 +95,7 @@ impl SimulatedNode<'_, '_, '_> {
         let (graph, node) = (self.evaluation.graph, self.evaluation.node);
         let instances = block.slots.iter().zip(block.arguments.iter().cloned());
         let Some(planner) = &mut self.planner else {
-            let (of, provider) = (&block_type(graph, node), provider_of(graph, node));
-            let settled = |(slot, arguments)| {
-                self.lookups.apply(BlockInstance { of, provider, slot, arguments })
-            };
-            return instances.map(settled).collect();
+            return self.lookups.apply(graph, node, block);
         };
         fired.resize_with(block.slots.len(), || None);
         let given = |((slot, arguments), trigger)| Given { node, slot, arguments, trigger };
@@ -112,7 +105,7 @@ impl SimulatedNode<'_, '_, '_> {
     /// A variable without a value is the same in both versions, unless its default is edited.
     fn input(&mut self) {
         let item = self.evaluation.graph.item(self.evaluation.node);
-        let value = match self.evaluation.environment.and_then(|values| given(item, values)) {
+        let value = match given(item, self.evaluation.deployment) {
             Some((value, _)) => value,
             None => {
                 let default = item.body().value("default").map(|one| constant(one).identity());

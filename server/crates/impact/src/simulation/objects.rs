@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use hcl_deps_config::model::Kind;
+use hcl_deps_config::{Address, InstanceKey};
 use hcl_deps_eval::{NodeKey, Value};
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::instance::{Address, Instantiated, Slot, Subscript};
+use super::instance::{Instantiated, Slot};
 use super::moves::Moves;
 
 /// An instance of a resource or data source, or of a call whose module was not analysed.
@@ -67,12 +68,26 @@ impl<'a> Objects<'a> {
         self.by_block.get(&block).map_or(&[], Vec::as_slice)
     }
 
-    /// Those for which `is_declared` finds no block, in the order of the applied graph.
-    pub fn orphans(&self, is_declared: impl Fn(NodeKey) -> bool) -> Vec<Object<'a>> {
-        let blocks = self.by_block.iter().filter(|&(&block, _)| !is_declared(block));
-        let mut orphans = Vec::from_iter(blocks.flat_map(|(_, objects)| objects).cloned());
-        orphans.sort_by_key(|object| object.node);
-        orphans
+    /// The blocks for which `other` has other objects, with an address of each.
+    pub fn unlike<'o>(
+        &'o self,
+        other: &'o Self,
+        varies: impl Fn(NodeId) -> bool,
+    ) -> impl Iterator<Item = (NodeKey, &'o Address)> {
+        let place = |it: &'o Object| (it.node, &it.address);
+        let differs = move |(block, own): &(&NodeKey, &'o Vec<Object>)| {
+            own.iter().any(|it| varies(it.node))
+                || !own.iter().map(place).eq(other.of(**block).iter().map(place))
+        };
+        self.by_block.iter().filter(differs).map(|(&block, own)| (block, &own[0].address))
+    }
+
+    /// In the order of the applied graph.
+    pub fn of_blocks(&self, is_wanted: impl Fn(NodeKey) -> bool) -> Vec<Object<'a>> {
+        let blocks = self.by_block.iter().filter(|&(&block, _)| is_wanted(block));
+        let mut objects = Vec::from_iter(blocks.flat_map(|(_, own)| own).cloned());
+        objects.sort_by_key(|object| object.node);
+        objects
     }
 }
 
@@ -108,12 +123,10 @@ pub(super) fn pair(slots: &[Slot], objects: &[Object], moves_by_itself: bool) ->
 
 /// `a[0]` for `a`, and the other way round.
 fn counterpart(address: &Address) -> Option<Address> {
-    let ((key, subscript), calls) = address.0.split_last()?;
-    let other = match subscript {
-        _ if key.kind == Kind::Call => return None,
-        Subscript::None => Subscript::Index(0),
-        Subscript::Index(0) => Subscript::None,
+    Some(address.with_key(match address.instance_key() {
+        _ if address.block()?.kind == Kind::Call => return None,
+        InstanceKey::None => InstanceKey::Index(0),
+        InstanceKey::Index(0) => InstanceKey::None,
         _ => return None,
-    };
-    Some(Address(calls.iter().cloned().chain([(key.clone(), other)]).collect()))
+    }))
 }

@@ -1,12 +1,13 @@
 //! The parts of a plan that no resource block decides: objects whose block is gone, providers,
 //! modules from elsewhere, and errors.
 
+use hcl_deps_config::Address;
 use hcl_deps_config::model::{Item, Kind};
 use hcl_deps_config::project::local_source;
-use hcl_deps_eval::Difference;
+use hcl_deps_eval::{Difference, NodeKey};
 use hcl_deps_knowledge::type_names::is_connection;
 use hcl_deps_semantics::evaluation::Outcome;
-use hcl_deps_semantics::graph::{Graph, NodeId};
+use hcl_deps_semantics::graph::{Graph, NodeId, ScopeId};
 
 use super::causes::Cause;
 use super::change::{Action, Change, Reason};
@@ -19,22 +20,32 @@ use super::state::SimulatedState;
 const DEFAULT_TAGS: [(&str, &str); 2] =
     [("default_tags", "tags_all"), ("default_labels", "terraform_labels")];
 
-/// Comes before all else, since a read may wait for the module that held such an object.
-pub(super) fn plan_orphans(planner: &mut Planner, applied: &Graph) {
+/// How many of the calls above an address a graph still has, and the module of the innermost.
+pub(super) fn remaining_calls(graph: &Graph, address: &Address) -> (usize, Option<ScopeId>) {
+    let calls = Vec::from_iter(address.node_keys().map_while(|key| graph.node_with(key)));
+    (calls.len(), calls.last().and_then(|&call| graph.callee(call)))
+}
+
+/// Comes before the nodes, since a read may wait for the module that held such an object.
+pub(super) fn plan_orphans(
+    planner: &mut Planner,
+    applied: &Graph,
+    is_wanted: impl Fn(NodeKey) -> bool,
+) {
     let graph = planner.graph;
-    for object in planner.objects.orphans(|block| graph.node_with(block).is_some()) {
-        let calls =
-            Vec::from_iter(object.address.node_keys().map_while(|key| graph.node_with(key)));
-        let callee = calls.last().and_then(|&call| graph.callee(call));
+    for object in
+        planner.objects.of_blocks(|block| graph.node_with(block).is_none() && is_wanted(block))
+    {
+        let (calls, callee) = remaining_calls(graph, &object.address);
         // The engines tie an object only to the end of its own module, and a deleted call has none.
-        let is_awaited = applied.kind(object.node) == Kind::Resource
-            && calls.len() == object.address.module().len();
+        let is_awaited =
+            applied.kind(object.node) == Kind::Resource && calls == object.address.module().len();
         let is_out_of_sight = callee.is_some_and(|scope| graph.scope(scope).directory.is_err());
         if is_out_of_sight || matches!(applied.kind(object.node), Kind::Data | Kind::Ephemeral) {
             continue;
         }
         let is_kept = planner.moves.forgets(&object.address);
-        let id = planner.changes.add(Change {
+        let id = planner.so_far.changes.add(Change {
             action: if is_kept { Action::Forget } else { Action::Destroy },
             node: None,
             applied: Some(object.node),
@@ -44,7 +55,7 @@ pub(super) fn plan_orphans(planner: &mut Planner, applied: &Graph) {
             after: None,
         });
         if let Some(end) = callee.filter(|_| is_awaited).and_then(|scope| graph.end(scope)) {
-            planner.pending.add(end, id);
+            planner.so_far.pending.add(end, id);
         }
     }
 }
@@ -104,7 +115,7 @@ pub(super) fn plan_unseen_reads(planner: &mut Planner, now: &SimulatedState, nod
     let graph = planner.graph;
     let is_applied = || !planner.objects.of(graph.key(graph.declared(node))).is_empty();
     if graph.kind(node) == Kind::Unseen && is_applied() {
-        let awaited = planner.pending.awaited_by(graph, planner.waits, node);
+        let awaited = planner.so_far.pending.awaited_by(graph, planner.waits, node);
         for slot in now.modules(graph.scope_of(node)).iter().take(1) {
             if let Some(cause) = planner.by_wait(&awaited, &slot.of_block(&graph.item(node).key)) {
                 planner.add(Action::Defer, node, slot, None, cause);
@@ -157,11 +168,14 @@ fn provider(
     let changed = changed_arguments(&Default::default(), old, new);
     for (argument, attribute) in DEFAULT_TAGS {
         if changed.iter().any(|one| one.path.starts_with(argument)) {
-            planner.retagging.push((node, argument, attribute));
+            planner.so_far.retagging.push((node, argument, attribute));
         }
     }
     let unknown = changed.iter().filter(|one| is_connection(&one.path)).find_map(|one| {
-        Some((Reason::UnknownConnection(one.path.clone()), planner.changes.behind(&one.cause)?))
+        Some((
+            Reason::UnknownConnection(one.path.clone()),
+            planner.so_far.changes.behind(&one.cause)?,
+        ))
     });
     if let Some((reason, after)) = unknown {
         let cause = Cause { difference: Difference::Possible, reason, after: Some(after) };

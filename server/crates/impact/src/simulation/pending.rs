@@ -1,13 +1,14 @@
 //! The pending changes of managed resources so far, and the reads that they defer.
 
 use fixedbitset::FixedBitSet;
+use hcl_deps_config::Address;
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_semantics::waits::{Wait, Waits};
 use rustc_hash::FxHashMap;
 
 use super::change::{ChangeId, Changes};
-use super::instance::Address;
 
+#[derive(Clone)]
 pub(super) struct Pending {
     /// A change whose block is gone, or lies in a module that was not analysed, counts for the end
     /// of its module's call.

@@ -3,21 +3,32 @@
 use std::sync::Arc;
 
 use hcl_deps_config::model::Kind;
-use hcl_deps_config::project::{DataFiles, Environment};
-use hcl_deps_eval::Value;
-use hcl_deps_semantics::evaluation::{Outcome, Outcomes, Worklist};
-use hcl_deps_semantics::graph::{Delta, Graph, NodeId, ScopeId};
+use hcl_deps_config::project::DataFiles;
+use hcl_deps_eval::{NodeKey, Value};
+use hcl_deps_semantics::evaluation::Worklist;
+use hcl_deps_semantics::graph::{Delta, Graph, NodeId};
 use hcl_deps_semantics::waits::Waits;
 
-use super::change::{Change, Changes};
-use super::instance::Instantiated;
+use super::change::{Change, ChangeId};
 use super::lookups::Lookups;
 use super::moves::Moves;
 use super::objects::Objects;
-use super::outside_resources;
+use super::outside_resources::{plan_orphans, plan_unseen_reads, review};
 use super::pending::Pending;
-use super::planner::Planner;
+use super::planner::{Planner, Progress};
 use super::state::SimulatedState;
+use super::varying::{Run, Varying};
+
+/// What all deployments of a root have in common.
+pub struct Edit<'a> {
+    pub graph: &'a Graph,
+    pub waits: &'a Waits,
+    /// From the applied graph; `None` for a new root.
+    pub delta: Option<&'a Delta<'a>>,
+    pub data_files: &'a Arc<dyn DataFiles>,
+    /// It is taken to have another value, or to be replaced if it is a resource.
+    pub supposed: Option<NodeId>,
+}
 
 pub struct Plan<'a> {
     /// `None` for a new root.
@@ -25,127 +36,115 @@ pub struct Plan<'a> {
     pub now: SimulatedState,
     pub waits: &'a Waits,
     pub changes: Vec<Change>,
+    /// The changes before this one are the same in every deployment.
+    pub first_own: ChangeId,
     /// Some object gets another address.
     pub has_moves: bool,
 }
 
-impl<'a> Plan<'a> {
-    /// `delta` leads from the applied graph to `graph`. A `supposed` node is taken to have another
-    /// value, or to be replaced if it is a resource.
-    pub fn new(
-        applied: Option<(&'a SimulatedState, &Delta)>,
-        (graph, waits): (&Graph, &'a Waits),
-        environment: Environment,
-        data_files: Arc<dyn DataFiles>,
-        supposed: Option<NodeId>,
-    ) -> Self {
-        let moves = Moves::of(graph);
-        let objects = applied.map_or_else(Objects::default, |(old, _)| {
-            Objects::new(&old.graph, &old.blocks, &moves)
-        });
-        let none = Lookups::default();
-        let mut planner = Planner {
-            graph,
-            waits,
-            moves: &moves,
-            objects: &objects,
-            lookups: applied.map_or(&none, |(old, _)| &old.lookups),
-            changes: Changes::default(),
-            pending: Pending::new(graph),
-            retagging: Vec::new(),
-            versions: Default::default(),
-            supposed,
-        };
-        let mut now = carried_over(applied, graph, environment, data_files);
-        let mut worklist = Worklist::new(graph, applied.map(|(_, delta)| delta));
-        applied
-            .iter()
-            .for_each(|(old, _)| outside_resources::plan_orphans(&mut planner, &old.graph));
-        for &node in graph.dependency_order() {
-            planner.pending.visit(graph, node);
-            let earlier = applied.and_then(|(old, delta)| Some((old, delta.earlier(node)?)));
-            let is_kept = earlier.is_some_and(|(old, earlier)| {
-                !worklist.reaches(node)
-                    && !is_affected_by_plan(&planner, node)
-                    && has_same_inputs(old, earlier, &now, node)
-            });
-            if !is_kept {
-                let (mut outcome, mut block) = now.evaluate(waits, node, Some(&mut planner));
-                if supposed == Some(node) && graph.kind(node) != Kind::Resource {
-                    outcome
-                        .values
-                        .iter_mut()
-                        .for_each(|one| *one = Value::free().with_symbol("supposed"));
-                }
-                outside_resources::review(&mut planner, &now, earlier, node, &outcome, &mut block);
-                worklist.pass(
-                    node,
-                    earlier.is_some_and(|(old, was)| is_same(old, was, &outcome, &block)),
-                );
-                now.store(node, outcome, block);
-            }
-            outside_resources::plan_unseen_reads(&mut planner, &now, node);
-        }
-        let (applied, has_moves) = (applied.map(|(old, _)| old), !objects.moved.is_empty());
-        Self { applied, now, waits, changes: planner.changes.all, has_moves }
-    }
+/// A plan of some of the nodes.
+#[derive(Clone)]
+struct Partial<'a> {
+    now: SimulatedState,
+    worklist: Worklist<'a>,
+    progress: Progress,
 }
 
-fn carried_over(
-    applied: Option<(&SimulatedState, &Delta)>,
-    graph: &Graph,
-    environment: Environment,
-    data_files: Arc<dyn DataFiles>,
-) -> SimulatedState {
-    let empty = Arc::<Instantiated>::default();
-    let block =
-        |node| applied.and_then(|(old, delta)| Some(&old.blocks[delta.earlier(node)?.index()]));
-    let blocks = graph.nodes().map(|node| block(node).unwrap_or(&empty).clone()).collect();
-    let outcomes = match applied {
-        Some((old, delta)) => old.outcomes.carried_over(delta),
-        None => Outcomes::new(graph.node_count()),
-    };
-    SimulatedState {
-        graph: graph.clone(),
-        environment,
-        data_files,
-        outcomes,
-        blocks,
-        lookups: Lookups::default(),
+impl<'a> Edit<'a> {
+    /// One for each run. What is the same in all is planned first, and once.
+    pub fn plans(&self, runs: &'a [Run<'a>]) -> impl Iterator<Item = Plan<'a>> {
+        let (graph, moves) = (self.graph, Moves::of(self.graph));
+        let objects = |old: &'a SimulatedState| Objects::new(&old.graph, &old.blocks, &moves);
+        let objects =
+            Vec::from_iter(runs.iter().map(|run| run.applied.map(objects).unwrap_or_default()));
+        let varying = Varying::of(graph, self.delta, runs, &objects);
+        let (own, shared): (Vec<_>, Vec<_>) =
+            graph.dependency_order().iter().partition(|it| varying.nodes.contains(it.index()));
+        let mut common = None;
+        runs.iter().zip(objects).enumerate().map(move |(index, (run, objects))| {
+            let applied = run.applied.zip(self.delta);
+            let mut plan = common.take().unwrap_or_else(|| {
+                let (changes, retagging, versions) = Default::default();
+                let start = Partial {
+                    now: SimulatedState::carried_over(
+                        applied,
+                        graph,
+                        run.deployment.clone(),
+                        self.data_files.clone(),
+                    ),
+                    worklist: Worklist::new(graph, self.delta),
+                    progress: Progress {
+                        changes,
+                        pending: Pending::new(graph),
+                        retagging,
+                        versions,
+                    },
+                };
+                self.extend(start, run, (&moves, &objects), &shared, &|it| {
+                    !varying.blocks.contains(&it)
+                })
+            });
+            common = (index + 1 < runs.len()).then(|| plan.clone());
+            let first_own = plan.progress.changes.all.len();
+            plan.now.deployment = run.deployment.clone();
+            for (&node, (old, delta)) in own.iter().zip(applied.into_iter().cycle()) {
+                delta.earlier(node).into_iter().for_each(|was| plan.now.copy(node, old, was));
+            }
+            let plan = self
+                .extend(plan, run, (&moves, &objects), &own, &|it| varying.blocks.contains(&it));
+            let (changes, has_moves) = (plan.progress.changes.all, !objects.moved.is_empty());
+            Plan {
+                applied: run.applied,
+                now: plan.now,
+                waits: self.waits,
+                changes,
+                first_own,
+                has_moves,
+            }
+        })
+    }
+
+    /// Plans the objects of some blocks that are gone, and then some nodes.
+    fn extend(
+        &self,
+        Partial { mut now, mut worklist, progress }: Partial<'a>,
+        run: &Run,
+        (moves, objects): (&Moves, &Objects),
+        nodes: &[NodeId],
+        is_orphan_wanted: &dyn Fn(NodeKey) -> bool,
+    ) -> Partial<'a> {
+        let (&Self { graph, waits, delta, supposed, .. }, none) = (self, Lookups::default());
+        let lookups = run.applied.map_or(&none, |old| &old.lookups);
+        let mut planner =
+            Planner { graph, waits, moves, objects, lookups, so_far: progress, supposed };
+        run.applied.iter().for_each(|old| plan_orphans(&mut planner, &old.graph, is_orphan_wanted));
+        for &node in nodes {
+            planner.so_far.pending.visit(graph, node);
+            let earlier = run.applied.zip(delta.and_then(|delta| delta.earlier(node)));
+            if !now.keeps(earlier, node, &worklist) || is_affected_by_plan(&planner, node) {
+                let (mut outcome, mut block) = now.evaluate(waits, node, Some(&mut planner));
+                if supposed == Some(node) && graph.kind(node) != Kind::Resource {
+                    outcome.values.fill(Value::free().with_symbol("supposed"));
+                }
+                review(&mut planner, &now, earlier, node, &outcome, &mut block);
+                now.store(node, (outcome, block), earlier, &mut worklist);
+            }
+            plan_unseen_reads(&mut planner, &now, node);
+        }
+        Partial { now, worklist, progress: planner.so_far }
     }
 }
 
 /// Whether the plan concerns a node in some way that no value carries.
 fn is_affected_by_plan(planner: &Planner, node: NodeId) -> bool {
-    let (graph, kind) = (planner.graph, planner.graph.kind(node));
-    let is_pending = |node| !planner.pending.of(node).is_empty();
+    let (graph, pending) = (planner.graph, &planner.so_far.pending);
     planner.supposed == Some(node)
         || planner.objects.moved.contains(&graph.key(graph.declared(node)))
-        || match kind {
-            Kind::Data => planner.waits.of(graph, node).any(|wait| planner.pending.may_fire(wait)),
-            Kind::Resource => graph.dependencies(node).iter().any(|edge| is_pending(edge.node)),
+        || match graph.kind(node) {
+            Kind::Data => planner.waits.of(graph, node).any(|wait| pending.may_fire(wait)),
+            Kind::Resource => {
+                graph.dependencies(node).iter().any(|it| !pending.of(it.node).is_empty())
+            }
             _ => false,
         }
-}
-
-fn has_same_inputs(
-    applied: &SimulatedState,
-    earlier: NodeId,
-    now: &SimulatedState,
-    node: NodeId,
-) -> bool {
-    let is_input =
-        now.graph.kind(node) == Kind::Variable && now.graph.scope_of(node) == ScopeId::ROOT;
-    (!is_input || applied.environment == now.environment)
-        && applied.outcome(earlier).has_files(&*now.data_files)
-}
-
-fn is_same(
-    applied: &SimulatedState,
-    earlier: NodeId,
-    outcome: &Outcome,
-    block: &Instantiated,
-) -> bool {
-    applied.outcome(earlier).gives_the_same_as(outcome)
-        && applied.block(earlier).slots == block.slots
 }

@@ -3,14 +3,13 @@
 use hcl_deps_config::model::Kind;
 use hcl_deps_eval::{Difference, Event, NodeKey, Value};
 use hcl_deps_semantics::graph::{Graph, NodeId, Via};
+use hcl_deps_semantics::policy::{lost_in_update, without_ignored_changes};
 use hcl_deps_semantics::waits::Waits;
 use rustc_hash::FxHashMap;
 
 use super::causes::{Cause, strongest};
 use super::change::{Action, Change, Changes, Reason};
 use super::comparison::{ChangedArgument, changed_arguments};
-use super::consequences::lost_in_update;
-use super::ignored::without_ignored_changes;
 use super::instance::Slot;
 use super::lookups::{BlockInstance, Lookups, provider_of};
 use super::moves::Moves;
@@ -24,14 +23,20 @@ pub(super) struct Planner<'a> {
     pub moves: &'a Moves,
     pub objects: &'a Objects<'a>,
     pub lookups: &'a Lookups,
+    pub so_far: Progress,
+    /// Each instance of this resource is taken to be replaced.
+    pub supposed: Option<NodeId>,
+}
+
+/// What the nodes so far have added to a plan.
+#[derive(Clone)]
+pub(super) struct Progress {
     pub changes: Changes,
     pub pending: Pending,
     /// The providers whose argument of the first name changes their resources' attribute of the second.
     pub retagging: Vec<(NodeId, &'static str, &'static str)>,
     /// The value of each changed instance before and after, by the key of its address.
     pub versions: FxHashMap<NodeKey, [Value; 2]>,
-    /// Each instance of this resource is taken to be replaced.
-    pub supposed: Option<NodeId>,
 }
 
 /// One instance of the present version.
@@ -51,7 +56,7 @@ impl Planner<'_> {
         let objects = self.objects.of(key);
         let pairs = pair(slots, objects, !self.moves.names(key));
         if matches!(graph.kind(node), Kind::Data | Kind::Ephemeral) {
-            let awaited = self.pending.awaited_by(graph, self.waits, node);
+            let awaited = self.so_far.pending.awaited_by(graph, self.waits, node);
             let plan = |(given, paired): (Given, &Vec<usize>)| {
                 self.read(given, paired.first().map(|&index| &objects[index]), &awaited)
             };
@@ -115,15 +120,15 @@ impl Planner<'_> {
         }
         let (applied, slot) = (object.map(|object| object.node), slot.clone());
         let change = Change { action, node: Some(node), applied, slot, is_certain, reason, after };
-        let id = self.changes.add(change.clone());
+        let id = self.so_far.changes.add(change.clone());
         if !action.fails_the_plan() && action != Action::Defer {
-            self.pending.add(node, id);
+            self.so_far.pending.add(node, id);
         }
         if matches!(action, Action::Replace | Action::Destroy)
             && self.graph.item(node).prevents_destroy()
         {
             let (reason, after) = (Reason::PreventDestroy, Some(id));
-            self.changes.add(Change { action: Action::Fail, reason, after, ..change });
+            self.so_far.changes.add(Change { action: Action::Fail, reason, after, ..change });
         }
         is_certain
     }
@@ -173,16 +178,18 @@ impl Planner<'_> {
             let is_updated = self.add(Action::Update, node, slot, Some(object), cause);
             is_certain = is_updated && events[0].is_none();
             let at_most = Difference::certain_if(is_updated);
-            let changed =
-                changed.iter().map(|one| (one.path.as_str(), one.difference.min(at_most)));
-            lost = lost_in_update(&of_type, &arguments, changed, Event::Changed(event));
+            let updates = changed
+                .iter()
+                .map(|it| (&*it.path, it.difference.min(at_most), Event::Changed(event)));
+            lost =
+                lost_in_update(&of_type, &Vec::from_iter(updates), &mut |it| arguments.field(it));
         }
         let planned = if events == [None; 2] && lost.is_empty() { kept } else { new };
         let pending = pending_for(events).losing(lost);
         let value = planned_instance(&of, arguments, pending, [kept, planned], is_certain);
-        if !self.pending.of(node).is_empty() {
+        if !self.so_far.pending.of(node).is_empty() {
             let old = settled_instance(&of, object.slot, object.arguments.clone());
-            self.versions.insert(event, [old, value.clone()]);
+            self.so_far.versions.insert(event, [old, value.clone()]);
         }
         value
     }
@@ -199,7 +206,7 @@ impl Planner<'_> {
         let by_argument = fields.map(|(name, value)| Cause {
             difference: value.unknown_part(),
             reason: Reason::Argument(name.to_string()),
-            after: self.changes.behind(&value.cause_within()),
+            after: self.so_far.changes.behind(&value.cause_within()),
         });
         let causes = self.by_wait(awaited, slot).into_iter().chain(by_argument);
         let cause = strongest(causes).filter(|_| !slot.is_unreachable);
@@ -213,9 +220,9 @@ impl Planner<'_> {
 
     pub fn by_wait(&self, awaited: &[(NodeId, NodeId)], slot: &Slot) -> Option<Cause> {
         let (wait_source, changed, id) =
-            self.pending.deferring(&self.changes, awaited, &slot.address)?;
+            self.so_far.pending.deferring(&self.so_far.changes, awaited, &slot.address)?;
         Some(Cause {
-            difference: Difference::certain_if(self.changes.all[id].is_certain),
+            difference: Difference::certain_if(self.so_far.changes.all[id].is_certain),
             reason: Reason::Wait { wait_source, changed },
             after: Some(id),
         })
@@ -223,14 +230,15 @@ impl Planner<'_> {
 
     fn cause(&self, changed: &ChangedArgument, difference: Difference) -> Cause {
         let reason = Reason::Argument(changed.path.clone());
-        Cause { difference, reason, after: self.changes.behind(&changed.cause) }
+        Cause { difference, reason, after: self.so_far.changes.behind(&changed.cause) }
     }
 
     /// A resource may set the same tags itself, so this is never certain.
     fn new_tags(&self, node: NodeId) -> Option<Cause> {
         let edges = self.graph.dependencies(node);
         let uses = |provider| edges.iter().any(|edge| edge.node == provider);
-        let &(provider, argument, attribute) = self.retagging.iter().find(|one| uses(one.0))?;
+        let &(provider, argument, attribute) =
+            self.so_far.retagging.iter().find(|one| uses(one.0))?;
         self.graph.type_facts(node).attribute(attribute)?;
         let reason = Reason::ProviderTags(provider, argument);
         Some(Cause { difference: Difference::Possible, reason, after: None })

@@ -3,21 +3,23 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use hcl_deps_config::project::{DataFiles, Environment, joined};
+use hcl_deps_config::model::Kind;
+use hcl_deps_config::project::{DataFiles, Deployment, joined};
 use hcl_deps_eval::{Evaluator, Value};
-use hcl_deps_semantics::evaluation::{ModuleInstance, NodeEvaluation, Outcome, Outcomes};
-use hcl_deps_semantics::graph::{Graph, NodeId, ScopeId};
+use hcl_deps_semantics::evaluation::{ModuleInstance, NodeEvaluation, Outcome, Outcomes, Worklist};
+use hcl_deps_semantics::graph::{Delta, Graph, NodeId, ScopeId};
 use hcl_deps_semantics::waits::Waits;
 
 use super::instance::{Instantiated, Slot};
-use super::lookups::Lookups;
+use super::lookups::{Lookups, is_searched};
 use super::node::SimulatedNode;
 use super::planner::Planner;
 use super::values::{block_type, settled_instance};
 
+#[derive(Clone)]
 pub struct SimulatedState {
     pub graph: Graph,
-    pub environment: Environment,
+    pub deployment: Deployment,
     pub data_files: Arc<dyn DataFiles>,
     pub(super) outcomes: Outcomes,
     /// By node.
@@ -27,18 +29,72 @@ pub struct SimulatedState {
 }
 
 impl SimulatedState {
-    /// A version that is taken to be applied.
-    pub fn applied(graph: Graph, environment: Environment, data_files: Arc<dyn DataFiles>) -> Self {
-        let (waits, count) = (Waits::default(), graph.node_count());
-        let (outcomes, blocks) = (Outcomes::new(count), vec![Arc::default(); count]);
-        let lookups = Lookups::default();
-        let mut state =
-            Self { graph: graph.clone(), environment, data_files, outcomes, blocks, lookups };
+    /// A version that is taken to be applied. It shares with `sibling`, which is another deployment
+    /// of the same graph, every value that their different inputs do not reach.
+    pub fn applied(
+        graph: &Graph,
+        deployment: Deployment,
+        data_files: Arc<dyn DataFiles>,
+        sibling: Option<&Self>,
+    ) -> Self {
+        let (waits, same) = (Waits::default(), Delta::new(graph, graph));
+        // Within a cycle, a value depends on where the evaluation enters.
+        let earlier = sibling.filter(|_| !graph.has_cycle()).map(|it| (it, &same));
+        let mut state = Self::carried_over(earlier, graph, deployment, data_files);
+        let mut worklist = Worklist::new(graph, earlier.map(|(_, same)| same));
         for &node in graph.dependency_order() {
-            let (outcome, block) = state.evaluate(&waits, node, None);
-            state.store(node, outcome, block);
+            let old = earlier.map(|(old, _)| (old, node));
+            // A read may find any object so far, without an edge to it.
+            let is_searched = is_searched(graph, node);
+            if (is_searched && graph.kind(node) == Kind::Data) || !state.keeps(old, node, &worklist)
+            {
+                let (outcome, block) = state.evaluate(&waits, node, None);
+                state.store(node, (outcome, block), old, &mut worklist);
+            } else if is_searched {
+                state.lookups.apply(graph, node, &state.blocks[node.index()]);
+            }
         }
         state
+    }
+
+    /// Starts with the values of an earlier state, as far as that has the same nodes.
+    pub(super) fn carried_over(
+        earlier: Option<(&Self, &Delta)>,
+        graph: &Graph,
+        deployment: Deployment,
+        data_files: Arc<dyn DataFiles>,
+    ) -> Self {
+        let empty = Arc::<Instantiated>::default();
+        let block =
+            |node| earlier.and_then(|(old, delta)| Some(&old.blocks[delta.earlier(node)?.index()]));
+        let blocks = graph.nodes().map(|node| block(node).unwrap_or(&empty).clone()).collect();
+        let outcomes = earlier.map_or_else(
+            || Outcomes::new(graph.node_count()),
+            |(old, delta)| old.outcomes.carried_over(delta),
+        );
+        Self {
+            graph: graph.clone(),
+            deployment,
+            data_files,
+            outcomes,
+            blocks,
+            lookups: Lookups::default(),
+        }
+    }
+
+    /// Whether a node still has the value that it has in an earlier state.
+    pub(super) fn keeps(
+        &self,
+        earlier: Option<(&Self, NodeId)>,
+        node: NodeId,
+        worklist: &Worklist,
+    ) -> bool {
+        earlier.is_some_and(|(old, was)| {
+            !worklist.reaches(node)
+                && (!self.graph.is_input(node) || old.deployment.has_inputs_of(&self.deployment))
+                && (Arc::ptr_eq(&old.data_files, &self.data_files)
+                    || old.outcome(was).has_files(&*self.data_files))
+        })
     }
 
     pub(super) fn evaluate(
@@ -51,20 +107,45 @@ impl SimulatedState {
         self.outcomes.forget(node);
         let (mut lookups, graph) = (std::mem::take(&mut self.lookups), &self.graph);
         let names = ModuleInstance::of(graph, node, &self.outcomes, &*self.data_files);
-        let (environment, evaluator) = (Some(&self.environment), Evaluator::with_symbols(names));
+        let (deployment, evaluator) = (&self.deployment, Evaluator::with_symbols(names));
         let outcome = Outcome::default();
-        let evaluation = NodeEvaluation { graph, waits, environment, node, evaluator, outcome };
+        let evaluation = NodeEvaluation { graph, waits, deployment, node, evaluator, outcome };
         let modules = self.modules(graph.scope_of(node));
         let result = SimulatedNode { evaluation, modules, planner, lookups: &mut lookups }.run();
         self.lookups = lookups;
         result
     }
 
-    pub(super) fn store(&mut self, node: NodeId, outcome: Outcome, block: Instantiated) {
-        self.outcomes.set(node, outcome);
+    pub(super) fn store(
+        &mut self,
+        node: NodeId,
+        (outcome, block): (Outcome, Instantiated),
+        earlier: Option<(&Self, NodeId)>,
+        worklist: &mut Worklist,
+    ) {
+        let is_same = |(old, was): (&Self, _)| {
+            old.outcome(was).gives_the_same_as(&outcome) && old.slots(was) == block.slots
+        };
+        worklist.pass(node, earlier.is_some_and(is_same));
+        self.outcomes.set(node, outcome.into());
         if block != *self.blocks[node.index()] {
             self.blocks[node.index()] = Arc::new(block);
         }
+    }
+
+    /// Gives a node what one of another state has.
+    pub(super) fn copy(&mut self, node: NodeId, other: &Self, same: NodeId) {
+        self.outcomes
+            .set(node, other.outcomes.get(same).expect("every node is evaluated").outcome.clone());
+        self.blocks[node.index()] = other.blocks[same.index()].clone();
+    }
+
+    /// Whether another deployment of the same graph has the same for a node.
+    pub(super) fn agrees_with(&self, other: &Self, node: NodeId) -> bool {
+        let (own, theirs) = (self.outcome(node), other.outcome(node));
+        std::ptr::eq(own, theirs)
+            || (own.gives_the_same_as(theirs)
+                && (own.error, self.block(node)) == (theirs.error, other.block(node)))
     }
 
     pub(super) fn block(&self, node: NodeId) -> &Instantiated {

@@ -3,6 +3,7 @@
 //! A resource fires it by being updated or replaced, but not by being created or destroyed. An
 //! attribute fires it if it also comes out differently.
 
+use hcl_deps_config::InstanceKey;
 use hcl_deps_config::model::{Expr, Step};
 use hcl_deps_eval::{Difference, Value};
 use hcl_deps_semantics::evaluation::Eval;
@@ -11,7 +12,7 @@ use hcl_deps_syntax::StepKind;
 
 use super::causes::{Cause, strongest};
 use super::change::{Action, Reason};
-use super::instance::{Slot, Subscript};
+use super::instance::Slot;
 use super::planner::Planner;
 
 pub(super) fn fired(
@@ -30,15 +31,15 @@ fn by_entry(planner: &Planner, eval: &mut Eval, entry: &Expr, slot: &Slot) -> Op
         Some((first, rest)) if let Some(key) = first.key() => (Some(eval.evaluate(key)), rest),
         _ => (None, steps),
     };
-    let causes = planner.pending.of(target).iter().filter_map(|&id| {
-        let change = &planner.changes.all[id];
+    let causes = planner.so_far.pending.of(target).iter().filter_map(|&id| {
+        let change = &planner.so_far.changes.all[id];
         let address = &change.slot.address;
         let is_update = matches!(change.action, Action::Update | Action::Replace);
         (is_update && address.module() == slot.address.module()).then_some(())?;
-        let own = match address.subscript() {
-            Subscript::Index(index) => Some(index.to_string().into()),
-            Subscript::Key(key) => Some(key.clone()),
-            Subscript::None | Subscript::AnyIndex | Subscript::AnyKey => None,
+        let own = match address.instance_key() {
+            InstanceKey::Index(index) => Some(index.to_string().into()),
+            InstanceKey::Key(key) => Some(key.clone()),
+            InstanceKey::None | InstanceKey::AnyIndex | InstanceKey::AnyKey => None,
         };
         let of_key = match wanted.as_ref().map(|key| key.shape.text().zip(own)) {
             Some(Some((wanted, own))) if wanted != own => Difference::None,
@@ -48,7 +49,7 @@ fn by_entry(planner: &Planner, eval: &mut Eval, entry: &Expr, slot: &Slot) -> Op
         let of_value = match steps {
             [] => Difference::Certain,
             steps => {
-                let [old, new] = planner.versions.get(&address.key())?;
+                let [old, new] = planner.so_far.versions.get(&address.key())?;
                 part(eval, new, steps).difference_with_type_from(&part(eval, old, steps))
             }
         };

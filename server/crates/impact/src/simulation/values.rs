@@ -2,11 +2,9 @@
 
 use hcl_deps_config::model::Kind;
 use hcl_deps_eval::{
-    BlockType, Collection, Event, Instance, NodeKey, ObjectSymbols, PendingChange, Shape,
-    UnknownCause, Value,
+    BlockType, Event, Instance, NodeKey, ObjectSymbols, PendingChange, UnknownCause, Value,
 };
 use hcl_deps_semantics::graph::{Graph, NodeId};
-use hcl_deps_syntax::Name;
 
 use super::instance::Slot;
 
@@ -24,7 +22,7 @@ pub(super) fn settled_instance(of: &BlockType, slot: &Slot, arguments: Value) ->
 /// A read gives the same for the same arguments, wherever its block stands. One that is null is
 /// the same as none.
 pub(super) fn result_of_read(of: &BlockType, arguments: &Value) -> NodeKey {
-    let given = fields_of(arguments).into_iter().filter(|(_, one)| one.is_null() != Some(true));
+    let given = arguments.fields().into_iter().filter(|(_, one)| one.is_null() != Some(true));
     let given = Vec::from_iter(given.map(|(name, one)| (name, one.identity())));
     NodeKey::default().child((&of.name, given))
 }
@@ -57,11 +55,4 @@ pub(super) fn either_of(first: &Value, second: &Value) -> Value {
             ),
         });
     Value::object(both.collect())
-}
-
-/// Of an object or a nested block, sorted.
-pub(super) fn fields_of(value: &Value) -> Vec<(Name, Value)> {
-    let object = if let Shape::Instance(block) = &value.shape { block.arguments() } else { value };
-    let fields = object.shape.collection().into_iter().flat_map(Collection::fields);
-    fields.map(|(name, one)| (name.clone(), object.owning(one.clone()))).collect()
 }

@@ -26,13 +26,22 @@ impl Basis {
         self == Self::NotMeasured
     }
 
+    /// A caveat for `count` of several claims, such as ` (2 of them not measured)`.
+    pub fn caveat_for(self, count: usize) -> String {
+        format!(" ({count} of them {})", self.words())
+    }
+
     /// A few words to end a claim with, such as ` (not measured)`. None for a measured one.
-    pub fn caveat(self) -> &'static str {
+    pub fn caveat(self) -> String {
+        if self.is_measured() { String::new() } else { format!(" ({})", self.words()) }
+    }
+
+    fn words(self) -> &'static str {
         match self {
-            Self::Measured => "",
-            Self::Documented => " (from documentation)",
-            Self::OtherVersion => " (measured on another major version)",
-            Self::NotMeasured => " (not measured)",
+            Self::Measured => "measured",
+            Self::Documented => "from documentation",
+            Self::OtherVersion => "measured on another major version",
+            Self::NotMeasured => "not measured",
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::guess::identifies_or_places;
-use crate::{Attribute, Basis, ProviderTables, Schema, Table};
+use crate::{Attribute, Basis, Kind, ProviderTables, Schema, Table};
 
 /// The default stands for a block without a type, such as a provider's.
 #[derive(Clone, Copy, Default)]
@@ -60,8 +60,11 @@ impl<'a> TypeFacts<'a> {
 
     /// Whether a change to the argument at a dotted path replaces the resource. Never a guess.
     pub fn forces_replacement(&self, argument: &str) -> bool {
-        self.is_configured(argument)
-            || self.attribute(argument).is_some_and(|it| it.forces_replacement)
+        // Some lists of objects may be written as blocks, and the tables do not look inside those.
+        let mut outer =
+            argument.match_indices('.').filter_map(|(end, _)| self.attribute(&argument[..end]));
+        let entry = self.attribute(argument).or_else(|| outer.find(|it| it.kind != Kind::Block));
+        self.is_configured(argument) || entry.is_some_and(|it| it.forces_replacement)
     }
 
     /// Whether nothing says what an unknown value in the argument does, and its name suggests a

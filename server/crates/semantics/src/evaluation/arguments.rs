@@ -1,18 +1,19 @@
 //! Evaluates the arguments of one instance of a block, and observes what may be unknown in them and
 //! what they list.
 
-use hcl_deps_config::model::{Kind, Role};
+use hcl_deps_config::model::{Attribute, Kind, Role};
 use hcl_deps_eval::{
-    BlockType, Event, Instance, Listed, Origin, PendingChange, Shape, UnknownCause, Value,
+    BlockType, Difference, Event, Instance, Listed, LostAttribute, Origin, PendingChange, Shape,
+    UnknownCause, Value,
 };
-use hcl_deps_knowledge::{Basis, TypeFacts};
+use hcl_deps_knowledge::type_names::is_connection;
+use hcl_deps_knowledge::{Basis, TypeFacts, top_level};
 use hcl_deps_syntax::{Anchor, Name};
 
-use super::body::{Eval, Observer, evaluate_body};
-use super::harm::harm;
+use super::body::{Eval, Nesting, Observer, evaluate_body};
 use super::outcome::{About, Harm, Outcome};
-use super::updates::{Update, lost_in};
 use crate::graph::{Graph, NodeId, Via};
+use crate::policy::{self, heeded_part};
 use crate::waits::Waits;
 
 pub(super) struct Arguments<'a, 'o> {
@@ -25,7 +26,16 @@ pub(super) struct Arguments<'a, 'o> {
     /// A deferred read can make an argument unknown that forces replacement. A guess does not count,
     /// so that nothing further is built on it.
     is_replaced: bool,
-    updates: Vec<Update>,
+    unknown: Vec<Unknown>,
+}
+
+/// An argument of a managed resource that may be unknown. What that does can depend on other
+/// arguments, and so is settled once all have been seen.
+struct Unknown {
+    argument: Name,
+    at: Anchor,
+    value: Value,
+    cause: UnknownCause,
 }
 
 impl<'a, 'o> Arguments<'a, 'o> {
@@ -35,8 +45,8 @@ impl<'a, 'o> Arguments<'a, 'o> {
         facts: TypeFacts<'a>,
         outcome: &'o mut Outcome,
     ) -> Self {
-        let (any, is_replaced, updates) = Default::default();
-        Self { graph, block, facts, outcome, any, is_replaced, updates }
+        let (any, is_replaced, unknown) = Default::default();
+        Self { graph, block, facts, outcome, any, is_replaced, unknown }
     }
 
     /// The instance of a resource of any mode. `each` is what its `for_each` gives it.
@@ -55,12 +65,7 @@ impl<'a, 'o> Arguments<'a, 'o> {
         fields.retain(|(name, _)| !is_managed || graph.reads_argument(block, name));
 
         let pending = if is_managed {
-            let updates = std::mem::take(&mut self.updates);
-            for update in &updates {
-                if update.is_switched_to_replace(item, &self.facts, eval) {
-                    self.replace_for(update.argument.clone(), update.at, &update.cause);
-                }
-            }
+            let lost = self.settle_unknown(eval);
             self.replace_triggers(eval);
             let replaced = self.is_replaced.then_some(Event::Replaced(key));
             let changed = (!self.any.events().is_empty()).then_some(Event::Changed(key));
@@ -70,7 +75,7 @@ impl<'a, 'o> Arguments<'a, 'o> {
                 changed: UnknownCause::new(changed, None),
                 lost_in_update: None,
             }
-            .losing(lost_in(&updates, (item, key), &self.facts, eval))
+            .losing(lost)
         } else {
             self.awaited_changes(eval, waits);
             let is_deferred = self.outcome.is_deferred || !self.any.events().is_empty();
@@ -103,30 +108,50 @@ impl<'a, 'o> Arguments<'a, 'o> {
             .then(|| members.collect())
     }
 
-    /// Looks inside an object where the schema does. False when `ignore_changes` covers it.
-    fn assign(&mut self, argument: &str, value: &Value, at: Anchor) -> bool {
+    /// Looks inside an object where the schema does.
+    fn assign(&mut self, argument: &str, value: &Value, at: Anchor) {
         let within = value.cause_within();
         let parts =
             if within.events().is_empty() { Vec::new() } else { self.as_block(argument, value) };
-        for (path, part) in &parts {
-            self.assign(path, part, at);
-        }
-        let is_heeded =
-            self.record(argument, if parts.is_empty() { &within } else { &value.cause }, at);
-        // Some collections are only updated when wholly unknown, but replaced for an unknown element.
-        if is_heeded
-            && !within.events().is_empty()
-            && self.facts.attribute(argument).is_some_and(|entry| entry.elements_force_replacement)
-        {
-            self.replace_for(argument.into(), at, &value.cause_of_elements_alone());
-        }
-        is_heeded
+        parts.iter().for_each(|(path, part)| self.assign(path, part, at));
+        self.record(
+            argument,
+            value,
+            if parts.is_empty() { within } else { value.cause.clone() },
+            at,
+        );
     }
 
-    fn replace_for(&mut self, argument: Name, at: Anchor, cause: &UnknownCause) {
-        if !cause.events().is_empty() {
-            self.add_harm((Harm::Replaced, self.facts.basis()), argument, at, cause);
+    /// Gives the attributes that the updates make unknown.
+    fn settle_unknown(&mut self, eval: &mut Eval) -> Vec<LostAttribute> {
+        let (body, key) = (self.graph.item(self.block).body(), self.graph.key(self.block));
+        // A free variable may turn a switch on. What we cannot compute is no ground for a claim.
+        let mut other = |name: &str| {
+            let value = eval.evaluate(body.value(name)?).settled();
+            (!value.cause.is_not_known_to_us()).then_some(value)
+        };
+        let (all, mut updates) = (std::mem::take(&mut self.unknown), Vec::new());
+        for Unknown { argument, at, value, cause } in &all {
+            let (facts, applied) = (&self.facts, Value::free());
+            let replacement = policy::replacement(facts, argument, [&applied, value], &mut other);
+            let basis = facts.basis_of(argument);
+            let replaces = replacement.likelihood != Difference::None;
+            if !replaces || replacement.needs_element {
+                let event = Event::argument_changed(key, top_level(argument));
+                updates.extend(cause.is_unknown().then_some((
+                    &**argument,
+                    Difference::Possible,
+                    event,
+                )));
+                self.add_harm((Harm::BecomesUnknown, basis), argument.clone(), *at, cause);
+            }
+            if replaces {
+                let elements = replacement.needs_element.then(|| value.cause_of_elements_alone());
+                let cause = elements.as_ref().unwrap_or(cause);
+                self.add_harm((Harm::Replaced, basis), argument.clone(), *at, cause);
+            }
         }
+        policy::lost_in_update(&self.facts, &updates, &mut other)
     }
 
     /// The fields of an object that stands for a nested block, by path; none for any other value.
@@ -141,20 +166,29 @@ impl<'a, 'o> Arguments<'a, 'o> {
         if fields.iter().any(is_nested) { fields } else { Vec::new() }
     }
 
-    /// Notes that an argument may be unknown. False when that is ignored.
-    fn record(&mut self, argument: &str, cause: &UnknownCause, at: Anchor) -> bool {
-        let acts_at_plan = matches!(self.graph.kind(self.block), Kind::Data | Kind::Provider);
-        if cause.events().is_empty() && !(acts_at_plan && cause.is_unknown()) {
-            return true;
-        }
-        let Some(harm) = harm(self.graph.item(self.block), &self.facts, argument) else {
-            return false;
+    fn record(&mut self, argument: &str, value: &Value, cause: UnknownCause, at: Anchor) {
+        let harm = match self.graph.kind(self.block) {
+            Kind::Resource if value.cause_within().events().is_empty() => return,
+            Kind::Resource => {
+                let (argument, value) = (argument.into(), value.clone());
+                return self.unknown.push(Unknown { argument, at, value, cause });
+            }
+            _ if !cause.is_unknown() => return,
+            Kind::Data => Harm::ReadDeferred,
+            Kind::Provider if is_connection(argument) => Harm::ProviderUnknown,
+            _ => Harm::BecomesUnknown,
         };
-        if harm.0 == Harm::BecomesUnknown {
-            self.updates.push(Update { argument: argument.into(), at, cause: cause.clone() });
+        self.add_harm((harm, Basis::Measured), argument.into(), at, &cause);
+    }
+
+    /// `None` where `ignore_changes` covers all of a value that may be unknown.
+    fn heeded(&self, nesting: &Nesting, name: &str, value: Value) -> Option<Value> {
+        match self.graph.kind(self.block) {
+            Kind::Resource if !value.cause_within().events().is_empty() => {
+                heeded_part(self.graph.item(self.block), &self.facts, nesting, (name, value))
+            }
+            _ => Some(value),
         }
-        self.add_harm(harm, argument.into(), at, cause);
-        true
     }
 
     fn add_harm(
@@ -164,6 +198,11 @@ impl<'a, 'o> Arguments<'a, 'o> {
         at: Anchor,
         cause: &UnknownCause,
     ) {
+        // A read or a provider acts during the plan, so for it even the first plan counts.
+        let acts_at_plan = matches!(self.graph.kind(self.block), Kind::Data | Kind::Provider);
+        if cause.events().is_empty() && !(acts_at_plan && cause.is_unknown()) {
+            return;
+        }
         self.is_replaced |= harm == Harm::Replaced && !basis.is_guess();
         self.any.add(cause);
         self.outcome.facts.observe(About::Unknown(harm, basis), argument, at, cause);
@@ -178,10 +217,8 @@ impl<'a, 'o> Arguments<'a, 'o> {
                 Some(name) => instances.attribute(name).cause_within(),
                 None => changes(&instances),
             };
-            if !cause.events().is_empty() {
-                let harm = (Harm::Replaced, Basis::Measured);
-                self.add_harm(harm, reference.member.clone(), reference.at, &cause);
-            }
+            let harm = (Harm::Replaced, Basis::Measured);
+            self.add_harm(harm, reference.member.clone(), reference.at, &cause);
         }
     }
 
@@ -190,7 +227,7 @@ impl<'a, 'o> Arguments<'a, 'o> {
         for wait in waits.held_by(self.block).iter().filter(|wait| !wait.transitive) {
             let cause = changes(&instances_of(eval, wait.edge.node));
             let reference = self.graph.reference(self.block, wait.edge.via);
-            if let Some(reference) = reference.filter(|_| cause.is_unknown()) {
+            if let Some(reference) = reference {
                 let harm = (Harm::ReadDeferred, Basis::Measured);
                 self.add_harm(harm, reference.member.clone(), reference.at, &cause);
             }
@@ -199,20 +236,37 @@ impl<'a, 'o> Arguments<'a, 'o> {
 }
 
 impl Observer for Arguments<'_, '_> {
-    fn argument(&mut self, eval: &Eval, path: &str, value: Value, at: Anchor) -> Value {
-        let value = value.settled();
+    fn argument(
+        &mut self,
+        eval: &Eval,
+        nesting: &Nesting,
+        written: &Attribute,
+        value: Value,
+    ) -> Value {
+        let (value, path, at) = (value.settled(), dotted(nesting, &written.name), written.at);
         if self.graph.kind(self.block) == Kind::Resource {
             for listed in eval.listed_by(&value) {
                 let (about, no_cause) = (About::Lists(listed), UnknownCause::default());
-                self.outcome.facts.observe(about, path.into(), at, &no_cause);
+                self.outcome.facts.observe(about, path.as_str().into(), at, &no_cause);
             }
         }
-        if self.assign(path, &value, at) { value } else { Value::free() }
+        let value = self.heeded(nesting, &written.name, value).unwrap_or_default();
+        self.assign(&path, &value, at);
+        value
     }
 
-    fn dynamic_block(&mut self, path: &str, collection: &Value, at: Anchor) {
-        self.record(path, &collection.cause_of_keys(), at);
+    fn dynamic_block(&mut self, nesting: &Nesting, collection: &Value, at: Anchor) {
+        let Some((&(name, _), outer)) = nesting.split_last() else { return };
+        let mut blocks = Value::free();
+        blocks.cause = collection.cause_of_keys();
+        if let Some(blocks) = self.heeded(outer, name, blocks) {
+            self.record(&dotted(outer, name), &blocks, blocks.cause.clone(), at);
+        }
     }
+}
+
+fn dotted(nesting: &Nesting, name: &str) -> String {
+    nesting.iter().flat_map(|&(block, _)| [block, "."]).chain([name]).collect()
 }
 
 /// Any instance of a resource of the current module.

@@ -1,30 +1,9 @@
-//! Where an input variable gets its value. Evaluation and the proofs of equality both ask here.
+//! What a root variable is given, and what any variable makes of its value.
 
-use hcl_deps_config::model::{Expr, Item};
-use hcl_deps_config::project::{Environment, Given};
+use hcl_deps_config::model::Item;
+use hcl_deps_config::project::{Deployment, Given};
 use hcl_deps_eval::{Type, Value, constant};
 use hcl_deps_syntax::{ExprKind, FileId, parse_expression};
-
-use crate::graph::{Graph, NodeId};
-
-pub enum Binding<'a> {
-    /// The argument of this call.
-    Argument(NodeId, &'a Expr),
-    Default(&'a Expr),
-    /// A root's variable, or one that its call does not set yet.
-    Open,
-}
-
-pub fn binding(graph: &Graph, variable: NodeId) -> Binding<'_> {
-    let item = graph.item(variable);
-    let Some(call) = graph.enclosing_calls(variable).next() else { return Binding::Open };
-    match (graph.item(call).body().value(&item.key.name), item.body().value("default")) {
-        (Some(argument), _) => Binding::Argument(call, argument),
-        // The argument may be on the line that is being typed.
-        (None, Some(default)) if !graph.item(call).block.damaged => Binding::Default(default),
-        (None, _) => Binding::Open,
-    }
-}
 
 /// What a variable does to the value that it is given.
 pub struct Constraint {
@@ -55,12 +34,9 @@ impl Constraint {
 
 /// The value of a root's variable before its constraint, with the name of its source, which is
 /// `None` for the default. Nothing where the variable stays free.
-pub fn given<'a>(
-    variable: &Item,
-    environment: &'a Environment,
-) -> Option<(Value, Option<&'a str>)> {
-    let Some((source, given)) = environment.given(&variable.key.name) else {
-        let default = variable.body().value("default").filter(|_| environment.is_complete)?;
+pub fn given<'a>(variable: &Item, deployment: &'a Deployment) -> Option<(Value, Option<&'a str>)> {
+    let Some((source, given)) = deployment.given(&variable.key.name) else {
+        let default = variable.body().value("default").filter(|_| deployment.takes_defaults)?;
         return Some((constant(default), None));
     };
     let is_text = |written| matches!(Type::written(written), Type::Primitive(_));

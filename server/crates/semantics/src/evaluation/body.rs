@@ -1,6 +1,6 @@
 //! Evaluates the body of a block to an object, with a list for each type of nested block.
 
-use hcl_deps_config::model::{Block, Body, block_type, iterator_name};
+use hcl_deps_config::model::{Attribute, Block, Body, block_type, iterator_name};
 use hcl_deps_eval::{Evaluator, Form, Instance, Value};
 use hcl_deps_syntax::{Anchor, Name};
 
@@ -8,12 +8,22 @@ use super::scope::ModuleInstance;
 
 pub type Eval<'a> = Evaluator<ModuleInstance<'a>>;
 
-/// Sees each value on the way. A path leads through nested blocks, with dots.
+/// The nested blocks that lead to an argument, each with its index among those of its type. All that
+/// a `dynamic` block makes count as one.
+pub type Nesting<'a> = [(&'a str, usize)];
+
+/// Sees each value on the way.
 pub trait Observer {
     /// Gives what the object is to hold. `value` may be an error.
-    fn argument(&mut self, eval: &Eval, path: &str, value: Value, at: Anchor) -> Value;
+    fn argument(
+        &mut self,
+        eval: &Eval,
+        nesting: &Nesting,
+        written: &Attribute,
+        value: Value,
+    ) -> Value;
 
-    fn dynamic_block(&mut self, path: &str, collection: &Value, at: Anchor);
+    fn dynamic_block(&mut self, _: &Nesting, _collection: &Value, _: Anchor) {}
 }
 
 pub fn evaluate_body(
@@ -27,8 +37,7 @@ pub fn evaluate_body(
 
 struct BodyEvaluation<'b, O> {
     observer: &'b mut O,
-    /// The nested blocks that lead to the current argument.
-    path: Vec<&'b str>,
+    path: Vec<(&'b str, usize)>,
 }
 
 impl<'b, O: Observer> BodyEvaluation<'b, O> {
@@ -41,22 +50,21 @@ impl<'b, O: Observer> BodyEvaluation<'b, O> {
         let mut fields = Vec::new();
         for attribute in body.attributes.iter().filter(|one| is_wanted(&one.name)) {
             let value = eval.evaluate(&attribute.value);
-            let path = self.path.iter().flat_map(|block| [block, "."]);
-            let path: String = path.chain([attribute.name.as_str()]).collect();
-            let value = self.observer.argument(eval, &path, value, attribute.at);
+            let value = self.observer.argument(eval, &self.path, attribute, value);
             fields.push((attribute.name.clone(), value));
         }
         let mut lists: Vec<(Name, Vec<Value>)> = Vec::new();
         for block in body.blocks.iter().filter(|one| is_wanted(block_type(one))) {
             let name = block_type(block);
-            self.path.push(name);
+            let same = lists.iter().position(|(other, _)| other == name);
+            self.path.push((name, same.map_or(0, |at| lists[at].1.len())));
             let list = match block.kind.as_str() {
                 "dynamic" => self.dynamic_block(eval, block).unwrap_or_default(),
                 _ => Value::sequence(Form::List, vec![self.nested(eval, block)], None),
             };
             self.path.pop();
-            match lists.iter_mut().find(|(other, _)| other == name) {
-                Some((_, same)) => same.push(list),
+            match same {
+                Some(at) => lists[at].1.push(list),
                 None => lists.push((name.clone(), vec![list])),
             }
         }
@@ -72,7 +80,7 @@ impl<'b, O: Observer> BodyEvaluation<'b, O> {
     fn dynamic_block(&mut self, eval: &mut Eval, block: &'b Block) -> Option<Value> {
         let for_each = block.body.attribute("for_each")?;
         let collection = eval.evaluate(&for_each.value).settled();
-        self.observer.dynamic_block(&self.path.join("."), &collection, for_each.at);
+        self.observer.dynamic_block(&self.path, &collection, for_each.at);
         let (iterator, content) =
             iterator_name(block).zip(block.body.blocks_of("content").next())?;
         Some(eval.dynamic_block(iterator, &collection, |eval| self.nested(eval, content)))

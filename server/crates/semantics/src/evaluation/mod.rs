@@ -13,14 +13,11 @@
 mod arguments;
 mod binder;
 mod body;
-mod harm;
 mod instances;
 mod node;
 mod outcome;
 mod scope;
 mod store;
-mod switch;
-mod updates;
 mod upstream;
 mod worklist;
 
@@ -28,28 +25,26 @@ use std::fmt;
 use std::sync::Arc;
 
 use hcl_deps_config::model::Kind;
-use hcl_deps_config::project::{DataFiles, Environment};
+use hcl_deps_config::project::{DataFiles, Deployment};
 use hcl_deps_eval::{Evaluator, Value};
 
-use crate::graph::{Delta, Graph, NodeId, ScopeId};
+use crate::graph::{Delta, Graph, NodeId};
 use crate::waits::Waits;
-pub use binder::{Binding, Constraint, binding, given};
-pub use body::{Eval, Observer, evaluate_body};
+pub use binder::{Constraint, given};
+pub use body::{Eval, Nesting, Observer, evaluate_body};
 pub use instances::{counted, each};
 pub use node::NodeEvaluation;
 pub use outcome::{About, Harm, Instance, Instances, Keys, Outcome, Presence};
 pub use scope::ModuleInstance;
 pub use store::Outcomes;
 use store::Stored;
-pub use switch::is_switched_on;
 pub use upstream::Upstream;
 pub use worklist::Worklist;
 
 /// What an evaluation takes from outside the configuration.
 #[derive(Clone)]
 pub struct Inputs {
-    /// Without one, the root's variables are free, whatever their defaults.
-    pub environment: Option<Environment>,
+    pub deployment: Deployment,
     pub data_files: Arc<dyn DataFiles>,
 }
 
@@ -77,7 +72,7 @@ impl EvalCache {
         // Otherwise only the nodes that an edit reaches are visited, until a block gains or loses
         // its instances, which can concern anything after it.
         let mut visits_all = alike.is_none_or(|old| {
-            inputs.environment != old.inputs.environment
+            !inputs.deployment.has_inputs_of(&old.inputs.deployment)
                 || !Arc::ptr_eq(&inputs.data_files, &old.inputs.data_files)
         });
         let outcomes = earlier
@@ -103,7 +98,7 @@ impl EvalCache {
                 cache.keeps_facts &= old.is_some_and(|old| old.outcome.facts == new.facts);
                 visits_all |= old.is_none_or(|old| old.presence != new.facts.presence);
                 worklist.pass(node, old.is_some_and(|old| old.outcome.gives_the_same_as(&new)));
-                cache.outcomes.set(node, new);
+                cache.outcomes.set(node, new.into());
             }
             if visits_all {
                 let upstream =
@@ -121,10 +116,14 @@ impl EvalCache {
 
     /// Whether what a node took from outside is what it was in `old`.
     fn has_inputs_of(&self, old: &Self, graph: &Graph, node: NodeId, outcome: &Outcome) -> bool {
-        let Inputs { environment, data_files } = &self.inputs;
-        let is_input = graph.kind(node) == Kind::Variable && graph.scope_of(node) == ScopeId::ROOT;
-        (!is_input || *environment == old.inputs.environment)
+        let Inputs { deployment, data_files } = &self.inputs;
+        (!graph.is_input(node) || deployment.has_inputs_of(&old.inputs.deployment))
             && (Arc::ptr_eq(data_files, &old.inputs.data_files) || outcome.has_files(&**data_files))
+    }
+
+    /// Whether the rules learn the same of both, which are of one graph.
+    pub fn has_facts_of(&self, other: &Self, graph: &Graph) -> bool {
+        graph.nodes().all(|node| self.outcome(node).facts == other.outcome(node).facts)
     }
 
     /// Whether every file that was read is still the same.
@@ -144,9 +143,9 @@ impl EvalCache {
         // A block that names itself must not see the value that it had before the edit.
         self.outcomes.forget(node);
         let names = ModuleInstance::of(graph, node, &self.outcomes, &*self.inputs.data_files);
-        let (environment, evaluator) = (self.inputs.environment.as_ref(), Evaluator::new(names));
+        let (deployment, evaluator) = (&self.inputs.deployment, Evaluator::new(names));
         let outcome = Outcome { is_deferred, ..Outcome::default() };
-        NodeEvaluation { graph, waits, environment, node, evaluator, outcome }.run()
+        NodeEvaluation { graph, waits, deployment, node, evaluator, outcome }.run()
     }
 
     pub fn outcome(&self, node: NodeId) -> &Outcome {
@@ -173,4 +172,14 @@ impl fmt::Debug for EvalCache {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("EvalCache")
     }
+}
+
+pub enum Binding<'a> {
+    Argument(NodeId, &'a hcl_deps_config::model::Expr),
+    Open,
+}
+
+pub fn binding(graph: &Graph, variable: NodeId) -> Binding<'_> {
+    let passed = crate::sources::definition(graph, variable).filter(|it| it.0 != variable);
+    passed.map_or(Binding::Open, |(call, argument)| Binding::Argument(call, &argument.value))
 }

@@ -1,16 +1,17 @@
 //! Evaluates one node, in every instance of its module.
 
 use hcl_deps_config::model::{Expr, Kind};
-use hcl_deps_config::project::Environment;
+use hcl_deps_config::project::Deployment;
 use hcl_deps_eval::{Evaluator, Value, constant};
 use hcl_deps_knowledge::{Basis, TypeFacts};
 
 use super::arguments::Arguments;
-use super::binder::{Binding, Constraint, binding, given};
+use super::binder::{Constraint, given};
 use super::instances::Switch;
 use super::outcome::{About, Harm, Instances, Outcome, Presence};
 use super::scope::ModuleInstance;
 use crate::graph::{Graph, NodeId};
+use crate::sources::definition;
 use crate::waits::Waits;
 
 /// Every block of a module is evaluated for each of its instances, so those get the lower limit.
@@ -21,7 +22,7 @@ const MAX_RESOURCE_INSTANCES: usize = 256;
 pub struct NodeEvaluation<'a> {
     pub graph: &'a Graph,
     pub waits: &'a Waits,
-    pub environment: Option<&'a Environment>,
+    pub deployment: &'a Deployment,
     pub node: NodeId,
     pub evaluator: Evaluator<ModuleInstance<'a>>,
     pub outcome: Outcome,
@@ -38,8 +39,7 @@ impl<'a> NodeEvaluation<'a> {
             Kind::CallEnd => self.end_of_call(),
             Kind::Provider => self.in_each_module(|this| this.observe_all(node)),
             Kind::Local | Kind::Output => {
-                let item = graph.item(node);
-                let written = item.definition().or_else(|| item.body().attribute("value"));
+                let written = definition(graph, node).map(|(_, attribute)| attribute);
                 self.in_each_module(|this| {
                     written.map_or_else(Value::free, |one| this.value_of(&one.value))
                 });
@@ -154,18 +154,15 @@ impl<'a> NodeEvaluation<'a> {
             return;
         }
         let constraint = Constraint::of(item);
-        let value = match (binding(self.graph, self.node), self.calls()) {
-            (Binding::Argument(call, argument), Some(calls)) => {
+        let value = match (definition(self.graph, self.node), self.calls()) {
+            (Some((call, argument)), Some(calls)) if call != self.node => {
                 let values = self.in_each_instance(call, calls, |this, _| {
-                    constraint.applied_to(this.value_of(argument).settled())
+                    constraint.applied_to(this.value_of(&argument.value).settled())
                 });
                 return self.outcome.values = values.into();
             }
-            (Binding::Default(default), _) => constant(default),
-            (_, None) => {
-                let given = self.environment.and_then(|values| given(item, values));
-                given.map(|(value, _)| value).unwrap_or_default()
-            }
+            (Some((_, default)), Some(_)) => constant(&default.value),
+            (_, None) => given(item, self.deployment).map(|(value, _)| value).unwrap_or_default(),
             _ => Value::free(),
         };
         self.outcome.values.resize(count, constraint.applied_to(value));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use hcl_deps_config::Engine;
-use hcl_deps_config::model::{Expr, Key, Kind, Step};
+use hcl_deps_config::model::{Expr, Kind, Step};
 use hcl_deps_config::project::DataFiles;
 use hcl_deps_eval::{Names, Value};
 use hcl_deps_syntax::ExprKind;
@@ -12,6 +12,7 @@ use hcl_deps_syntax::ExprKind;
 use super::outcome::Outcome;
 use super::store::Outcomes;
 use crate::graph::{Graph, NodeId, ScopeId};
+use crate::sources::output;
 
 pub struct ModuleInstance<'a> {
     pub graph: &'a Graph,
@@ -73,9 +74,7 @@ impl<'a> ModuleInstance<'a> {
         }
         let is_keyed = steps.first().is_some_and(|step| step.key().is_some());
         let name = steps.get(usize::from(is_keyed)).and_then(Step::attribute);
-        let output =
-            name.and_then(|name| graph.find(callee, &Key::named(Kind::Output, name.clone())));
-        match output {
+        match name.and_then(|name| output(graph, call, name)) {
             Some(output) if is_keyed == graph.item(call).repeats() => {
                 Some(self.called(call, &[output]))
             }

@@ -63,12 +63,12 @@ impl Outcomes {
         self.pages[slot / PAGE][slot % PAGE].as_ref()
     }
 
-    pub fn set(&mut self, node: NodeId, outcome: Outcome) {
+    pub fn set(&mut self, node: NodeId, outcome: Arc<Outcome>) {
         *self.slot_mut(self.slots[node.index()]) = Some(Stored {
             presence: outcome.facts.presence,
             is_deferred: outcome.is_deferred,
             has_observations: !outcome.facts.observations.is_empty(),
-            outcome: Arc::new(outcome),
+            outcome,
         });
     }
 

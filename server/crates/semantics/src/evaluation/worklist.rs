@@ -6,6 +6,7 @@ use hcl_deps_config::model::Kind;
 
 use crate::graph::{Delta, Graph, NodeId};
 
+#[derive(Clone)]
 pub struct Worklist<'a> {
     graph: &'a Graph,
     /// `None` in a first evaluation, which takes in every node.

@@ -14,8 +14,9 @@ use hcl_deps_syntax::{ExprKind, Name};
 
 use super::terms::path_below;
 use super::{Terms, compact};
-use crate::evaluation::{Binding, Constraint, binding};
+use crate::evaluation::Constraint;
 use crate::graph::{NodeId, ScopeId};
+use crate::sources::definition;
 
 const MAX_STEPS: usize = 16;
 
@@ -122,9 +123,7 @@ fn origin<'a>(terms: &Terms<'a>, at: Origin<'a>, or_more: bool) -> Option<Origin
             match (key.kind, taken) {
                 (Kind::Local, _) => Some((taken, target, &graph.item(target).definition()?.value)),
                 (Kind::Variable, _) => {
-                    let Binding::Argument(call, value) = binding(graph, target) else {
-                        return None;
-                    };
+                    let (call, passed) = definition(graph, target).filter(|it| it.0 != target)?;
                     let kind = Constraint::of(graph.item(target)).type_of;
                     let taken = match (kind, taken) {
                         _ if scope == terms.base => return None,
@@ -134,7 +133,7 @@ fn origin<'a>(terms: &Terms<'a>, at: Origin<'a>, or_more: bool) -> Option<Origin
                         | (Type::Of(Form::List, _), Taken::Keys) => return None,
                         _ => taken,
                     };
-                    Some((taken, call, value))
+                    Some((taken, call, &passed.value))
                 }
                 (_, Taken::Keys | Taken::Length) => own_origin(terms, target)
                     .filter(|(own, ..)| (*own == Taken::Number) == (taken == Taken::Length)),

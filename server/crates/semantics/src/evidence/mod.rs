@@ -20,9 +20,9 @@ mod term;
 mod terms;
 
 use hcl_deps_config::model::Expr;
+pub use hcl_deps_knowledge::{lookups as known, type_names as types};
 
 use crate::graph::{Graph, NodeId, ScopeId};
-pub use hcl_deps_knowledge::{lookups as known, type_names as types};
 pub use identity::{Lookup, Match, normal_path, same_provider, tested_by_filter};
 pub use keys::follows;
 pub use matching::{MatchingResources, matching_resources};

@@ -1,63 +1,36 @@
 //! Whether the engine may mark a value as sensitive. A rewrite that adds or drops such a mark plans
 //! an update, or fails on an output.
 
-use hcl_deps_config::model::{Expr, Kind, Role};
-use hcl_deps_syntax::{ExprKind, Name};
-use rustc_hash::FxHashSet;
+use hcl_deps_config::model::Kind;
+use hcl_deps_syntax::ExprKind;
 
-use crate::graph::{Graph, NodeId, Via};
+use crate::graph::{Graph, NodeId};
+use crate::sources::{Part, Source, Trace};
 
 /// For what goes into one top-level argument or block of a resource or lookup, or with `None` for
 /// the value of a variable.
 pub fn may_be_sensitive(graph: &Graph, start: NodeId, argument: Option<&str>) -> bool {
-    let mut pending = vec![(start, argument.map(Name::from))];
-    let mut seen = FxHashSet::default();
-    while let Some((node, member)) = pending.pop() {
-        // The output of a `terraform_data` is its input.
-        let is_echo = graph.item(node).key.type_name == "terraform_data"
-            && member.as_deref() == Some("output");
-        let member = if is_echo { Some("input".into()) } else { member };
-        let is_given = node == start && argument.is_some() && member.as_deref() == argument;
-        if !is_given && is_secret(graph, node, member.as_deref()) {
-            return true;
-        }
-        let (writer, values) = written(graph, node, member.as_deref());
-        if values.iter().any(|value| holds(value, &is_sensitive_call)) {
-            return true;
-        }
-        let mut follow = |next: NodeId, attribute: Option<Name>| {
-            let step = (next, attribute.filter(|_| graph.kind(next).has_type()));
-            pending.extend(Some(step).filter(|step| seen.insert(step.clone())));
+    let part = argument.map_or(Part::Value(Vec::new()), |name| Part::Argument(name.to_owned()));
+    let mut trace = Trace::new(graph, [(start, part)]);
+    while let Some(index) = trace.advance() {
+        let Source { node, part, attribute, reader } = &trace.sources[index];
+        let is_marked = match part {
+            // No key can be marked, but the elements of a `for_each` keep their marks.
+            Part::Instances => continue,
+            Part::Element(_) => false,
+            Part::Argument(_) if reader.is_none() => false,
+            Part::Argument(path) if !path.is_empty() => is_secret(graph, *node, Some(path)),
+            _ => is_secret(graph, *node, attribute.as_deref()),
         };
-        // The elements of a `for_each` keep their marks in `each.value`.
-        if values.iter().any(|value| holds(value, &is_each_value)) {
-            let collection = graph.item(writer).repetition();
-            if collection.is_some_and(|each| holds(&each.value, &is_sensitive_call)) {
-                return true;
-            }
-            for edge in graph.dependencies(writer) {
-                let used = graph.reference(writer, edge.via);
-                if let Some(reference) = used.filter(|used| used.role == Role::Instances) {
-                    follow(edge.node, reference.attribute.clone());
-                }
-            }
+        if is_marked {
+            return true;
         }
-        for edge in graph.dependencies(node) {
-            match graph.reference(node, edge.via) {
-                Some(reference) if member.as_ref().is_some_and(|m| *m != reference.member) => {}
-                Some(reference) if reference.role == Role::Argument => {
-                    follow(edge.node, reference.attribute.clone());
-                }
-                None if edge.via == Via::Member
-                    && matches!(graph.kind(edge.node), Kind::Output | Kind::Unseen) =>
-                {
-                    follow(edge.node, None);
-                }
-                _ => {}
-            }
+        // What a lookup finds is not marked for what it searches by.
+        if *part != Part::Argument(String::new()) {
+            trace.follow(index);
         }
     }
-    false
+    trace.functions.iter().any(|&name| name == "sensitive")
 }
 
 fn is_secret(graph: &Graph, node: NodeId, member: Option<&str>) -> bool {
@@ -70,37 +43,8 @@ fn is_secret(graph: &Graph, node: NodeId, member: Option<&str>) -> bool {
         (Kind::Variable | Kind::Output, _) => {
             item.meta("sensitive").is_some_and(|flag| flag.value.kind != ExprKind::Bool(false))
         }
-        (Kind::Local | Kind::CallEnd, _) => false,
+        (Kind::Local, _) => false,
         // A whole resource, or a module that was not analysed.
         _ => true,
     }
-}
-
-/// The block in which a value is written, and its expressions.
-fn written<'a>(graph: &'a Graph, node: NodeId, member: Option<&str>) -> (NodeId, Vec<&'a Expr>) {
-    let item = graph.item(node);
-    let (writer, name) = match (graph.kind(node), graph.enclosing_calls(node).next()) {
-        (Kind::Variable, Some(call)) => (call, item.key.name.as_str()),
-        (Kind::Local, _) => (node, item.key.name.as_str()),
-        _ => (node, member.unwrap_or("value")),
-    };
-    let body = graph.item(writer).body();
-    let nested = body.blocks.iter().filter(|block| block.kind == name);
-    let nested = nested.flat_map(|block| &block.body.attributes).map(|each| &each.value);
-    (writer, body.value(name).into_iter().chain(nested).collect())
-}
-
-fn holds(expr: &Expr, is_it: &dyn Fn(&Expr) -> bool) -> bool {
-    let mut found = is_it(expr);
-    expr.for_each_child(&mut |child| found = found || holds(child, is_it));
-    found
-}
-
-fn is_sensitive_call(expr: &Expr) -> bool {
-    matches!(&expr.kind, ExprKind::Call(call) if call.name == "sensitive")
-}
-
-fn is_each_value(expr: &Expr) -> bool {
-    matches!(&expr.kind, ExprKind::Traversal(root, steps)
-        if root == "each" && steps.first().and_then(|step| step.attribute()).is_none_or(|name| name != "key"))
 }

@@ -1,8 +1,7 @@
 //! Decides whether a lookup's users could take the same values from the resource itself.
 
 use hcl_deps_config::model::{Kind, Role, Step};
-use hcl_deps_knowledge as providers;
-use hcl_deps_knowledge::lists;
+use hcl_deps_knowledge::{self as providers, lists};
 use hcl_deps_syntax::{Anchor, ExprKind, Name};
 use rustc_hash::FxHashSet;
 

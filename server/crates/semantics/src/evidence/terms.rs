@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use hcl_deps_config::model::{Call, Expr, For, Key, Kind, Step, arguments, split_target};
+use hcl_deps_config::model::{Call, Expr, For, Kind, Step, arguments, split_target};
 use hcl_deps_eval::{Form, Type, Value, held_value};
 use hcl_deps_knowledge::top_level;
 use hcl_deps_syntax::{BinaryOperator, ExprKind, Name, StepKind};
@@ -10,8 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reads::ANY_MEMBER;
 use super::{Reads, Term, path_from};
-use crate::evaluation::{Binding, Constraint, binding};
+use crate::evaluation::Constraint;
 use crate::graph::{Graph, NodeId, ScopeId};
+use crate::sources::{definition, output};
 
 /// Expressions followed for one term. It ends cycles too.
 const FUEL: u32 = 120;
@@ -28,7 +29,7 @@ pub struct Visit {
     pub is_sure: bool,
 }
 
-/// What becomes of an input that has a default, and to which no environment gives a value.
+/// What becomes of an input that has a default, and to which no deployment gives a value.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Defaults {
     NoneMet,
@@ -311,9 +312,7 @@ impl<'a> Terms<'a> {
         // The end of a call changes when its module gains or loses an output.
         graph.callee(target).and_then(|callee| graph.end(callee)).inspect(|&end| self.note(end));
         match item.key.kind {
-            Kind::Local => {
-                return Some(self.expression(target, &item.definition()?.value, keys, steps));
-            }
+            Kind::Local => return self.defined(target, keys, steps),
             Kind::Variable => return self.variable(target, keys, steps),
             _ => {}
         }
@@ -322,14 +321,15 @@ impl<'a> Terms<'a> {
         let [Term::Text(name), steps @ ..] = steps else { return None };
         self.visits.borrow_mut().push(Visit { block: target, key: key.clone(), is_sure: true });
         let keys: Vec<_> = keys.iter().cloned().chain(key.map(|key| (target, key))).collect();
-        let output = Key::named(Kind::Output, name);
-        Some(match graph.callee(target).and_then(|callee| graph.find(callee, &output)) {
-            Some(output) => {
-                self.note(output);
-                self.expression(output, graph.item(output).body().value("value")?, &keys, steps)
-            }
-            None => self.member(target, name, &keys, steps),
-        })
+        match output(graph, target, name).inspect(|&output| self.note(output)) {
+            Some(output) => self.defined(output, &keys, steps),
+            None => Some(self.member(target, name, &keys, steps)),
+        }
+    }
+
+    fn defined(&self, node: NodeId, keys: &Keys, steps: &[Term]) -> Option<Term> {
+        let (writer, attribute) = definition(self.graph, node)?;
+        Some(self.expression(writer, &attribute.value, keys, steps))
     }
 
     fn member(&self, block: NodeId, name: &str, keys: &Keys, steps: &[Term]) -> Term {
@@ -356,22 +356,20 @@ impl<'a> Terms<'a> {
             }
             _ => {}
         }
-        let term = match binding(self.graph, variable) {
-            _ if self.graph.scope_of(variable) == self.base => {
-                return Some(self.input(variable, keys, steps));
-            }
-            Binding::Argument(call, value) => self.expression(call, value, keys, steps),
-            Binding::Default(value) => self.expression(variable, value, keys, steps),
-            Binding::Open => return None,
-        };
+        if self.graph.scope_of(variable) == self.base {
+            return Some(self.input(variable, keys, steps));
+        }
+        // In a root, the default may be overridden.
+        self.graph.enclosing_calls(variable).next()?;
+        let term = self.defined(variable, keys, steps)?;
         // The variable may put a default in the place of a null.
         let has_defaults = instead_of_null.is_some() || !steps.is_empty();
         (term != Term::Null || !has_defaults).then_some(term)
     }
 
     fn input(&self, variable: NodeId, keys: &Keys, steps: &[Term]) -> Term {
-        let (item, environments) = (self.graph.item(variable), &self.graph.root.setup.environments);
-        let is_given = environments.iter().any(|one| one.given(&item.key.name).is_some());
+        let (item, deployments) = (self.graph.item(variable), &self.graph.deployments);
+        let is_given = deployments.iter().any(|one| one.given(&item.key.name).is_some());
         match (item.meta("default").filter(|_| !is_given), self.defaults.get()) {
             (Some(default), Defaults::Taken) => {
                 return self.expression(variable, &default.value, keys, steps);

@@ -3,11 +3,11 @@
 //! Each argument that may be unknown says which events make it so, and brings about events in turn:
 //! a deferred lookup makes `vpc_id` unknown, which replaces a subnet, whose `id` is then unknown.
 
-use hcl_deps_knowledge::type_names::holds_data;
 use std::collections::VecDeque;
 
 use hcl_deps_config::model::Kind;
 use hcl_deps_eval::Event;
+use hcl_deps_knowledge::type_names::holds_data;
 use hcl_deps_knowledge::{Basis, top_level};
 use hcl_deps_syntax::{Anchor, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -67,8 +67,8 @@ impl Impact {
         let bases = || self.of(Harm::Replaced).map(|effect| effect.basis);
         let weakest = bases().max().unwrap_or_default();
         match bases().filter(|&basis| basis == weakest).count() {
-            count if count == bases().count() => weakest.caveat().to_owned(),
-            count => weakest.caveat().replacen('(', &format!("({count} of them "), 1),
+            count if count == bases().count() => weakest.caveat(),
+            count => weakest.caveat_for(count),
         }
     }
 

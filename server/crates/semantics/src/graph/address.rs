@@ -1,6 +1,7 @@
 //! From nodes to the engine's configuration addresses, and back.
 
-use hcl_deps_config::model::{Key, Kind};
+use hcl_deps_config::model::Key;
+use hcl_deps_config::{Address, InstanceKey};
 use smallvec::SmallVec;
 
 use super::{Graph, NodeId, ScopeId};
@@ -38,34 +39,23 @@ impl Graph {
         Some(if path.is_empty() { ".".to_owned() } else { path })
     }
 
-    /// The node at a configuration address without instance keys.
-    pub fn at_address(&self, address: &str) -> Option<NodeId> {
-        let (mut scope, mut rest) = (ScopeId::ROOT, address);
-        while let Some((name, inner)) = rest.strip_prefix("module.").and_then(|r| r.split_once('.'))
-        {
-            scope = self.callee(self.find(scope, &Key::named(Kind::Call, name))?)?;
-            rest = inner;
-        }
-        self.members(scope).find(|&node| {
-            let key = &self.item(node).key;
-            rest.ends_with(key.name.as_str()) && key.to_string() == rest
-        })
+    /// The configuration address as data. `address` gives its text.
+    pub fn address_of(&self, node: NodeId) -> Address {
+        let blocks = SmallVec::<[NodeId; 8]>::from_iter(self.with_calls(self.declared(node)));
+        Address(
+            blocks.iter().rev().map(|&it| (self.item(it).key.clone(), InstanceKey::None)).collect(),
+        )
     }
-}
 
-/// The configuration address of an instance, as a plan prints it.
-pub fn without_keys(address: &str) -> String {
-    let (mut in_key, mut in_string, mut escaped) = (false, false, false);
-    let is_kept = |&c: &char| {
-        let was_in_key = in_key;
-        match c {
-            _ if std::mem::take(&mut escaped) => {}
-            '\\' => escaped = in_string,
-            '"' => in_string = in_key && !in_string,
-            '[' | ']' if !in_string => in_key = c == '[',
-            _ => {}
-        }
-        !was_in_key && !in_key
-    };
-    address.chars().filter(is_kept).collect()
+    /// The block at an address, whatever its instance keys are.
+    pub fn node_at(&self, address: &Address) -> Option<NodeId> {
+        let (last, calls) = address.0.split_last()?;
+        let enter = |scope, (call, _): &(Key, _)| self.callee(self.find(scope, call)?);
+        self.find(calls.iter().try_fold(ScopeId::ROOT, enter)?, &last.0)
+    }
+
+    /// The same, for an address that a user or a client has written.
+    pub fn at_address(&self, text: &str) -> Option<NodeId> {
+        self.node_at(&Address::parse(text)?)
+    }
 }

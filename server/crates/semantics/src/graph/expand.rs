@@ -16,7 +16,9 @@ pub const MAX_NODES: usize = 1_000_000;
 pub const MAX_CALL_DEPTH: usize = 200;
 
 pub(super) fn expand(project: &Project, root: &Directory) -> Graph {
-    let root = root.located(root.setup.engine);
+    let deployments = root.deployments().clone();
+    let engine = deployments[0].engine;
+    let root = root.located(engine);
     let mut expansion = Expansion::new(project, &root, true);
     if !expansion.open(None, Ok(root.clone())) {
         let looked_up = expansion.looked_up;
@@ -25,7 +27,8 @@ pub(super) fn expand(project: &Project, root: &Directory) -> Graph {
     }
     let Expansion { scopes, nodes, looked_up, .. } = expansion;
     Graph {
-        engine: root.setup.engine,
+        engine,
+        deployments,
         tables: super::types::tables_of(&root.setup, &scopes),
         root,
         scopes: Arc::new(scopes),

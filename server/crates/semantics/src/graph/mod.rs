@@ -17,13 +17,12 @@ use hcl_deps_config::Engine;
 use hcl_deps_config::model::{
     Expr, Head, Item, ItemId, Key, KeyHash, Kind, Module, Reference, Step,
 };
-use hcl_deps_config::project::{Access, Directory, LocatedModule, Project};
+use hcl_deps_config::project::{Access, Deployment, Directory, LocatedModule, Project};
 use hcl_deps_eval::NodeKey;
 use hcl_deps_knowledge::ProviderTables;
 use hcl_deps_syntax::{Anchor, ExprKind, FileId, Name};
 use rustc_hash::FxHashMap;
 
-pub use address::without_keys;
 pub use coverage::{CallCounts, Calls};
 pub use delta::Delta;
 use edges::Edges;
@@ -115,6 +114,8 @@ pub enum Via {
 pub struct Graph {
     pub engine: Engine,
     pub root: LocatedModule,
+    /// Those that share it.
+    pub deployments: Arc<[Deployment]>,
     scopes: Arc<Vec<Scope>>,
     nodes: Arc<Vec<Node>>,
     by_key: Arc<FxHashMap<NodeKey, NodeId>>,
@@ -162,6 +163,7 @@ impl Graph {
             }
             if Arc::ptr_eq(&graph.root.module, &seen.module) {
                 graph.root = now.clone();
+                graph.deployments = project.directory(path)?.deployments().clone();
             }
             Arc::make_mut(&mut graph.looked_up).insert(path.clone(), Some(now));
         }
@@ -204,6 +206,15 @@ impl Graph {
 
     pub fn kind(&self, node: NodeId) -> Kind {
         self.nodes[node.index()].kind
+    }
+
+    /// Whether it is a variable of the root, which a deployment may set.
+    pub fn is_input(&self, node: NodeId) -> bool {
+        self.kind(node) == Kind::Variable && self.scope_of(node) == ScopeId::ROOT
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = NodeId> {
+        self.members(ScopeId::ROOT).filter(|&node| self.is_input(node))
     }
 
     pub fn scopes(&self) -> impl Iterator<Item = (ScopeId, &Scope)> {

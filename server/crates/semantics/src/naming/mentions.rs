@@ -4,13 +4,13 @@ use std::cell::OnceCell;
 
 use hcl_deps_config::model::{Expr, Kind, arguments};
 use hcl_deps_eval::NodeKey;
+use hcl_deps_knowledge::Preparation;
 use hcl_deps_syntax::{Anchor, ExprKind, Name};
 
 use super::kinds::{Naming, Types, own_name, plain_type};
 use super::preparations::objects_in;
 use crate::evidence::{Lookup, Spelling, Spellings, Term, Terms};
 use crate::graph::NodeId;
-use hcl_deps_knowledge::Preparation;
 
 /// By this a lookup of a VPC, a subnet or an instance commonly finds it.
 pub(super) const NAME_TAG: &str = "tags.Name";

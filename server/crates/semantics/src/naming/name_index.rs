@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use hcl_deps_config::model::Kind;
 use hcl_deps_eval::NodeKey;
+use hcl_deps_knowledge::Preparation;
 use hcl_deps_syntax::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,7 +18,6 @@ use super::preparations::prepared_by;
 use crate::Semantics;
 use crate::evidence::{Edits, Reads, Spelling, Spellings, Terms};
 use crate::graph::{Delta, NodeId, ScopeId, Via};
-use hcl_deps_knowledge::Preparation;
 
 /// A name that more blocks have says nothing of any one of them.
 const MAX_WITH_ONE_NAME: usize = 8;

@@ -6,14 +6,14 @@
 //! }
 //! ```
 
-use hcl_deps_config::model::{Expr, Key, Kind, Role, Step};
+use hcl_deps_config::model::{Expr, Kind, Role, Step};
 use hcl_deps_eval::NodeKey;
 use hcl_deps_knowledge::known_pairs::{KnownPair, known_pair, pairs_of_consumer};
 use hcl_deps_syntax::{Anchor, ExprKind, Name};
 
-use crate::evaluation::{Binding, binding};
 use crate::evidence::{Term, Terms};
 use crate::graph::{Graph, NodeId};
+use crate::sources::{definition, output};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Use {
@@ -85,19 +85,12 @@ pub(super) fn sources(terms: &Terms, node: NodeId, expr: &Expr) -> Vec<NodeId> {
 
 /// The expression behind a local, an input or an output that is taken whole.
 fn whole_value<'a>(graph: &'a Graph, named: NodeId, rest: &[Step]) -> Option<(NodeId, &'a Expr)> {
-    match (graph.kind(named), rest) {
-        (Kind::Local, []) => Some((named, &graph.item(named).definition()?.value)),
-        (Kind::Variable, []) => match binding(graph, named) {
-            Binding::Argument(call, value) => Some((call, value)),
-            _ => None,
-        },
-        (Kind::Call, [name]) => {
-            let key = Key::named(Kind::Output, name.attribute()?.clone());
-            let output = graph.find(graph.callee(named)?, &key)?;
-            Some((output, graph.item(output).body().value("value")?))
-        }
-        _ => None,
-    }
+    let defined = match rest {
+        [] => named,
+        [name] => output(graph, named, name.attribute()?)?,
+        _ => return None,
+    };
+    definition(graph, defined).map(|(writer, attribute)| (writer, &attribute.value))
 }
 
 /// The `name` of a resource of a known pair, which no second object can have, if it stays the same

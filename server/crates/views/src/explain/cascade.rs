@@ -9,7 +9,7 @@ use hcl_deps_semantics::wording::counted;
 
 /// Empty for a block that has neither a value to edit nor an object to replace.
 pub(super) fn cascade(root: &Root, node: NodeId) -> Vec<Section> {
-    let address = root.graph.address(node);
+    let address = root.graph.address_of(node);
     let subject = match root.graph.kind(node) {
         _ if !root.flow.is_live(node) => return Vec::new(),
         Kind::Resource => format!("Replacing {address}"),
@@ -45,5 +45,5 @@ fn note(prediction: &Prediction) -> Option<Note> {
     let cause = prediction.chain.iter().rev().find(|stage| stage.address != prediction.address);
     let through = cause.filter(|cause| cause.address != prediction.edit().address);
     let through = through.map(|cause| format!(" (through {})", cause.address)).unwrap_or_default();
-    Some(Note { at, message: format!("{}{through}", prediction.message) })
+    Some(Note { at, message: format!("{}{through}", prediction.message()) })
 }

@@ -1,5 +1,6 @@
 //! The chains from the user's own edits to what they will do, where those involve a block.
 
+use hcl_deps_config::Address;
 use hcl_deps_config::model::Kind;
 use hcl_deps_impact::forecast::{Action, Prediction, Spot};
 use hcl_deps_semantics::graph::{Graph, NodeId};
@@ -17,13 +18,12 @@ pub(super) fn involving(
 ) -> Chains {
     let mut worst = FxHashMap::default();
     for prediction in predictions.iter().rev() {
-        worst.insert(&*prediction.address, prediction);
+        worst.insert(&prediction.address, prediction);
     }
     let is_harm = |prediction: &&Prediction| prediction.action <= Action::Defer;
     let mut chains = Chains::default();
     for prediction in predictions.iter().filter(is_harm) {
-        let mut nodes =
-            prediction.chain.iter().filter_map(|stage| graph.at_address(&stage.address));
+        let mut nodes = prediction.chain.iter().filter_map(|stage| graph.node_at(&stage.address));
         if nodes.any(|node| node == focus || graph.is_below(node, focus))
             && !chains.add_within(chain(graph, focus, prediction, &worst), budget)
         {
@@ -38,12 +38,12 @@ fn chain(
     graph: &Graph,
     focus: NodeId,
     prediction: &Prediction,
-    worst: &FxHashMap<&str, &Prediction>,
+    worst: &FxHashMap<&Address, &Prediction>,
 ) -> Chains {
     let (mut chain, mut previous) = (Chains::default(), None);
     for (index, stage) in prediction.chain.iter().enumerate() {
-        let Some(node) = graph.at_address(&stage.address) else { continue };
-        let fate = worst.get(&*stage.address).copied();
+        let Some(node) = graph.node_at(&stage.address) else { continue };
+        let fate = worst.get(&stage.address).copied();
         let (role, kind, detail) = match fate {
             Some(fate) => told(fate),
             None if graph.kind(node) == Kind::Call => {
@@ -72,15 +72,11 @@ fn chain(
 }
 
 fn told(prediction: &Prediction) -> (Role, LinkKind, String) {
-    let (role, kind, result) = match prediction.action {
-        Action::Reject | Action::Fail => (Role::Fails, LinkKind::Fails, "fail the plan"),
-        Action::Replace => (Role::Replaced, LinkKind::Replaces, "be replaced"),
-        Action::Destroy => (Role::Replaced, LinkKind::Replaces, "be destroyed"),
-        Action::Defer => (Role::Deferred, LinkKind::Defers, "be read during apply"),
-        Action::Forget => (Role::Trigger, LinkKind::Reference, "be forgotten"),
-        Action::Update => (Role::Trigger, LinkKind::Reference, "be updated"),
-        Action::Import => (Role::Trigger, LinkKind::Reference, "be imported"),
-        Action::Create => (Role::Trigger, LinkKind::Reference, "be created"),
-    };
-    (role, kind, format!("{} {result}", if prediction.is_certain { "will" } else { "may" }))
+    let predicate = prediction.action.predicate(prediction.is_certain);
+    match prediction.action {
+        Action::Reject | Action::Fail => (Role::Fails, LinkKind::Fails, predicate + " the plan"),
+        Action::Replace | Action::Destroy => (Role::Replaced, LinkKind::Replaces, predicate),
+        Action::Defer => (Role::Deferred, LinkKind::Defers, predicate),
+        _ => (Role::Trigger, LinkKind::Reference, predicate),
+    }
 }

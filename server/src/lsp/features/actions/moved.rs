@@ -29,6 +29,7 @@ pub fn actions(
     });
     let action = |notice| {
         let moves = moves(snapshot, notice);
+        let moves = Vec::from_iter(moves.iter().map(|(from, to, after)| (&**from, &**to, *after)));
         let title = match moves[..] {
             [] => return None,
             [(from, to, _)] => format!("Add a moved block from {from} to {to}"),
@@ -47,12 +48,14 @@ pub fn actions(
 }
 
 /// Every call of a module and every root asks for the same block.
-fn moves<'a>(snapshot: &Snapshot, notice: &'a Notice) -> Vec<(&'a str, &'a str, Anchor)> {
+fn moves(snapshot: &Snapshot, notice: &Notice) -> Vec<(String, String, Anchor)> {
     let is_current = |root| {
         snapshot.analysis.root(root).and_then(|root| snapshot.impact.forecast_of(root)).is_some()
     };
     let moves = notice.remedies.iter().filter_map(|(root, remedy)| match remedy {
-        Remedy::Moved { from, to, after } if is_current(root) => Some((&**from, &**to, *after)),
+        Remedy::Moved { from, to, after } if is_current(root) => {
+            Some((from.to_string(), to.to_string(), *after))
+        }
         _ => None,
     });
     BTreeSet::from_iter(moves).into_iter().collect()

@@ -1,18 +1,18 @@
 //! What a change will do, as plain data for every format and the editor.
 //!
-//! Texts are plain and hold no line numbers. They hold no values either, and so no instance keys,
-//! which often come from variables.
+//! Texts are plain, and hold no line numbers and no values.
 
 use std::path::Path;
 use std::sync::Arc;
 
+use hcl_deps_config::Address;
 use hcl_deps_knowledge::Basis;
-use hcl_deps_semantics::graph::Calls;
+use hcl_deps_semantics::graph::{Calls, Graph};
 use hcl_deps_syntax::Anchor;
 
 use crate::simulation::Action;
 
-/// The answer for one root, over all of its environments.
+/// The answer for one root, over all of its deployments.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Forecast {
     pub root: Arc<Path>,
@@ -21,6 +21,8 @@ pub struct Forecast {
     /// Further harm that needs other values than the defaults of variables that nothing sets.
     /// None of these is certain.
     pub with_other_values: Vec<Prediction>,
+    /// Other deployments may read these, and only an apply stores them.
+    pub outputs: Vec<OutputChange>,
     pub blind_spots: Vec<BlindSpot>,
     /// Of the present version.
     pub calls: Calls,
@@ -30,15 +32,15 @@ pub struct Forecast {
 pub struct Prediction {
     pub action: Action,
     /// The configuration address.
-    pub address: String,
+    pub address: Address,
     /// It will happen. Otherwise it may, depending on a value that we do not know.
     pub is_certain: bool,
     /// The edited values reach it without a change to another resource or a deferred read between.
     pub is_direct: bool,
     /// The author did not plainly ask for it.
     pub is_surprise: bool,
-    /// The plan succeeds, but the API is known to refuse this replacement.
-    pub fails_the_apply: bool,
+    /// Why the API is known to refuse it, although the plan succeeds.
+    pub obstacle: Option<String>,
     /// The argument that is the reason, as a dotted path.
     pub argument: Option<String>,
     /// For a replacement, what it rests on that the argument forces one.
@@ -49,11 +51,22 @@ pub struct Prediction {
     pub environments: Vec<String>,
     /// The argument, or else the block's header.
     pub at: Spot,
-    /// Such as `aws_subnet.a will be replaced, because vpc_id becomes unknown`.
-    pub message: String,
+    /// The block or some of its instances, such as `2 instances of aws_subnet.a`.
+    pub subject: String,
+    /// Such as `vpc_id becomes unknown`; empty where the action says it all.
+    pub reason: String,
     /// Never empty. It starts at the edited line and ends at `at`.
     pub chain: Vec<Stage>,
     pub remedy: Option<Remedy>,
+}
+
+/// An output of the root that is new or gone, or may get another value.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OutputChange {
+    pub address: Address,
+    pub at: Spot,
+    /// The named environments in which it does.
+    pub environments: Vec<String>,
 }
 
 /// One step from an edit towards what it does.
@@ -61,7 +74,7 @@ pub struct Prediction {
 pub struct Stage {
     pub at: Spot,
     /// The configuration address of the block that the step is about.
-    pub address: String,
+    pub address: Address,
     pub message: String,
 }
 
@@ -84,8 +97,8 @@ pub enum Remedy {
     },
     /// A `moved` block, to be written after the block at `after` in the present version.
     Moved {
-        from: String,
-        to: String,
+        from: Address,
+        to: Address,
         after: Anchor,
     },
     Advice(String),
@@ -96,16 +109,78 @@ pub enum Remedy {
 pub struct BlindSpot {
     pub at: Spot,
     pub message: String,
+    pub advice: Option<&'static str>,
+}
+
+impl BlindSpot {
+    pub(crate) fn new(at: Spot, message: String) -> Self {
+        Self { at, message, advice: None }
+    }
+
+    /// With its advice.
+    pub fn text(&self) -> String {
+        self.advice.iter().fold(self.message.clone(), |text, advice| text + "; " + advice)
+    }
 }
 
 impl Forecast {
+    /// That nothing changes.
+    pub(crate) fn empty(graph: &Graph) -> Self {
+        let (predictions, with_other_values, outputs, blind_spots, calls) = Default::default();
+        Self {
+            root: graph.root.path.clone(),
+            predictions,
+            with_other_values,
+            outputs,
+            blind_spots,
+            calls,
+        }
+    }
+
     /// Whether the engine's plan of this root may differ from an empty one.
     pub fn needs_plan(&self) -> bool {
-        !(self.predictions.is_empty() && self.blind_spots.is_empty())
+        !(self.predictions.is_empty() && self.outputs.is_empty() && self.blind_spots.is_empty())
     }
 }
 
 impl Prediction {
+    /// For the block at which `chain` ends.
+    pub(crate) fn new(action: Action, is_certain: bool, chain: Vec<Stage>) -> Self {
+        let Stage { at, address, .. } = chain.last().expect("a change has a stage").clone();
+        Self {
+            action,
+            address,
+            is_certain,
+            is_direct: true,
+            is_surprise: true,
+            obstacle: None,
+            argument: None,
+            basis: Basis::Measured,
+            instances: None,
+            environments: Vec::new(),
+            at,
+            subject: String::new(),
+            reason: String::new(),
+            chain,
+            remedy: None,
+        }
+    }
+
+    /// That the plan fails, for a reason that concerns no block.
+    pub(crate) fn of_failure(action: Action, is_certain: bool, at: Spot, reason: String) -> Self {
+        let message = action.sentence("", is_certain, &reason);
+        let chain = vec![Stage { at, address: Address::default(), message }];
+        Self { reason, ..Self::new(action, is_certain, chain) }
+    }
+
+    /// Such as `aws_subnet.a will be replaced, because vpc_id becomes unknown`.
+    pub fn message(&self) -> String {
+        let claim = self.action.sentence(&self.subject, self.is_certain, &self.reason);
+        let apply =
+            self.obstacle.as_ref().map(|it| format!("; the apply then fails, because {it}"));
+        claim + &self.basis.caveat() + &apply.unwrap_or_default()
+    }
+
     /// The edited line that it follows from.
     pub fn edit(&self) -> &Stage {
         &self.chain[0]
@@ -117,7 +192,7 @@ impl Remedy {
     pub fn help(&self) -> String {
         match self {
             Self::Rewrite { help, .. } | Self::Advice(help) => help.clone(),
-            Self::Moved { from, to, .. } if from.split('[').next() == to.split('[').next() => {
+            Self::Moved { from, to, .. } if from.without_keys() == to.without_keys() => {
                 format!("to keep the object, add a moved block from {from} to {to}")
             }
             Self::Moved { from, to, .. } => {

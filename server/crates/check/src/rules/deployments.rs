@@ -10,12 +10,12 @@
 //! A deferred read of that subnet cannot replace the instance today, but will once someone switches
 //! it on. So the warning is not dropped: it becomes info and says why.
 
-use hcl_deps_config::model::{Kind, Role};
+use hcl_deps_config::model::Role;
 use hcl_deps_config::{Code, Severity};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evaluation::given;
 use hcl_deps_semantics::flow::Presence;
-use hcl_deps_semantics::graph::{Graph, NodeId, ScopeId, Via};
+use hcl_deps_semantics::graph::{Graph, NodeId, Via};
 use hcl_deps_semantics::wording::listed;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -25,14 +25,14 @@ use crate::Finding;
 /// Finding the variables behind a warning walks the graph, so later warnings name only the sources.
 const MAX_EXPLAINED: usize = 200;
 
-pub fn weighed(free: &Checked, environments: &[Checked]) -> Vec<Finding> {
+pub fn weighed(free: &Checked, deployments: &[Checked]) -> Vec<Finding> {
     let mut findings = free.findings.to_vec();
-    if environments.is_empty() {
+    if deployments.is_empty() {
         return findings;
     }
     let is_warning = |finding: &&Finding| finding.severity == Severity::Warning;
     let mut standing = FxHashMap::<(Code, Option<NodeId>), Vec<&Finding>>::default();
-    let with_values = || environments.iter().flat_map(|one| one.findings.iter().filter(is_warning));
+    let with_values = || deployments.iter().flat_map(|one| one.findings.iter().filter(is_warning));
     with_values().for_each(|one| standing.entry((one.code, one.node)).or_default().push(one));
 
     let (mut told, mut explained) = (FxHashSet::default(), 0);
@@ -44,7 +44,7 @@ pub fn weighed(free: &Checked, environments: &[Checked]) -> Vec<Finding> {
                 let why = |one: &Checked| {
                     reason(&free.semantics, &one.semantics, finding, explained <= MAX_EXPLAINED)
                 };
-                let reasons = listed(environments.iter().map(why), "and");
+                let reasons = listed(deployments.iter().map(why), "and");
                 finding.message += &format!("; the given values rule that out ({reasons})");
                 finding.severity = Severity::Info;
             }
@@ -65,7 +65,7 @@ pub fn weighed(free: &Checked, environments: &[Checked]) -> Vec<Finding> {
 
 /// Such as `aws_instance.a has no instances with var.on from terraform.tfvars`. Names no value.
 fn reason(free: &Semantics, bound: &Semantics, finding: &Finding, names_variables: bool) -> String {
-    let Some(environment) = &bound.evaluation.inputs.environment else { return String::new() };
+    let deployment = bound.deployment();
     let graph = &free.graph;
     let blocks = if names_variables { involved(free, finding) } else { Vec::new() };
     let empty = blocks.iter().flat_map(|&block| graph.with_calls(block)).find(|&block| {
@@ -78,16 +78,17 @@ fn reason(free: &Semantics, bound: &Semantics, finding: &Finding, names_variable
     };
     let source = |variable: NodeId| {
         let item = graph.item(variable);
-        Some(match given(item, environment)? {
+        Some(match given(item, deployment)? {
             (_, Some(source)) => format!("{} from {source}", item.key),
             (_, None) => format!("the default of {}", item.key),
         })
     };
     let mut sources = listed(variables.into_iter().filter_map(source), "and");
     if sources.is_empty() {
-        sources = listed(environment.sources.iter().map(|one| one.name.clone()), "and");
+        sources = listed(deployment.inputs.iter().map(|one| one.name.clone()), "and");
     }
-    let name = environment.name.as_ref().map(|name| format!("in {name}, ")).unwrap_or_default();
+    let name =
+        deployment.environment.as_ref().map(|name| format!("in {name}, ")).unwrap_or_default();
     match empty {
         Some(block) => format!("{name}{} has no instances with {sources}", graph.address(block)),
         None => format!("{name}with {sources}"),
@@ -132,6 +133,5 @@ fn root_variables(graph: &Graph, nodes: impl IntoIterator<Item = NodeId>) -> Vec
         let role = graph.reference(node, edge.via).map(|reference| reference.role);
         role != Some(Role::DependsOn) && edge.via != Via::Provider
     });
-    let inputs = graph.members(ScopeId::ROOT).filter(|&node| graph.kind(node) == Kind::Variable);
-    inputs.filter(|variable| reached[variable.index()]).collect()
+    graph.inputs().filter(|variable| reached[variable.index()]).collect()
 }

@@ -1,54 +1,43 @@
 //! Applies `ignore_changes`: what it names keeps the value that was applied.
 
-use hcl_deps_config::model::{Expr, Item};
+use hcl_deps_config::model::{IgnoredPath, Item};
 use hcl_deps_eval::{Form, Instance, Shape, Value};
-use hcl_deps_knowledge::{Kind, TypeFacts};
-use hcl_deps_syntax::{ExprKind, Name, StepKind};
+use hcl_deps_knowledge::{Kind, TypeFacts, top_level};
+use hcl_deps_syntax::Name;
 
 /// Both values are objects of a resource's arguments.
-pub(super) fn without_ignored_changes(
+pub fn without_ignored_changes(
     item: &Item,
     of_type: &TypeFacts,
     applied: &Value,
     given: &Value,
 ) -> Value {
-    let Some(ignored) = item.lifecycle("ignore_changes") else { return given.clone() };
-    let ExprKind::Tuple(entries) = &ignored.value.kind else { return applied.clone() };
-    let paths = entries.iter().filter_map(path_of);
-    let paths = paths.filter_map(|path| ignored_part(of_type, given, path));
-    paths.fold(given.clone(), |value, path| match path.as_slice() {
-        [all] if all == "*" => applied.clone(),
-        path => restored(applied, &value, path),
-    })
+    let paths = item.ignored_paths().into_iter().map(|path| ignored_part(of_type, given, path));
+    paths.flatten().fold(given.clone(), |value, path| restored(applied, &value, &path))
 }
 
-struct Path {
-    steps: Vec<Name>,
-    ends_in_brackets: bool,
-}
-
-/// `tags["Name"]` or `disk[0].size`. Older code and JSON quote it.
-fn path_of(entry: &Expr) -> Option<Path> {
-    match &entry.kind {
-        ExprKind::Text(all) if all == "*" => {
-            Some(Path { steps: vec![all.clone()], ends_in_brackets: false })
-        }
-        ExprKind::Text(text) => {
-            let parsed = hcl_deps_syntax::parse_expression(entry.at.file, text, 0)?.anchored();
-            parsed.as_text().is_none().then(|| path_of(&parsed))?
-        }
-        ExprKind::Traversal(root, steps) => {
-            let ends_in_brackets = steps.last().is_some_and(|step| step.key().is_some());
-            let steps = steps.iter().map(|step| match &step.kind {
-                StepKind::Attribute(name) => Some(name.clone()),
-                StepKind::Index(key) => hcl_deps_eval::constant(key).shape.text(),
-                _ => None,
-            });
-            let steps = std::iter::once(Some(root.clone())).chain(steps).collect::<Option<_>>()?;
-            Some(Path { steps, ends_in_brackets })
-        }
-        _ => None,
+/// The same for one argument of which the applied value is not known. It has a `name`, and lies in
+/// nested `blocks`, each with its index. `None` if all of it is ignored.
+pub fn heeded_part(
+    item: &Item,
+    of_type: &TypeFacts,
+    blocks: &[(&str, usize)],
+    (name, value): (&str, Value),
+) -> Option<Value> {
+    if item.lifecycle("ignore_changes").is_none() {
+        return Some(value);
     }
+    let whole = |value| {
+        let object = |name: &str, value| Value::object(vec![(name.into(), value)]);
+        blocks.iter().rfold(object(name, value), |inner, &(block, index)| {
+            object(block, Value::tuple([vec![Value::null(); index], vec![inner]].concat()))
+        })
+    };
+    let heeded = without_ignored_changes(item, of_type, &whole(Value::null()), &whole(value));
+    let block = blocks.iter().fold(heeded, |outer, &(block, index)| {
+        outer.attribute(block).index(&Value::number(index as f64))
+    });
+    Some(block.attribute(name)).filter(|part| part.is_null() != Some(true))
 }
 
 /// The engines take the last step literally, and say nothing if it does not fit the type:
@@ -57,13 +46,13 @@ fn path_of(entry: &Expr) -> Option<Path> {
 /// ignore_changes = [triggers.a] # ignores nothing, since `triggers` is a map
 /// ignore_changes = [input["a"]] # ignores all of `input`, unless that is a map
 /// ```
-fn ignored_part(of_type: &TypeFacts, given: &Value, path: Path) -> Option<Vec<Name>> {
-    let Path { mut steps, ends_in_brackets } = path;
+fn ignored_part(of_type: &TypeFacts, given: &Value, path: IgnoredPath) -> Option<Vec<Name>> {
+    let IgnoredPath { mut steps, ends_in_brackets } = path;
     let is_index = |step: &Name| step.parse::<usize>().is_ok();
-    let (last, outer) = steps.split_last()?;
-    let names = Vec::from_iter(outer.iter().filter(|step| !is_index(step)).map(Name::as_str));
+    let Some((last, outer)) = steps.split_last() else { return Some(steps) };
+    let names = IgnoredPath::dotted(outer);
     let kind_at = |path: &str| Some(of_type.attribute(path)?.kind);
-    let is_map = match names.first().and_then(|first| kind_at(first)) {
+    let is_map = match kind_at(top_level(&names)) {
         Some(Kind::Dynamic) => {
             let value =
                 outer.iter().fold(given.clone(), |it, step| it.index(&Value::text(step.clone())));
@@ -73,7 +62,7 @@ fn ignored_part(of_type: &TypeFacts, given: &Value, path: Path) -> Option<Vec<Na
             };
             value.agreed(is_map)
         }
-        _ => (kind_at(&names.join(".")) == Some(Kind::Map)).then_some(true),
+        _ => (kind_at(&names) == Some(Kind::Map)).then_some(true),
     };
     match (is_map, ends_in_brackets) {
         (Some(true), false) => return None,
