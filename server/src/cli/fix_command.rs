@@ -20,9 +20,8 @@ impl FixCommand {
         let paths = if paths == [Path::new(".")] { &[] } else { paths };
         let mut words = vec![NAME.to_owned(), "fix".to_owned()];
         words.extend(paths.iter().map(|path| argument(&portable(path))));
-        words.extend(
-            read_only.iter().map(|dir| format!("--read-only {}", argument(&portable(dir)))),
-        );
+        let read_only = read_only.iter().map(|folder| argument(&portable(folder)));
+        words.extend(read_only.map(|folder| format!("--read-only {folder}")));
         words.extend(shared.flags_to_repeat().iter().map(|word| quoted(word)));
         Self(words.join(" "))
     }
@@ -35,7 +34,7 @@ impl FixCommand {
 
     /// Applies this fix along with every other proven one.
     pub fn in_bulk(&self, fix: &Fix) -> String {
-        format!("{}{}", self.0, consent(fix))
+        format!("{}{}", self.0, if fix.safety == Safety::Unsafe { " --unsafe" } else { "" })
     }
 
     /// Applies `fixes[index]` and nothing else. `place` is the finding's `FILE:LINE`.
@@ -60,8 +59,10 @@ pub(super) fn choice_number(fixes: &[Fix], index: usize) -> usize {
     fixes[..=index].iter().filter(|fix| fix.form == fixes[index].form).count()
 }
 
-fn consent(fix: &Fix) -> &'static str {
-    if fix.safety == Safety::Unsafe { " --unsafe" } else { "" }
+/// What to know of a fix before running its command, a line each.
+pub(super) fn caveats(fix: &Fix) -> impl Iterator<Item = String> {
+    let assumes = fix.assumes.iter().map(|text| format!("assumes: {text}"));
+    assumes.chain(fix.leaves.iter().map(|text| format!("leaves: {text}")))
 }
 
 /// A path that cannot be taken for a flag.

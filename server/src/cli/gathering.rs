@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 
+use hcl_deps_semantics::wording::{counted, listed};
 use rustc_hash::FxHashMap;
 
 /// Gathers the items with equal keys, in the order in which the keys first come.
@@ -18,4 +19,10 @@ pub(super) fn gathered<T, K: Eq + Hash>(
         groups[index].push(item);
     }
     groups
+}
+
+/// The note that stands for the copies that are not shown.
+pub(super) fn other_places(places: Vec<String>) -> Option<String> {
+    let count = counted(places.len(), "other place");
+    (!places.is_empty()).then(|| format!("the same in {count}: {}", listed(places, "and")))
 }

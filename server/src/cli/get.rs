@@ -40,16 +40,11 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
     let downloads = Download::needed_by(&loaded.analysis);
     let failed = download(&downloads, args.jobs, &loaded.paths, shared)?;
 
-    let outcome = match (downloads.len(), failed.len()) {
-        (0, _) => "Nothing to download.".to_owned(),
-        (all, 0) => format!("Downloaded the modules of {}.", counted(all, "root")),
-        (all, count) => {
-            format!(
-                "Failed in {count} of {} ({}).",
-                counted(all, "root"),
-                listed(failed.clone(), "and")
-            )
-        }
+    let (roots, count) = (counted(downloads.len(), "root"), failed.len());
+    let outcome = match count {
+        0 if downloads.is_empty() => "Nothing to download.".to_owned(),
+        0 => format!("Downloaded the modules of {roots}."),
+        _ => format!("Failed in {count} of {roots} ({}).", listed(failed, "and")),
     };
     if !downloads.is_empty() {
         loaded.workspace.load(&|_, _| {});
@@ -59,7 +54,7 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
     writeln!(out, "{}", clean(&outcome))?;
     loaded.coverage().sentence().iter().try_for_each(|sentence| writeln!(out, "{sentence}"))?;
     out.finish()?;
-    Ok(if failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(2) })
+    Ok(if count == 0 { ExitCode::SUCCESS } else { ExitCode::from(2) })
 }
 
 /// Gives each root a line on stderr as it ends, and returns those that failed.
@@ -72,7 +67,7 @@ fn download(
     let (mut done, mut failed, total) = (0, Vec::new(), downloads.len());
     let show_progress = |done| {
         let progress = Progress::start();
-        progress.downloading(done, total);
+        progress.show(format_args!("Downloading, {done} of {total} done"));
         Some(progress)
     };
     let mut progress = show_progress(0);

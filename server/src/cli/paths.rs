@@ -47,10 +47,8 @@ impl Range {
 
 impl Position {
     fn of(file: &SourceFile, offset: u32) -> Self {
-        Self {
-            line: file.line_of(offset) + 1,
-            column: file.column_of(offset).characters as usize + 1,
-        }
+        let column = file.column_of(offset).characters as usize + 1;
+        Self { line: file.line_of(offset) + 1, column }
     }
 }
 
@@ -95,7 +93,6 @@ impl Paths {
     }
 
     pub fn problem(&self, problem: &Problem) -> String {
-        let line = problem.line.map(|line| format!(":{line}")).unwrap_or_default();
-        format!("{}{line}: {}", self.show(&problem.path), problem.message)
+        problem.with_path_as(&self.show(&problem.path))
     }
 }

@@ -1,9 +1,9 @@
 //! The language server.
 //!
-//! Handlers (`server`) apply edits to the open `documents` and tell the `worker`, a thread that
-//! keeps the `index` current and has each `snapshot` published. Requests wait for the snapshot of
-//! their revision and read nothing else. The `forecaster`, another thread, compares each snapshot
-//! with git and hands its `impact` back to the worker.
+//! Messages pass the `transport` to the handlers in `server`, which share a `session`. Edits go to
+//! the documents in `state` and wake the `worker`, a thread that publishes a snapshot of each
+//! analysis and has its `impact` compared with git. `features` answer requests from the snapshot of
+//! their revision alone, and `convert` puts the answers in the form that the `client` asked for.
 
 mod client;
 mod convert;

@@ -33,7 +33,7 @@ impl Server {
         Self { client, lifetime, session: OnceLock::new() }
     }
 
-    pub(super) fn session(&self) -> &Arc<Session> {
+    fn session(&self) -> &Arc<Session> {
         self.session.get().expect("tower-lsp holds back all messages until `initialize`")
     }
 
@@ -171,17 +171,13 @@ impl LanguageServer for Server {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        let session = self.session().clone();
-        self.session()
-            .read_for_fixes(move |snapshot| Some(actions::list(&session, snapshot, &params)))
-            .await
+        let list = move |session: &_, snapshot: &_| Some(actions::list(session, snapshot, &params));
+        self.session().read_for_fixes(list).await
     }
 
     async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
-        let session = self.session().clone();
-        self.session()
-            .read_for_fixes(move |snapshot| actions::resolve(&session, snapshot, action))
-            .await?
+        let resolve = move |session: &_, snapshot: &_| actions::resolve(session, snapshot, action);
+        self.session().read_for_fixes(resolve).await?
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {

@@ -60,15 +60,13 @@ impl Workspace {
     fn inputs(&self) -> Vec<PathBuf> {
         let folders = || self.survey.folders.values();
         let targets = folders().flat_map(|f| &f.files).filter_map(|file| file.target.clone());
+        let version_files =
+            FxHashSet::from_iter(folders().flat_map(|f| &f.context.pins.nested_files));
         let data_dirs = folders().filter_map(|folder| folder.data_dir.as_ref());
         (self.survey.configs().flat_map(|config| config.inputs.iter().cloned()))
             .chain(data_dirs.flat_map(|dir| [dir.join(MANIFEST), dir.join("environment")]))
             .chain(targets)
-            .chain(
-                FxHashSet::from_iter(folders().flat_map(|f| &f.context.pins.nested_files))
-                    .into_iter()
-                    .cloned(),
-            )
+            .chain(version_files.into_iter().cloned())
             .chain(self.states.elsewhere.iter().cloned())
             .chain(self.survey.detours.keys().cloned())
             .chain(self.survey.problems.iter().map(|problem| problem.path.clone()))

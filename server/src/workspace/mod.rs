@@ -1,4 +1,8 @@
 //! All I/O of an analysis: finds, reads and parses a workspace, and keeps it current.
+//!
+//! `discovery` lists the folders, `settings` and `inputs` read what lies beside the configuration,
+//! and `index` makes a project of it all. They read through `vfs`, and so serve `history` and
+//! `callers` too. `documents` and `changes` take in edits, and `report` picks the findings to show.
 
 mod callers;
 mod changes;
@@ -37,10 +41,10 @@ pub use settings::{CONFIG_FILE, EnvironmentSetting, Level, Settings, VariableFla
 pub use vfs::disk::{portable, project_path, read_text, real_path, relative_path, resolved};
 pub use vfs::files::{Content, ReadError};
 use vfs::unsaved::Unsaved;
+pub use vfs::write::{Change, WriteError, WriteFault, write_all, write_file};
 
 /// For every thread that analyses: expressions are walked recursively, down to the limit on nesting.
 pub(crate) const STACK_SIZE: usize = 32 << 20;
-pub use vfs::write::{Change, WriteError, WriteFault, write_all, write_file};
 
 /// Told how many files are read and how many are known so far, from several threads.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);

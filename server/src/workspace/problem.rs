@@ -24,6 +24,12 @@ impl Problem {
         Self { fatal: true, ..Self::warning(path, message) }
     }
 
+    /// As `PATH:LINE: message`.
+    pub fn with_path_as(&self, path: &str) -> String {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        format!("{path}{line}: {}", self.message)
+    }
+
     pub fn at_line(self, line: usize) -> Self {
         Self { line: Some(line), ..self }
     }

@@ -20,7 +20,7 @@ pub use generate::Dice;
 pub use product::load;
 use sandbox::Sandbox;
 use tally::Tally;
-use verdict::Outcome;
+use verdict::Judgement;
 
 const PROGRESS_EVERY: u64 = 100;
 
@@ -94,7 +94,7 @@ fn compare_generated(args: &Args, sandbox: Sandbox) -> anyhow::Result<Tally> {
     Ok(tally)
 }
 
-fn print_smallest(sandbox: &Sandbox, start: Configuration, like: &Outcome) -> anyhow::Result<()> {
+fn print_smallest(sandbox: &Sandbox, start: Configuration, like: &Judgement) -> anyhow::Result<()> {
     let smallest = shrink::smallest(start, |part| Ok(sandbox.judge(part)?.fails_like(like)))?;
     println!("Shrunk: {}\n{smallest}", sandbox.judge(&smallest)?);
     Ok(())
@@ -111,10 +111,10 @@ fn compare_roots(roots: &[PathBuf], engine: Engine) -> anyhow::Result<Tally> {
 }
 
 /// Analyses `root` and holds the result against the engine's trace of it.
-fn judge(root: &Path, engine: Engine, trace: &str) -> anyhow::Result<Outcome> {
+fn judge(root: &Path, engine: Engine, trace: &str) -> anyhow::Result<Judgement> {
     let ours = product::analyse(root, engine)?;
     Ok(match trace::verdict(trace, engine, &ours.has_condition) {
-        Ok(theirs) => Outcome::of(theirs, &ours.verdict),
-        Err(rejection) => Outcome::Rejected(rejection),
+        Ok(theirs) => Judgement::of(theirs, &ours.verdict),
+        Err(rejection) => Judgement::Rejected(rejection),
     })
 }

@@ -8,7 +8,7 @@ use hcl_deps_config::Engine;
 use tempfile::TempDir;
 
 use super::document::Configuration;
-use super::verdict::Outcome;
+use super::verdict::Judgement;
 use super::{engine, judge};
 
 const PROVIDERS: &str = "provider \"tls\" {}\nprovider \"archive\" {}\n";
@@ -30,7 +30,7 @@ impl Sandbox {
         Ok(Self { engine, always_plans, directory, answers })
     }
 
-    pub fn judge(&self, configuration: &Configuration) -> anyhow::Result<Outcome> {
+    pub fn judge(&self, configuration: &Configuration) -> anyhow::Result<Judgement> {
         engine::clear(self.directory.path())?;
         configuration.write(self.directory.path())?;
         let trace = self.trace(configuration)?;

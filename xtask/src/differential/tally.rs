@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::verdict::Outcome;
+use super::verdict::Judgement;
 
 #[derive(Default)]
 pub struct Tally {
@@ -17,9 +17,9 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn add(&mut self, outcome: &Outcome) {
+    pub fn add(&mut self, outcome: &Judgement) {
         self.configurations += 1;
-        let Outcome::Compared(verdict, differences) = outcome else {
+        let Judgement::Compared(verdict, differences) = outcome else {
             self.rejected += 1;
             return;
         };

@@ -20,7 +20,7 @@ pub struct Verdict {
     pub cycles: Vec<Addresses>,
 }
 
-pub enum Outcome {
+pub enum Judgement {
     /// The engine's answer, and where ours differs from it.
     Compared(Verdict, Vec<Difference>),
     /// The engine gave this error and no answer.
@@ -32,7 +32,7 @@ pub struct Difference {
     detail: String,
 }
 
-impl Outcome {
+impl Judgement {
     pub fn of(theirs: Verdict, ours: &Verdict) -> Self {
         let mut differences = Vec::from_iter(in_cycles(&theirs.cycles, &ours.cycles));
         // Nothing can be planned with a cycle, so the rest means nothing then.
@@ -61,7 +61,7 @@ impl Outcome {
     }
 }
 
-impl fmt::Display for Outcome {
+impl fmt::Display for Judgement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Rejected(error) => write!(f, "rejected: {error}"),

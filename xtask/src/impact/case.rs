@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::json;
 use similar::TextDiff;
 
-use super::plan::Plan;
+use super::plan::EnginePlan;
 use crate::rewrites::case::{Files, Variables, write_files};
 
 #[derive(Debug, PartialEq)]
@@ -52,7 +52,7 @@ impl Case {
     }
 
     /// Writes `before`, the files to lay over it as `after`, and the plan as `expected.json`.
-    pub fn write(&self, directory: &Path, plan: &Plan) -> anyhow::Result<()> {
+    pub fn write(&self, directory: &Path, plan: &EnginePlan) -> anyhow::Result<()> {
         let folder = directory.join(self.seed.to_string());
         if folder.join("expected.json").exists() {
             fs::remove_dir_all(&folder)?;

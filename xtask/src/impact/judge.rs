@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::case::Case;
-use super::plan::{HARMS, Plan};
+use super::plan::{EnginePlan, HARMS};
 use super::product::{Claim, Claims};
 
 pub struct Verdict {
@@ -21,7 +21,7 @@ pub struct Remark {
     detail: String,
 }
 
-pub fn verdict(case: &Case, plan: &Plan, claims: &Claims) -> Verdict {
+pub fn verdict(case: &Case, plan: &EnginePlan, claims: &Claims) -> Verdict {
     let mut verdict = Verdict { remarks: Vec::new(), facts: Vec::new() };
     let has_all_values = case.withheld.is_empty();
     if !has_all_values {
@@ -42,20 +42,20 @@ pub fn verdict(case: &Case, plan: &Plan, claims: &Claims) -> Verdict {
     }
     let foresees_failure = claims.iter().any(|claim| claim.list == "fails");
     match plan {
-        Plan::Succeeds(counts) => {
+        EnginePlan::Succeeds(counts) => {
             if counts.is_empty() {
                 verdict.facts.push("empty plans".to_owned());
             }
             verdict.find_missed(counts, claims, has_all_values);
             claims.iter().for_each(|claim| verdict.check(claim, counts, has_all_values));
         }
-        Plan::Fails(error) => {
+        EnginePlan::Fails(error) => {
             verdict.facts.push("plans that fail".to_owned());
             if !foresees_failure {
                 verdict.remark(true, "missed: fails", error);
             }
         }
-        Plan::Rejected(error) => {
+        EnginePlan::Rejected(error) => {
             verdict.facts.push("plans with another error".to_owned());
             if !foresees_failure {
                 verdict.remark(false, "not listed: another error", error);

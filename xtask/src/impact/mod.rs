@@ -20,7 +20,7 @@ use crate::rewrites::product::given_or_built;
 use crate::workers;
 use case::Case;
 use judge::Verdict;
-use plan::Plan;
+use plan::EnginePlan;
 
 /// How many seeds one thread takes at a time. Cases need different numbers of applies, so it takes
 /// several batches to keep the later runs full.
@@ -87,7 +87,7 @@ impl Args {
         binary: &Path,
         engine: Engine,
         case: &Case,
-        plan: &Plan,
+        plan: &EnginePlan,
     ) -> anyhow::Result<Verdict> {
         let verdict = judge::verdict(case, plan, &product::claims(binary, engine, case)?);
         let shown = verdict.remarks.iter().filter(|remark| self.verbose || remark.is_fault);

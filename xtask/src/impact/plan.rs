@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use crate::rewrites::address::without_keys;
-use crate::rewrites::batch::{Deployment, Outcome};
+use crate::rewrites::batch::{Deployment, StepResult};
 
 /// The lists of `impact` for the harm to what exists.
 pub const HARMS: [&str; 3] = ["replaced", "destroyed", "deferred"];
@@ -27,7 +27,7 @@ const FAILURES: [&str; 4] = [
     "Resource instance cannot be destroyed",
 ];
 
-pub enum Plan {
+pub enum EnginePlan {
     /// How many instances there are for each list and configuration address.
     Succeeds(BTreeMap<(&'static str, String), usize>),
     /// For an unknown `count` or `for_each`, or for `prevent_destroy`.
@@ -36,8 +36,8 @@ pub enum Plan {
     Rejected(String),
 }
 
-impl Plan {
-    pub fn new(outcome: Outcome, applied: &Deployment) -> Self {
+impl EnginePlan {
+    pub fn new(outcome: StepResult, applied: &Deployment) -> Self {
         let planned = match outcome {
             Ok(planned) => planned,
             Err(error) if FAILURES.iter().any(|start| error.starts_with(start)) => {

@@ -5,7 +5,7 @@ use hcl_deps_config::Engine;
 
 use super::case::{Case, Version};
 use super::generate;
-use super::plan::Plan;
+use super::plan::EnginePlan;
 use crate::rewrites::BATCH;
 use crate::rewrites::answers::{Answers, Unanswered};
 use crate::rewrites::batch::{Deployment, Runner, Step};
@@ -16,7 +16,11 @@ const ATTEMPTS: u64 = 8;
 /// How many plans may pass before one must be empty.
 const ROUNDS: usize = 3;
 
-pub fn plan_all(seeds: &[u64], engine: Engine, version: &str) -> anyhow::Result<Vec<(Case, Plan)>> {
+pub fn plan_all(
+    seeds: &[u64],
+    engine: Engine,
+    version: &str,
+) -> anyhow::Result<Vec<(Case, EnginePlan)>> {
     let mut answers = Answers::new(version)?;
     let mut runner = None;
     loop {
@@ -45,14 +49,17 @@ pub fn plan_all(seeds: &[u64], engine: Engine, version: &str) -> anyhow::Result<
     }
 }
 
-fn plan_seed(seed: u64, answers: &mut Answers) -> Result<Result<(Case, Plan), String>, Unanswered> {
+fn plan_seed(
+    seed: u64,
+    answers: &mut Answers,
+) -> Result<Result<(Case, EnginePlan), String>, Unanswered> {
     let mut last_error = String::new();
     for attempt in 0..ATTEMPTS {
         let case = generate::case(seed, attempt);
         match converge(&case, answers)? {
             Ok(applied) => {
                 let plan = Step { only_plans: true, ..step(seed, &case.after, &applied) };
-                return Ok(Ok((case, Plan::new(answers.outcome(plan)?, &applied))));
+                return Ok(Ok((case, EnginePlan::new(answers.outcome(plan)?, &applied))));
             }
             Err(error) => last_error = error,
         }

@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
 
-use super::batch::{Outcome, Runner, Step};
+use super::batch::{Runner, Step, StepResult};
 
 /// Raise this when a batch is run or read in a new way, since a step's fingerprint stays the same.
 const FORMAT: u32 = 2;
 
 pub struct Answers {
     folder: PathBuf,
-    known: HashMap<u64, Outcome>,
+    known: HashMap<u64, StepResult>,
 }
 
 /// A step that must be answered before a case can be judged any further.
@@ -25,7 +25,7 @@ impl Answers {
         Ok(Self { folder, known: HashMap::new() })
     }
 
-    pub fn outcome(&mut self, step: Step) -> Result<Outcome, Unanswered> {
+    pub fn outcome(&mut self, step: Step) -> Result<StepResult, Unanswered> {
         let key = step.fingerprint();
         if !self.known.contains_key(&key) {
             let kept = fs::read(self.path(key)).ok();

@@ -1,7 +1,7 @@
 //! Applies any version of one case, as far as the answers so far allow.
 
 use super::answers::{Answers, Unanswered};
-use super::batch::{Deployment, Outcome, Step};
+use super::batch::{Deployment, Step, StepResult};
 use super::case::{Case, Files, Variables};
 
 pub struct Applier<'a> {
@@ -11,7 +11,7 @@ pub struct Applier<'a> {
 
 impl Applier<'_> {
     /// Where the original needs `-target` first, a rewrite may use the same, or do without.
-    pub fn first_apply(&mut self, files: &Files) -> Result<Outcome, Unanswered> {
+    pub fn first_apply(&mut self, files: &Files) -> Result<StepResult, Unanswered> {
         let (case, nothing) = (self.case, Deployment::empty(self.case));
         if case.first_targets.is_empty() {
             return self.apply(files, &case.initial, &nothing);
@@ -32,7 +32,7 @@ impl Applier<'_> {
         files: &Files,
         variables: &Variables,
         from: &Deployment,
-    ) -> Result<Outcome, Unanswered> {
+    ) -> Result<StepResult, Unanswered> {
         self.answers.outcome(self.step(files, variables, from))
     }
 

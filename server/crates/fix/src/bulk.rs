@@ -27,8 +27,8 @@ pub struct Selection {
     pub file: Option<FileId>,
 }
 
-#[derive(Debug)]
-pub struct Outcome {
+#[derive(Debug, Default)]
+pub struct FixRun {
     /// Of the texts after all fixes.
     pub analysis: Analysis,
     /// In the order of application. Each fix's edits refer to the text that the one before left;
@@ -51,6 +51,14 @@ pub struct Applied {
     pub path: Arc<Path>,
     pub line: usize,
     pub fix: Fix,
+}
+
+impl Applied {
+    pub fn new(before: &Project, finding: &Finding, fix: Fix) -> Self {
+        let file = before.file(finding.at.file);
+        let (path, line) = (file.path.clone(), file.line_of(file.span(finding.at).start) + 1);
+        Self { finding: finding.clone(), path, line, fix }
+    }
 }
 
 #[derive(Debug)]
@@ -83,30 +91,24 @@ impl Selection {
     }
 }
 
-pub fn fix_all(analysis: &Analysis, selection: &Selection) -> Outcome {
+pub fn fix_all(analysis: &Analysis, selection: &Selection) -> FixRun {
     fix_all_where(analysis, selection, &|_, _| true)
 }
 
 pub(super) type Filter<'a> = &'a dyn Fn(&Project, &Finding) -> bool;
 
 /// Leaves alone the findings that are not wanted, such as those in excluded files.
-pub fn fix_all_where(analysis: &Analysis, selection: &Selection, is_wanted: Filter) -> Outcome {
-    let mut outcome = Outcome {
-        analysis: analysis.clone(),
-        applied: Vec::new(),
-        refused: Vec::new(),
-        withheld: Vec::new(),
-        undecided: Vec::new(),
-    };
+pub fn fix_all_where(analysis: &Analysis, selection: &Selection, is_wanted: Filter) -> FixRun {
+    let mut run = FixRun { analysis: analysis.clone(), ..FixRun::default() };
     // One fix can clear the way for another, so only a pass that changes nothing is the last.
-    while outcome.pass(selection, is_wanted) {}
+    while run.pass(selection, is_wanted) {}
     if selection.unsafe_fixes && selection.form.is_none() {
-        outcome.verify_choices();
+        run.verify_choices();
     }
-    outcome
+    run
 }
 
-impl Outcome {
+impl FixRun {
     /// Tries each finding once; true if any was fixed.
     fn pass(&mut self, selection: &Selection, is_wanted: Filter) -> bool {
         (self.refused, self.withheld, self.undecided) = Default::default();
@@ -125,10 +127,7 @@ impl Outcome {
             match (result, &members[..]) {
                 (Ok((fixes, after)), _) => {
                     for (&(_, finding), fix) in members.iter().zip(fixes) {
-                        let file = before.project.file(finding.at.file);
-                        let (path, line) =
-                            (file.path.clone(), file.line_of(file.span(finding.at).start) + 1);
-                        self.applied.push(Applied { finding: finding.clone(), path, line, fix });
+                        self.applied.push(Applied::new(&before.project, finding, fix));
                     }
                     (self.analysis, limit) = (after, limit.saturating_mul(2));
                     pending = self.pending(selection, is_wanted);

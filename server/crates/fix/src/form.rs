@@ -3,10 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 /// Best first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Form {
     Value,
     ReadAtPlan,
@@ -55,11 +56,5 @@ impl FromStr for Form {
     fn from_str(name: &str) -> Result<Self, String> {
         let form = Self::ALL.into_iter().find(|form| form.as_str() == name);
         form.ok_or_else(|| format!("`{name}` is no form of a remedy"))
-    }
-}
-
-impl Serialize for Form {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.as_str())
     }
 }

@@ -5,12 +5,12 @@ mod bulk;
 mod comparison;
 mod edit;
 mod form;
+mod ineffective_depends_on;
 mod interfaces;
 mod listing;
+mod missing_dependency;
 mod moved;
-mod of_ineffective;
-mod of_names;
-mod of_order_rules;
+mod ordering;
 mod remedies;
 mod rewrite;
 mod verify;
@@ -24,7 +24,7 @@ use hcl_deps_check::{Analysis, Finding};
 use hcl_deps_config::Code;
 use hcl_deps_semantics::evidence::Unpaired;
 
-pub use bulk::{Applied, Outcome, Refused, Selection, fix_all, fix_all_where};
+pub use bulk::{Applied, FixRun, Refused, Selection, fix_all, fix_all_where};
 use edit::Draft;
 pub use edit::{changed_files, changes, line_diff};
 pub use form::Form;
@@ -97,15 +97,8 @@ macro_rules! refuse {
 }
 use refuse;
 
-/// Further edits that depend on an analysis of the edits so far. It may add to the fix's words.
-type Finish<'a> = Box<dyn for<'b> Fn(&'b Analysis, &mut Fix) -> Result<Draft<'b>, Refusal> + 'a>;
-
-/// How often a finishing step is taken.
-#[derive(Clone, Copy, PartialEq)]
-enum Repeat {
-    Once,
-    UntilDone,
-}
+/// Edits and checks that need the analysis of the drafted edits. They may add to the fix's words.
+type Finish<'a> = Box<dyn Fn(&mut Analysis, &mut Fix) -> Result<(), Refusal> + 'a>;
 
 /// One way to fix a finding, not yet verified.
 struct Proposal<'a> {
@@ -113,8 +106,8 @@ struct Proposal<'a> {
     fix: Fix,
     draft: Result<Draft<'a>, Refusal>,
     /// Rules whose new findings are an expected result.
-    tolerates: &'static [Code],
-    finish: Vec<(Repeat, Finish<'a>)>,
+    tolerates: Vec<Code>,
+    finish: Option<Finish<'a>>,
     /// It is offered only if the proposal before it is not.
     is_fallback: bool,
 }
@@ -122,13 +115,9 @@ struct Proposal<'a> {
 impl<'a> Proposal<'a> {
     fn new(title: impl Into<String>, safety: Safety, draft: Result<Draft<'a>, Refusal>) -> Self {
         let (form, assumes, leaves, effects, files) = Default::default();
-        Self {
-            fix: Fix { title: title.into(), safety, form, assumes, leaves, effects, files },
-            draft: draft.and_then(Draft::checked),
-            tolerates: &[],
-            finish: Vec::new(),
-            is_fallback: false,
-        }
+        let fix = Fix { title: title.into(), safety, form, assumes, leaves, effects, files };
+        let draft = draft.and_then(Draft::checked);
+        Self { fix, draft, tolerates: Vec::new(), finish: None, is_fallback: false }
     }
 }
 
@@ -144,11 +133,12 @@ pub fn needs_rewrite(finding: &Finding) -> bool {
 
 /// Whether a finding is of a kind that has fixes, which may still be refused.
 pub fn has_fixes(finding: &Finding) -> bool {
+    use Code::{DestroyBeforeUpdate, OrderLostThroughEmptyBlock, RedundantDependsOn};
     needs_rewrite(finding)
         || finding.awaited.is_some()
         || matches!(
             finding.code,
-            Code::OrderLostThroughEmptyBlock | Code::RedundantDependsOn | Code::DestroyBeforeUpdate
+            OrderLostThroughEmptyBlock | RedundantDependsOn | DestroyBeforeUpdate
         )
 }
 
@@ -166,24 +156,22 @@ fn proposals<'a>(analysis: &'a Analysis, finding: &Finding) -> Vec<Proposal<'a>>
     };
     let project = &analysis.project;
     match finding.code {
-        Code::DeferredRead => rewrite::of_wait(analysis, root, node),
-        Code::LookupOfManagedResource => rewrite::of_lookup(analysis, root, node),
+        Code::DeferredRead => rewrite::for_deferred_read(analysis, root, node),
+        Code::LookupOfManagedResource => rewrite::for_lookup(analysis, root, node),
         Code::RedundantDependsOn => {
-            Vec::from_iter(of_order_rules::remove_redundant_entry(project, root, node, finding))
+            Vec::from_iter(ordering::remove_redundant_entry(project, root, node, finding))
         }
         Code::OrderLostThroughEmptyBlock => {
-            Vec::from_iter(of_order_rules::add_lost_entries(project, root, node))
+            Vec::from_iter(ordering::add_lost_entries(project, root, node))
         }
         Code::DestroyBeforeUpdate if root.create_first.of(node).is_none() => {
-            vec![of_order_rules::add_create_before_destroy(project, root, node)]
+            vec![ordering::add_create_before_destroy(project, root, node)]
         }
-        Code::MissingDependency => {
-            let of_awaited = |awaited| of_names::add_order(project, root, node, awaited);
-            finding.awaited.iter().flat_map(of_awaited).collect()
+        Code::MissingDependency if let Some(awaited) = &finding.awaited => {
+            missing_dependency::add_order(project, root, node, awaited)
         }
-        Code::IneffectiveDependsOn => {
-            let of_awaited = |awaited| of_ineffective::proposal(project, root, node, awaited);
-            finding.awaited.iter().map(of_awaited).collect()
+        Code::IneffectiveDependsOn if let Some(awaited) = &finding.awaited => {
+            vec![ineffective_depends_on::proposal(project, root, node, awaited)]
         }
         _ => Vec::new(),
     }

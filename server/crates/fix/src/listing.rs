@@ -12,8 +12,8 @@ use super::{Remedies, Selection, cause_of, fix_all_where, proposals};
 /// The remedies of every wanted finding whose rule has any, in the order of the findings. Safe fixes
 /// are verified in batches, as `fix_all` does, and so come without their edits.
 pub fn list(analysis: &Analysis, is_wanted: Filter) -> Vec<(Finding, Remedies)> {
-    let outcome = fix_all_where(analysis, &Selection::default(), is_wanted);
-    let refused = outcome.refused.iter().map(|each| Identity::of(&outcome.analysis, &each.finding));
+    let run = fix_all_where(analysis, &Selection::default(), is_wanted);
+    let refused = run.refused.iter().map(|each| Identity::of(&run.analysis, &each.finding));
     let refused: FxHashSet<Identity> = refused.collect();
     let mut findings = analysis.findings();
     findings.retain(|finding| is_wanted(&analysis.project, finding));

@@ -3,6 +3,7 @@
 use hcl_deps_config::project::Project;
 use hcl_deps_syntax::Anchor;
 
+use super::edit::layout;
 use super::{Draft, FileEdit, Refusal, changes, refuse};
 
 /// Each move is its `from`, its `to` and a place in the block that it is to follow.
@@ -19,7 +20,7 @@ pub fn add_moved_blocks(
         }
         let after = project.span(after);
         let block = project.file(after.file).block_at(after.start).map_or(after, |block| block.at);
-        draft.add_block_after(block, &format!("moved {{\n  from = {from}\n  to   = {to}\n}}"));
+        draft.add_block_after(block, &layout::moved(from, to));
     }
     Ok(changes(project, &draft.checked()?.apply()?))
 }

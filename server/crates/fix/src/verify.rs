@@ -25,10 +25,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::comparison::{Comparison, holds_resources};
 use super::interfaces::{check_names, check_tests};
 use super::whole_module::check_new_outputs;
-use super::{Draft, Fix, Proposal, Refusal, Repeat, changes, is_rewritten, refuse};
-
-/// How often a finishing step may edit.
-const MAX_ROUNDS: usize = 6;
+use super::{Draft, Fix, Proposal, Refusal, changes, is_rewritten, refuse};
 
 /// A fix for each finding, and the analysis of their result.
 pub(super) type Verified = Result<(Vec<Fix>, Analysis), Refusal>;
@@ -67,28 +64,22 @@ pub(super) fn carry_out<'a>(
     findings: &[&Finding],
     proposals: Vec<Proposal<'a>>,
 ) -> Verified {
-    let tolerates = proposals[0].tolerates;
-    let (mut all, mut fixes, mut steps) = (Draft::new(&before.project), Vec::new(), Vec::new());
+    let tolerates = proposals[0].tolerates.clone();
+    let (mut all, mut fixes, mut finishes) = (Draft::new(&before.project), Vec::new(), Vec::new());
     for Proposal { fix, draft, finish, .. } in proposals {
         all.merge(draft?);
-        steps.extend(finish.into_iter().map(|step| (fixes.len(), step)));
+        finishes.push(finish);
         fixes.push(fix);
     }
     let mut after = before.update(all.apply()?);
-    for (index, (repeat, step)) in steps {
-        for _ in 0..if repeat == Repeat::Once { 1 } else { MAX_ROUNDS } {
-            let draft = step(&after, &mut fixes[index])?.checked()?;
-            if draft.is_empty() {
-                break;
-            }
-            after = after.update(draft.apply()?);
-        }
+    for (finish, fix) in finishes.into_iter().zip(&mut fixes) {
+        finish.map_or(Ok(()), |finish| finish(&mut after, fix))?;
     }
     let is_rewrite = is_rewritten(findings[0].code);
     check_names(&before.project, &after.project)?;
     for (old, new) in changed_roots(before, &after) {
         let comparison = Comparison::new(&old.graph, &new.graph);
-        check_findings(old, new, tolerates)?;
+        check_findings(old, new, &tolerates)?;
         check_order(&comparison)?;
         if is_rewrite {
             check_waits(&comparison, old, new)?;
@@ -168,7 +159,6 @@ fn check_findings(old: &Root, new: &Root, tolerated: &[Code]) -> Result<(), Refu
 
 fn check_order(comparison: &Comparison) -> Result<(), Refusal> {
     let graph = comparison.new;
-
     match comparison.lost_order(|node| holds_resources(graph, node)).example {
         Some((later, earlier)) => {
             refuse!("{} would no longer follow {}", graph.address(later), graph.address(earlier))

@@ -11,7 +11,7 @@
 
 use hcl_deps_config::model::{Body, Call, Expr, For, Kind, Role, Step, split_target};
 use hcl_deps_semantics::graph::{Graph, Hop, NodeId, ScopeId, Via};
-use hcl_deps_syntax::{Anchor, BinaryOperator, ExprKind, Name, StepKind};
+use hcl_deps_syntax::{Anchor, BinaryOperator, ExprKind, Name};
 use rustc_hash::FxHashSet;
 
 use super::comparison::Comparison;
@@ -210,7 +210,7 @@ impl Walk {
         let mut splats = 0;
         for step in steps {
             step.key().map_or(Ok(()), |key| self.none(key))?;
-            let is_splat = matches!(step.kind, StepKind::Splat | StepKind::AttributeSplat);
+            let is_splat = step.is_splat();
             splats += u8::from(is_splat);
             depth = depth.and_then(|depth| depth.checked_sub(1).or(is_splat.then_some(0)));
         }

@@ -23,13 +23,10 @@ pub struct Mock {
 }
 
 /// The first request that was meant for another host.
-#[derive(Default)]
-struct StrayRequest(Mutex<Option<String>>);
+type StrayRequest = Mutex<Option<String>>;
 
-impl StrayRequest {
-    fn lock(&self) -> MutexGuard<'_, Option<String>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+fn locked(request: &StrayRequest) -> MutexGuard<'_, Option<String>> {
+    request.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Mock {
@@ -74,16 +71,12 @@ impl Mock {
     }
 
     pub fn ensure_nothing_strayed(&self) -> Result<()> {
-        match &*self.stray_request.lock() {
-            Some(request) => {
-                bail!("the provider tried to reach the network (`{request}`), which was refused")
-            }
-            None => Ok(()),
-        }
+        let Some(request) = &*locked(&self.stray_request) else { return Ok(()) };
+        bail!("the provider tried to reach the network (`{request}`), which was refused")
     }
 
     pub fn forget_stray_request(&self) {
-        *self.stray_request.lock() = None;
+        *locked(&self.stray_request) = None;
     }
 }
 
@@ -94,7 +87,7 @@ fn answer(mut stream: &TcpStream, stray_request: &StrayRequest) -> io::Result<()
     // A host that a placeholder names is our own doing, and gets the same answer as the mock.
     let is_stray = |target: &str| !target.starts_with('/') && !target.contains("example.invalid");
     if request.split(' ').nth(1).is_some_and(is_stray) {
-        stray_request.lock().get_or_insert_with(|| request.trim().to_owned());
+        locked(stray_request).get_or_insert_with(|| request.trim().to_owned());
     }
     let (status, body) = replies::to(&(request + &body_of(&mut reader)?));
     let headers = "Connection: close\r\nContent-Type: application/json";

@@ -56,10 +56,8 @@ impl<'a> Plugin<'a> {
         let reply: wire::Schemas = process.call(Method::Schemas, &())?;
         let read = |schema: &wire::Schema| Type::of_block(&schema.block, "", process.protocol);
         let read_all = |schemas: BTreeMap<String, wire::Schema>| {
-            schemas
-                .into_iter()
-                .map(|(name, schema)| Ok((name, read(&schema)?)))
-                .collect::<Result<_>>()
+            let types = schemas.into_iter().map(|(name, schema)| Ok((name, read(&schema)?)));
+            types.collect::<Result<_>>()
         };
         let configuration = dummy_configuration(provider, &read(&reply.provider)?, mock);
         let schemas = Schemas {
@@ -100,12 +98,9 @@ impl<'a> Plugin<'a> {
         let errors = wire::complaints(&reply.diagnostics);
         match WireValue::unpack(&reply.planned) {
             Ok((planned, not_null)) if errors.is_empty() => {
-                let requires_replace = reply.requires_replace.iter().map(wire::Path::dotted);
-                Ok(PlannedChange {
-                    planned,
-                    requires_replace: requires_replace.collect(),
-                    not_null,
-                })
+                let requires_replace =
+                    reply.requires_replace.iter().map(|it| it.dotted()).collect();
+                Ok(PlannedChange { planned, requires_replace, not_null })
             }
             _ => Err(Refusal::Errors(errors)),
         }

@@ -124,14 +124,10 @@ impl Scenario<'_> {
             (WireValue::Unknown, _) if field.traits.block => WireValue::omitted(field),
             (WireValue::Unknown, _) if self.setting.style == Style::Bare => WireValue::Null,
             (WireValue::Unknown, _) => self.invent(field, ty),
-            (WireValue::Items(items), Type::List(element) | Type::Set(element)) => {
-                WireValue::Items(
-                    items.iter().map(|item| self.resolve(field, element, item)).collect(),
-                )
+            (WireValue::Items(_), Type::List(element) | Type::Set(element))
+            | (WireValue::Members(_), Type::Map(element)) => {
+                planned.map_elements(|item| self.resolve(field, element, item))
             }
-            (WireValue::Members(members), Type::Map(element)) => WireValue::Members(
-                members.iter().map(|(k, v)| (k.clone(), self.resolve(field, element, v))).collect(),
-            ),
             (WireValue::Members(_), Type::Object(fields)) => WireValue::object(fields, |inner| {
                 self.resolve(inner, &inner.ty, planned.member(inner.name()))
             }),
@@ -163,12 +159,10 @@ pub fn proposed(ty: &Type, prior: &WireValue, config: &WireValue) -> WireValue {
     match (config, ty) {
         // An element that is not wholly known matches none of the old set's.
         (WireValue::Items(_), Type::Set(_)) if !config.is_wholly_known() => config.clone(),
-        (WireValue::Items(items), Type::List(element) | Type::Set(element)) => WireValue::Items(
-            items.iter().map(|item| proposed(element, first_prior(), item)).collect(),
-        ),
-        (WireValue::Members(members), Type::Map(element)) => WireValue::Members(
-            members.iter().map(|(k, v)| (k.clone(), proposed(element, first_prior(), v))).collect(),
-        ),
+        (WireValue::Items(_), Type::List(element) | Type::Set(element))
+        | (WireValue::Members(_), Type::Map(element)) => {
+            config.map_elements(|item| proposed(element, first_prior(), item))
+        }
         (WireValue::Members(_), Type::Object(fields)) => WireValue::object(fields, |field| {
             let prior =
                 if *prior == WireValue::Unknown { prior } else { prior.member(field.name()) };

@@ -18,15 +18,13 @@ pub fn data_source(type_name: &str, schema: &Type) -> String {
 
 /// Most top-level arguments have an answer. A required one without any was at least updated in place.
 fn is_measured(schema: &Type, findings: &Findings) -> bool {
-    let verdict = |field: &Field| findings.replacement.get(&field.path).map(Result::is_ok);
-    let (answered, open): (Vec<_>, Vec<_>) = schema
-        .fields()
-        .iter()
-        .filter_map(|field| Some((field, verdict(field)?)))
-        .partition(|(_, answered)| *answered);
+    let verdict = |field: &Field| findings.replacement.get(&field.path);
+    let tested = schema.fields().iter().filter(|field| verdict(field).is_some());
+    let (answered, open): (Vec<_>, Vec<_>) =
+        tested.partition(|it| matches!(verdict(it), Some(Ok(_))));
     let is_minor =
         |field: &Field| !field.traits.required || findings.updates.in_place.contains(&field.path);
-    open.len() <= answered.len() && open.iter().all(|(field, _)| is_minor(field))
+    open.len() <= answered.len() && open.into_iter().all(is_minor)
 }
 
 fn entries(ty: &Type, findings: &Findings) -> String {

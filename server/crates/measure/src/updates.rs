@@ -62,10 +62,8 @@ pub fn observe<'a>(
             let mut after: Vec<_> = causes.iter().map(|cause| cause.path.clone()).collect();
             after.sort();
             let switch = switch.map(|switch| switch.path.clone());
-            found.insert(
-                attribute.clone(),
-                Volatility { after: (!is_any).then_some(after), switch },
-            );
+            let after = (!is_any).then_some(after);
+            found.insert(attribute.clone(), Volatility { after, switch });
         }
     }
     let in_place = effects.iter().map(|(argument, _)| argument.path.clone()).collect();

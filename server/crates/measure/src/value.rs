@@ -127,12 +127,11 @@ impl WireValue {
             Self::Unknown => rmpv::Value::Ext(0, vec![0]),
             Self::Scalar(scalar) => scalar.clone(),
             Self::Items(items) => items.iter().map(Self::to_msgpack).collect(),
-            Self::Members(members) => rmpv::Value::Map(
-                members
-                    .iter()
-                    .map(|(key, item)| (key.as_str().into(), item.to_msgpack()))
-                    .collect(),
-            ),
+            Self::Members(members) => {
+                let member =
+                    |(key, item): (&String, &Self)| (key.as_str().into(), item.to_msgpack());
+                rmpv::Value::Map(members.iter().map(member).collect())
+            }
         }
     }
 
@@ -143,14 +142,12 @@ impl WireValue {
             rmpv::Value::Array(items) => {
                 Self::Items(items.into_iter().map(Self::from_msgpack).collect())
             }
-            rmpv::Value::Map(members) => Self::Members(
-                members
-                    .into_iter()
-                    .filter_map(|(key, item)| {
-                        Some((key.as_str()?.into(), Self::from_msgpack(item)))
-                    })
-                    .collect(),
-            ),
+            rmpv::Value::Map(members) => {
+                let member = |(key, item): (rmpv::Value, _)| {
+                    Some((key.as_str()?.into(), Self::from_msgpack(item)))
+                };
+                Self::Members(members.into_iter().filter_map(member).collect())
+            }
             scalar => Self::Scalar(scalar),
         }
     }

@@ -96,6 +96,12 @@ impl<At> Body<At> {
         self.attribute(name).map(|attribute| &attribute.value)
     }
 
+    /// Whether the value of an attribute passes `test`, here or in a nested block.
+    pub fn any_value(&self, test: &impl Fn(&Expr<At>) -> bool) -> bool {
+        self.attributes.iter().any(|attribute| test(&attribute.value))
+            || self.blocks.iter().any(|block| block.body.any_value(test))
+    }
+
     pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block<At>> {
         self.blocks.iter().filter(move |block| block.kind == kind)
     }
@@ -207,6 +213,33 @@ pub enum BinaryOperator {
     Modulo,
 }
 
+impl BinaryOperator {
+    /// In the order of the variants.
+    const SIGNS: [(&str, Self); 13] = [
+        ("||", Self::Or),
+        ("&&", Self::And),
+        ("==", Self::Equal),
+        ("!=", Self::NotEqual),
+        ("<", Self::Less),
+        ("<=", Self::LessOrEqual),
+        (">", Self::Greater),
+        (">=", Self::GreaterOrEqual),
+        ("+", Self::Add),
+        ("-", Self::Subtract),
+        ("*", Self::Multiply),
+        ("/", Self::Divide),
+        ("%", Self::Modulo),
+    ];
+
+    pub(crate) fn written_as(sign: &str) -> Option<Self> {
+        Self::SIGNS.iter().find(|(own, _)| *own == sign).map(|&(_, operator)| operator)
+    }
+
+    pub(crate) fn sign(self) -> &'static str {
+        Self::SIGNS[self as usize].0
+    }
+}
+
 impl<At> Expr<At> {
     pub fn as_text(&self) -> Option<&Name> {
         match &self.kind {
@@ -221,6 +254,17 @@ impl<At> Expr<At> {
             ExprKind::Tuple(elements) => elements,
             _ => &[],
         }
+    }
+
+    /// Whether it or any expression within it passes `test`.
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.any_child(|child| child.any(test))
+    }
+
+    pub fn any_child(&self, test: impl Fn(&Self) -> bool) -> bool {
+        let mut found = false;
+        self.for_each_child(&mut |child| found = found || test(child));
+        found
     }
 
     /// Visits the direct subexpressions in source order.
@@ -239,11 +283,8 @@ impl<At> Expr<At> {
             ExprKind::Call(call) => call.arguments.iter().for_each(visit),
             ExprKind::Object(items) => items.iter().flat_map(|(k, v)| [k, v]).for_each(visit),
             ExprKind::For(each) => {
-                [Some(&each.collection), each.key.as_ref(), Some(&each.value)]
-                    .into_iter()
-                    .chain([each.condition.as_ref()])
-                    .flatten()
-                    .for_each(visit);
+                visit(&each.collection);
+                each.key.iter().chain([&each.value]).chain(&each.condition).for_each(visit);
             }
             ExprKind::Conditional(parts) => parts.iter().for_each(visit),
             ExprKind::Unary(_, operand) => visit(operand),

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 
 use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
 
-use crate::BinaryOperator::{self, *};
+use crate::BinaryOperator;
 
 thread_local! {
     static PARSER: RefCell<Parser> = {
@@ -177,19 +177,7 @@ impl Kind {
             "legacy_index" => Self::LegacyIndex,
             "[*]" => Self::Splat,
             ".*" => Self::AttributeSplat,
-            "||" => Self::Operator(Or),
-            "&&" => Self::Operator(And),
-            "==" => Self::Operator(Equal),
-            "!=" => Self::Operator(NotEqual),
-            "<" => Self::Operator(Less),
-            "<=" => Self::Operator(LessOrEqual),
-            ">" => Self::Operator(Greater),
-            ">=" => Self::Operator(GreaterOrEqual),
-            "+" => Self::Operator(Add),
-            "-" => Self::Operator(Subtract),
-            "*" => Self::Operator(Multiply),
-            "/" => Self::Operator(Divide),
-            "%" => Self::Operator(Modulo),
+            _ if let Some(operator) = BinaryOperator::written_as(name) => Self::Operator(operator),
             "!" => Self::Not,
             "?" => Self::Question,
             ":" => Self::Colon,

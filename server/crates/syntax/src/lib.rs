@@ -52,7 +52,7 @@ pub fn parse(file: FileId, format: Format, text: &str) -> FileFacts {
 /// Reads `text` as one expression, whose spans start at `offset`.
 pub fn parse_expression(file: FileId, text: &str, offset: u32) -> Option<Expr> {
     let mut expression = Source::new(file, text).expression().ok()?;
-    offsets::in_expr(&mut expression, &mut |inner, _| inner + offset);
+    offsets::in_expr(&mut expression, &mut |inner| inner + offset);
     Some(expression)
 }
 

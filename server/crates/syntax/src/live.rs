@@ -69,7 +69,7 @@ impl LiveParse {
             return None;
         }
         if old_start != range.start {
-            let mut shift = |offset: u32, _| offset - old_start as u32 + range.start as u32;
+            let mut shift = |offset: u32| offset - old_start as u32 + range.start as u32;
             offsets::in_block(Arc::make_mut(&mut block), &mut shift);
         }
         Some(block)

@@ -1,14 +1,8 @@
-//! Rewrites every offset in a piece of facts, always in the same order.
+//! Rewrites every offset in a piece of facts.
 
 use std::ops::Range;
 
 use crate::{Block, Expr, ExprKind, FileId, Span, Step, StepKind};
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Side {
-    Start,
-    End,
-}
 
 impl Span {
     pub(crate) fn of(file: FileId, range: Range<usize>) -> Self {
@@ -16,7 +10,7 @@ impl Span {
     }
 }
 
-pub(crate) fn in_block(block: &mut Block, map: &mut impl FnMut(u32, Side) -> u32) {
+pub(crate) fn in_block(block: &mut Block, map: &mut impl FnMut(u32) -> u32) {
     for span in [&mut block.at, &mut block.header, &mut block.braces] {
         in_span(span, map);
     }
@@ -29,7 +23,7 @@ pub(crate) fn in_block(block: &mut Block, map: &mut impl FnMut(u32, Side) -> u32
     }
 }
 
-pub(crate) fn in_expr(expression: &mut Expr, map: &mut impl FnMut(u32, Side) -> u32) {
+pub(crate) fn in_expr(expression: &mut Expr, map: &mut impl FnMut(u32) -> u32) {
     in_span(&mut expression.at, map);
     let mut visit = |child: &mut Expr| in_expr(child, map);
     match &mut expression.kind {
@@ -54,9 +48,9 @@ pub(crate) fn in_expr(expression: &mut Expr, map: &mut impl FnMut(u32, Side) -> 
     }
 }
 
-fn in_steps(steps: &mut [Step], map: &mut impl FnMut(u32, Side) -> u32) {
+fn in_steps(steps: &mut [Step], map: &mut impl FnMut(u32) -> u32) {
     for step in steps {
-        let end = map(step.end.end, Side::End);
+        let end = map(step.end.end);
         step.end = Span { start: end, end, ..step.end };
         if let StepKind::Index(key) = &mut step.kind {
             in_expr(key, map);
@@ -64,7 +58,7 @@ fn in_steps(steps: &mut [Step], map: &mut impl FnMut(u32, Side) -> u32) {
     }
 }
 
-fn in_span(span: &mut Span, map: &mut impl FnMut(u32, Side) -> u32) {
-    span.start = map(span.start, Side::Start);
-    span.end = map(span.end, Side::End);
+fn in_span(span: &mut Span, map: &mut impl FnMut(u32) -> u32) {
+    span.start = map(span.start);
+    span.end = map(span.end);
 }

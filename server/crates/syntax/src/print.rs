@@ -3,7 +3,7 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use crate::{BinaryOperator, Expr, ExprKind, For, Step, StepKind, UnaryOperator};
+use crate::{Expr, ExprKind, For, Step, StepKind, UnaryOperator};
 
 /// Text as it must be written between quotes.
 pub fn escaped(text: &str) -> String {
@@ -39,11 +39,8 @@ impl<At> Display for Expr<At> {
                 write!(f, "[{}]", joined(parts, ", ", Self::to_string))
             }
             ExprKind::Object(items) => {
-                write!(
-                    f,
-                    "{{ {} }}",
-                    joined(items, ", ", |(key, value)| format!("({key}) = {value}"))
-                )
+                let items = joined(items, ", ", |(key, value)| format!("({key}) = {value}"));
+                write!(f, "{{ {items} }}")
             }
             ExprKind::For(each) => for_expression(f, each),
             ExprKind::Conditional(parts) => {
@@ -53,7 +50,7 @@ impl<At> Display for Expr<At> {
             ExprKind::Unary(UnaryOperator::Not, one) => write!(f, "!{}", operand(one)),
             ExprKind::Unary(UnaryOperator::Negate, one) => write!(f, "-{}", operand(one)),
             ExprKind::Binary(operator, both) => {
-                write!(f, "{} {} {}", operand(&both[0]), sign(*operator), operand(&both[1]))
+                write!(f, "{} {} {}", operand(&both[0]), operator.sign(), operand(&both[1]))
             }
         }
     }
@@ -98,24 +95,5 @@ fn for_expression<At>(f: &mut Formatter<'_>, each: &For<At>) -> Result {
     match &each.key {
         Some(key) => write!(f, "{{ {intro} : {key} => {value}{dots}{filter} }}"),
         None => write!(f, "[{intro} : {value}{filter}]"),
-    }
-}
-
-fn sign(operator: BinaryOperator) -> &'static str {
-    use BinaryOperator::*;
-    match operator {
-        Or => "||",
-        And => "&&",
-        Equal => "==",
-        NotEqual => "!=",
-        Less => "<",
-        LessOrEqual => "<=",
-        Greater => ">",
-        GreaterOrEqual => ">=",
-        Add => "+",
-        Subtract => "-",
-        Multiply => "*",
-        Divide => "/",
-        Modulo => "%",
     }
 }

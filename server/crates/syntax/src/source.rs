@@ -8,7 +8,7 @@ use crate::lower::{Item, Lowerer};
 use crate::scan::{Scanner, token_at};
 use crate::{Expr, ExprKind, FileId, Span, offsets};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Source<'a> {
     pub file: FileId,
     pub text: &'a str,
@@ -82,7 +82,7 @@ impl<'a> Source<'a> {
         let Item::Attribute(mut attribute) = item else {
             return Err(Cause::Unexpected.at(0..self.text.len()));
         };
-        offsets::in_expr(&mut attribute.value, &mut |offset, _| inside(offset as usize) as u32);
+        offsets::in_expr(&mut attribute.value, &mut |offset| inside(offset as usize) as u32);
         Ok(attribute.value)
     }
 }

@@ -6,7 +6,7 @@ use annotate_snippets::{Level, Renderer};
 use hcl_deps_config::Severity;
 use rayon::prelude::*;
 
-use super::groups::{Group, by_copy, other_places};
+use super::groups::{Group, by_copy, notes};
 use super::snippets::{self, MAX_RELATED};
 use super::{Args, help};
 use crate::cli::output::{Output, clean, clean_except};
@@ -25,7 +25,7 @@ pub(super) fn least_readable(groups: &[Group]) -> Severity {
 pub(super) fn write<'a>(
     out: &mut Output,
     loaded: &Analysed,
-    groups: impl Iterator<Item = &'a Group<'a>>,
+    groups: Vec<&'a Group<'a>>,
     args: &Args,
     shared: &Shared,
 ) -> io::Result<()> {
@@ -37,7 +37,7 @@ pub(super) fn write<'a>(
     let render = |(copies, lines): (&Vec<&Group<'a>>, Vec<String>)| {
         let help = lines.iter().map(|line| clean(line)).collect::<Vec<_>>().join("\n");
         let help = (!help.is_empty()).then(|| Level::HELP.message(help));
-        let report = report(loaded, copies[0], &copies[1..]).elements(help);
+        let report = report(loaded, copies).elements(help);
         snippets::without_empty_headings(&renderer.render(&[report]))
     };
     for text in copies.par_iter().zip(helps).map(render).collect::<Vec<_>>() {
@@ -47,22 +47,17 @@ pub(super) fn write<'a>(
     Ok(())
 }
 
-fn report<'a>(
-    loaded: &'a Analysed,
-    group: &Group<'a>,
-    copies: &[&Group],
-) -> annotate_snippets::Group<'a> {
-    let (project, paths, finding) = (&loaded.analysis.project, &loaded.paths, group.first());
+fn report<'a>(loaded: &'a Analysed, copies: &[&Group<'a>]) -> annotate_snippets::Group<'a> {
+    let finding = copies[0].first();
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Info => Level::INFO,
         Severity::Hint => Level::NOTE.with_name("hint"),
     };
-    let copied = other_places(project, paths, copies);
     let cut = (finding.related.len() > MAX_RELATED)
         .then(|| format!("--format json lists all {} related places", finding.related.len()));
-    let notes = group.reach(project, paths).into_iter().chain(copied).chain(cut);
+    let notes = notes(&loaded.analysis.project, &loaded.paths, copies).into_iter().chain(cut);
     (level.primary_title(clean(&finding.message)).id(finding.code.as_str()))
         .elements(snippets::of(loaded, finding))
         .elements(notes.map(|note| Level::NOTE.message(clean(&note).into_owned())))

@@ -1,19 +1,14 @@
 //! Tells a repeated finding once: over the roots and calls of one line, and over copies of a line.
 
-use hcl_deps_check::{Finding, grouped};
+use hcl_deps_check::Finding;
 use hcl_deps_config::project::Project;
-use hcl_deps_semantics::wording::{counted, listed};
 
-use crate::cli::gathering::gathered;
+use crate::cli::gathering::{gathered, other_places};
 use crate::cli::paths::Paths;
 use crate::workspace::{Fingerprint, reach};
 
 /// The findings of one rule at one place, worst first.
-pub(super) struct Group<'a>(Vec<&'a Finding>);
-
-pub(super) fn by_place<'a>(project: &Project, findings: &'a [Finding]) -> Vec<Group<'a>> {
-    grouped(project, findings).into_iter().map(Group).collect()
-}
+pub(super) struct Group<'a>(pub Vec<&'a Finding>);
 
 impl<'a> Group<'a> {
     pub fn first(&self) -> &'a Finding {
@@ -42,9 +37,8 @@ pub(super) fn by_copy<'g, 'a>(
     })
 }
 
-/// The note that stands for the copies that are not shown.
-pub(super) fn other_places(project: &Project, paths: &Paths, copies: &[&Group]) -> Option<String> {
-    let places = listed(copies.iter().map(|copy| paths.line(project, copy.first().at)), "and");
-    (!copies.is_empty())
-        .then(|| format!("the same in {}: {places}", counted(copies.len(), "other place")))
+/// The notes that say where else the first of some copies holds.
+pub(super) fn notes(project: &Project, paths: &Paths, copies: &[&Group]) -> Vec<String> {
+    let others = copies[1..].iter().map(|copy| paths.line(project, copy.first().at));
+    copies[0].reach(project, paths).into_iter().chain(other_places(others.collect())).collect()
 }

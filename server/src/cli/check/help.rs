@@ -11,7 +11,7 @@ use hcl_deps_check::{Analysis, Finding};
 use hcl_deps_fix::{Remedies, has_fixes, needs_rewrite, remedies};
 use rayon::prelude::*;
 
-use crate::cli::fix_command::{FixCommand, REPEATED_PATHS};
+use crate::cli::fix_command::{FixCommand, REPEATED_PATHS, caveats};
 use crate::cli::shared::{Analysed, Shared};
 
 /// In graph nodes, over all the findings whose remedies are verified.
@@ -81,9 +81,7 @@ fn lines(
         let reason = remedies.refusal().map(|reason| format!("no fix is on offer: {reason}"));
         return own.chain(reason).collect();
     };
-    let mut lines = vec![best.title.clone()];
-    lines.extend(best.assumes.iter().map(|text| format!("assumes: {text}")));
-    lines.extend(best.leaves.iter().map(|text| format!("leaves: {text}")));
+    let mut lines = Vec::from_iter([best.title.clone()].into_iter().chain(caveats(best)));
     if best.is_proven() {
         lines.push(format!("to apply it: {}", command.in_bulk(best)));
     } else {

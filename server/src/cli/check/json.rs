@@ -40,11 +40,7 @@ struct Related<'a> {
     message: &'a str,
 }
 
-pub(super) fn write<'a>(
-    out: &mut Output,
-    loaded: &Analysed,
-    findings: &'a [Finding],
-) -> io::Result<()> {
+pub fn write<'a>(out: &mut Output, loaded: &Analysed, findings: &'a [Finding]) -> io::Result<()> {
     let location = |span| loaded.paths.location(&loaded.analysis.project, span);
     let related = |note: &'a Note| Related { location: location(note.at), message: &note.message };
     let entry = |finding: &'a Finding| Entry {

@@ -2,17 +2,13 @@
 
 use std::io::{self, Write};
 
-use super::groups::{Group, by_copy, other_places};
+use super::groups::{Group, by_copy, notes};
 use crate::cli::github::annotate;
 use crate::cli::output::{BOLD, Output, clean, style_of};
 use crate::cli::paths::{Location, Position};
 use crate::cli::shared::Analysed;
 
-pub(super) fn concise<'a>(
-    out: &mut Output,
-    loaded: &Analysed,
-    groups: impl Iterator<Item = Group<'a>>,
-) -> io::Result<()> {
+pub(super) fn concise(out: &mut Output, loaded: &Analysed, groups: &[&Group]) -> io::Result<()> {
     let (project, paths) = (&loaded.analysis.project, &loaded.paths);
     for group in groups {
         let finding = group.first();
@@ -29,27 +25,21 @@ pub(super) fn concise<'a>(
 }
 
 /// Workflow commands, worst first, because GitHub shows only the first few.
-pub(super) fn github<'a>(
+pub(super) fn github(
     out: &mut Output,
     loaded: &Analysed,
-    groups: impl Iterator<Item = Group<'a>>,
+    mut groups: Vec<&Group>,
     shows_each: bool,
 ) -> io::Result<()> {
     let (project, paths) = (&loaded.analysis.project, &loaded.paths);
-    let mut groups: Vec<Group> = groups.collect();
     groups.sort_by_key(|group| std::cmp::Reverse(group.first().severity));
-    for copies in by_copy(project, &groups, shows_each) {
-        let (group, finding) = (copies[0], copies[0].first());
-        let notes = group.reach(project, paths).into_iter().chain(other_places(
-            project,
-            paths,
-            &copies[1..],
-        ));
+    for copies in by_copy(project, groups, shows_each) {
+        let (finding, notes) = (copies[0].first(), notes(project, paths, &copies));
         let related = (finding.related.iter())
             .map(|note| format!("{}: {}", paths.line(project, note.at), note.message));
         let lines = std::iter::once(finding.message.clone())
             .chain(related)
-            .chain(notes.map(|note| format!("note: {note}")))
+            .chain(notes.iter().map(|note| format!("note: {note}")))
             .chain(finding.help.iter().map(|help| format!("help: {help}")));
         let location = paths.stored_location(project, finding.at);
         annotate(out, finding.severity, &location, finding.code.as_str(), lines)?;

@@ -89,36 +89,31 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
     }
 
     let mut out = shared.output();
-    let groups = || groups::by_place(&loaded.analysis.project, &report.findings);
+    // JSON has every finding, and so needs no groups.
+    let to_group = if format == Format::Json { &[][..] } else { &report.findings };
+    let groups = Vec::from_iter(grouped(&loaded.analysis.project, to_group).into_iter().map(Group));
+    let least =
+        if format == Format::Text { excerpts::least_readable(&groups) } else { Severity::Info };
     // Whatever fails the run is shown.
-    let is_shown_from = |least: Severity, group: &Group| {
+    let (shown, hidden): (Vec<_>, Vec<_>) = groups.iter().partition(|group| {
         args.all || group.first().severity >= least || args.fail_on.is_met_by(group.first())
-    };
-    let listed = || groups().into_iter().filter(|group| is_shown_from(Severity::Info, group));
+    });
     match format {
         Format::Json => json::write(&mut out, &loaded, &report.findings)?,
         Format::Sarif => {
-            sarif::write(&mut out, &loaded, listed())?;
+            sarif::write(&mut out, &loaded, &shown)?;
             coverage::warn(shared, &loaded.coverage());
         }
         Format::Github => {
             // First, because GitHub shows only the first few.
             coverage::annotate(&mut out, &loaded.coverage())?;
-            lines::github(&mut out, &loaded, listed(), args.all)?;
+            lines::github(&mut out, &loaded, shown, args.all)?;
         }
-        Format::Concise => {
-            lines::concise(&mut out, &loaded, listed())?;
-            summary::write(&mut out, &loaded, &report, &groups(), |g| {
-                is_shown_from(Severity::Info, g)
-            })?;
-        }
-        _ => {
-            let groups = groups();
-            let least = excerpts::least_readable(&groups);
-            let shown = groups.iter().filter(|group| is_shown_from(least, group));
-            excerpts::write(&mut out, &loaded, shown, args, shared)?;
-            summary::write(&mut out, &loaded, &report, &groups, |g| is_shown_from(least, g))?;
-        }
+        Format::Concise => lines::concise(&mut out, &loaded, &shown)?,
+        _ => excerpts::write(&mut out, &loaded, shown, args, shared)?,
+    }
+    if matches!(format, Format::Text | Format::Concise) {
+        summary::write(&mut out, &loaded, &report, &groups, &hidden)?;
     }
     out.finish()?;
     let fails = report.findings.iter().any(|finding| args.fail_on.is_met_by(finding))

@@ -11,14 +11,10 @@ use crate::cli::sarif::{self, Alert, Rule};
 use crate::cli::shared::Analysed;
 use crate::workspace::Fingerprint;
 
-pub(super) fn write<'a>(
-    out: &mut Output,
-    loaded: &Analysed,
-    groups: impl Iterator<Item = Group<'a>>,
-) -> io::Result<()> {
+pub(super) fn write(out: &mut Output, loaded: &Analysed, groups: &[&Group]) -> io::Result<()> {
     let rule = |code: &Code| Rule { id: code.as_str(), summary: code.summary(), help: code.page() };
     let rules = Vec::from_iter(Code::ALL.iter().map(rule));
-    sarif::write(out, &rules, groups.map(|group| alert(loaded, &group)))
+    sarif::write(out, &rules, groups.iter().map(|group| alert(loaded, group)))
 }
 
 fn alert(loaded: &Analysed, group: &Group) -> Alert {

@@ -18,21 +18,20 @@ pub(super) fn write(
     loaded: &Analysed,
     report: &Report,
     groups: &[Group],
-    is_shown: impl Fn(&Group) -> bool,
+    hidden: &[&Group],
 ) -> io::Result<()> {
     let (project, roots) = (&loaded.analysis.project, loaded.analysis.roots.len());
     if roots == 0 {
         return writeln!(out, "Nothing to check: the settings exclude all of it.");
     }
-    let hidden = by_code(groups.iter().filter(|group| !is_shown(group)));
     if !hidden.is_empty() {
-        writeln!(out, "Not shown (--all shows them): {hidden}.")?;
+        writeln!(out, "Not shown (--all shows them): {}.", by_code(hidden))?;
     }
     let coverage = loaded.coverage();
     let style = out.style(if coverage.has_gaps() { WARNING } else { Default::default() });
-    coverage::line(&coverage)
-        .iter()
-        .try_for_each(|line| writeln!(out, "{style}{line}{style:#}"))?;
+    if let Some(line) = coverage::line(&coverage) {
+        writeln!(out, "{style}{line}{style:#}")?;
+    }
     let limit = coverage::limit(&coverage);
     let baselined = match grouped(project, &report.baselined).len() {
         0 => String::new(),
@@ -43,9 +42,9 @@ pub(super) fn write(
     writeln!(out, "Checked {roots} ({files}): {bold}{totals}{bold:#}{limit}{baselined}.")
 }
 
-fn by_code<'a>(groups: impl Iterator<Item = &'a Group<'a>>) -> String {
+fn by_code(groups: &[&Group]) -> String {
     let mut counts: BTreeMap<Code, usize> = BTreeMap::new();
-    groups.for_each(|group| *counts.entry(group.first().code).or_default() += 1);
+    groups.iter().for_each(|group| *counts.entry(group.first().code).or_default() += 1);
     counts.iter().map(|(code, count)| format!("{count} {code}")).collect::<Vec<_>>().join(", ")
 }
 

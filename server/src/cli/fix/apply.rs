@@ -3,72 +3,52 @@
 use hcl_deps_check::{Analysis, Finding};
 use hcl_deps_config::project::Project;
 use hcl_deps_fix::{
-    Applied, Fix, Form, Outcome, Refusal, Refused, Remedies, Selection, fix_all_where,
+    Applied, Fix, FixRun, Form, Refusal, Refused, Remedies, Selection, fix_all_where,
 };
 use rustc_hash::FxHashSet;
 
+use super::Args;
 use super::selection::{FindingKey, Wanted};
 use crate::refusals;
 
-pub(super) enum Request {
-    /// The best proven fix of every finding.
-    Proven { unsafe_fixes: bool },
-    /// The first remedy of a form, for every finding that has one.
-    Everywhere(Form),
-    /// One remedy, just as `--list` shows it: the Nth of its form, counted from 1.
-    One(Form, usize),
-}
-
-impl Request {
-    pub fn carry_out(self, analysis: &Analysis, wanted: &Wanted) -> Outcome {
-        let in_bulk = |unsafe_fixes, form| {
-            let selection =
-                Selection { unsafe_fixes, form, rules: wanted.rules.to_vec(), file: None };
-            fix_all_where(analysis, &selection, &|project, f| wanted.includes(project, f))
-        };
-        match self {
-            Self::Proven { unsafe_fixes } => in_bulk(unsafe_fixes, None),
-            Self::Everywhere(form) => {
-                let mut outcome = in_bulk(true, Some(form));
-                // A gate leaves its finding until the second step, which is no refusal.
-                let served = outcome.applied.iter().map(|each| &each.finding);
-                let served = FxHashSet::from_iter(served.map(|f| (f.at.file, f.address.clone())));
-                let is_left = |project: &Project, finding: &Finding| {
-                    wanted.includes(project, finding)
-                        && !served.contains(&(finding.at.file, finding.address.clone()))
-                };
-                let left = hcl_deps_fix::list(&outcome.analysis, &is_left);
-                outcome.refused = refusals_of_form(&outcome.analysis.project, left, form, 1);
-                outcome
-            }
-            Self::One(form, number) => one(analysis, wanted, form, number),
-        }
+/// Without a form, the best proven fix of every finding. With one, the first remedy of that form
+/// for every finding that has one, or with `--at` a single remedy.
+pub(super) fn apply(analysis: &Analysis, wanted: &Wanted, args: &Args) -> FixRun {
+    let Args { unsafe_fixes, form, .. } = *args;
+    if let Some(form) = form.filter(|_| args.at.is_some()) {
+        return one(analysis, wanted, form, args.choice.map_or(1, usize::from));
     }
+    let selection = Selection { unsafe_fixes, form, rules: args.rules.clone(), file: None };
+    let mut run = fix_all_where(analysis, &selection, &|project, f| wanted.includes(project, f));
+    if let Some(form) = form {
+        // A gate leaves its finding until the second step, which is no refusal.
+        let served = run.applied.iter().map(|each| &each.finding);
+        let served = FxHashSet::from_iter(served.map(|f| (f.at.file, f.address.clone())));
+        let is_left = |project: &Project, finding: &Finding| {
+            wanted.includes(project, finding)
+                && !served.contains(&(finding.at.file, finding.address.clone()))
+        };
+        let left = hcl_deps_fix::list(&run.analysis, &is_left);
+        run.refused = refusals_of_form(&run.analysis.project, left, form, 1);
+    }
+    run
 }
 
-fn one(analysis: &Analysis, wanted: &Wanted, form: Form, number: usize) -> Outcome {
-    let (applied, refused, withheld, undecided) = Default::default();
-    let mut outcome = Outcome { analysis: analysis.clone(), applied, refused, withheld, undecided };
-    let listed =
-        hcl_deps_fix::list(analysis, &|project, finding| wanted.includes(project, finding));
+/// One remedy, just as `--list` shows it: the Nth of its form, counted from 1.
+fn one(analysis: &Analysis, wanted: &Wanted, form: Form, number: usize) -> FixRun {
+    let mut run = FixRun { analysis: analysis.clone(), ..FixRun::default() };
+    let listed = wanted.remedies(analysis);
     let chosen = listed.iter().filter_map(|(finding, remedies)| {
         Some((finding, remedies.fixes.iter().filter(|fix| fix.form == Some(form)).nth(number - 1)?))
     });
     match chosen.min_by_key(|(finding, _)| finding.retold) {
         Some((finding, fix)) => {
-            let file = analysis.project.file(finding.at.file);
-            let (path, line) = (file.path.clone(), file.line_of(file.span(finding.at).start) + 1);
-            outcome.analysis = analysis.update(edited(&analysis.project, fix));
-            outcome.applied.push(Applied {
-                finding: finding.clone(),
-                path,
-                line,
-                fix: fix.clone(),
-            });
+            run.analysis = analysis.update(edited(&analysis.project, fix));
+            run.applied.push(Applied::new(&analysis.project, finding, fix.clone()));
         }
-        None => outcome.refused = refusals_of_form(&analysis.project, listed, form, number),
+        None => run.refused = refusals_of_form(&analysis.project, listed, form, number),
     }
-    outcome
+    run
 }
 
 fn edited(project: &Project, fix: &Fix) -> Project {
@@ -96,10 +76,7 @@ fn refusals_of_form(
     (listed.into_iter())
         .filter(|(finding, _)| !finding.retold || !causes.contains(&finding.at))
         .filter(|(finding, _)| told.insert(FindingKey::of(project, finding)))
-        .map(|(finding, remedies)| Refused {
-            finding,
-            reason: not_on_offer(&remedies, form, number),
-        })
+        .map(|(finding, all)| Refused { finding, reason: not_on_offer(&all, form, number) })
         .collect()
 }
 
@@ -120,10 +97,6 @@ pub(super) fn not_on_offer(remedies: &Remedies, form: Form, number: usize) -> Re
 /// Without repeats, in the order of the fixes.
 pub(super) fn forms_of(fixes: &[Fix]) -> Vec<&'static str> {
     let mut seen = FxHashSet::default();
-    fixes
-        .iter()
-        .filter_map(|fix| fix.form)
-        .filter(|&form| seen.insert(form))
-        .map(Form::as_str)
-        .collect()
+    let forms = fixes.iter().filter_map(|fix| fix.form);
+    forms.filter(|&form| seen.insert(form)).map(Form::as_str).collect()
 }

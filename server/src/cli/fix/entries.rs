@@ -15,13 +15,7 @@ pub(super) fn finding_entry(paths: &Paths, project: &Project, finding: &Finding)
     })
 }
 
-pub(super) fn refused_entry(
-    paths: &Paths,
-    project: &Project,
-    finding: &Finding,
-    reason: &str,
-) -> Value {
-    let mut entry = finding_entry(paths, project, finding);
+pub(super) fn with_reason(mut entry: Value, reason: &str) -> Value {
     entry["reason"] = reason.into();
     entry
 }

@@ -5,15 +5,16 @@ use std::io::{self, Write};
 use hcl_deps_check::{Analysis, Finding, grouped};
 use hcl_deps_config::project::Project;
 use hcl_deps_fix::{Fix, Form, Refusal, Remedies};
-use hcl_deps_semantics::wording::{counted, listed};
+use hcl_deps_semantics::wording::counted;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
+use super::Args;
 use super::apply::not_on_offer;
-use super::entries::{finding_entry, refused_entry, with_fix};
+use super::entries::{finding_entry, with_fix, with_reason};
 use super::selection::Wanted;
-use crate::cli::fix_command::{FixCommand, choice_number};
-use crate::cli::gathering::gathered;
+use crate::cli::fix_command::{FixCommand, caveats, choice_number};
+use crate::cli::gathering::{gathered, other_places};
 use crate::cli::output::{BOLD, DIM, HINT, Output, WARNING, clean, style_of};
 use crate::cli::paths::Paths;
 use crate::refusals::why_none_is_proven;
@@ -30,16 +31,9 @@ pub(super) struct List<'a> {
 type Entry<'a> = (&'a Finding, &'a Remedies);
 
 impl<'a> List<'a> {
-    pub fn new(
-        analysis: &'a Analysis,
-        wanted: &Wanted,
-        form: Option<Form>,
-        paths: &'a Paths,
-    ) -> Self {
-        let listed =
-            hcl_deps_fix::list(analysis, &|project, finding| wanted.includes(project, finding));
-        let (findings, remedies) = listed.into_iter().unzip();
-        Self { project: &analysis.project, paths, form, findings, remedies }
+    pub fn new(analysis: &'a Analysis, wanted: &Wanted, args: &Args, paths: &'a Paths) -> Self {
+        let (findings, remedies) = wanted.remedies(analysis).into_iter().unzip();
+        Self { project: &analysis.project, paths, form: args.form, findings, remedies }
     }
 
     /// Those of the form that was asked for, each with its index among all.
@@ -59,13 +53,13 @@ impl<'a> List<'a> {
     pub fn json(&self) -> Value {
         let (mut offered, mut refused) = (Vec::new(), Vec::new());
         for (finding, remedies) in self.findings.iter().zip(&self.remedies) {
+            let entry = || finding_entry(self.paths, self.project, finding);
             for (index, fix) in self.shown(remedies) {
-                let mut entry = with_fix(finding_entry(self.paths, self.project, finding), fix);
+                let mut entry = with_fix(entry(), fix);
                 entry["choice"] = choice_number(&remedies.fixes, index).into();
                 offered.push(entry);
             }
-            let entry = |Refusal(reason)| refused_entry(self.paths, self.project, finding, &reason);
-            refused.extend(self.refusal(remedies).map(entry));
+            refused.extend(self.refusal(remedies).map(|reason| with_reason(entry(), &reason.0)));
         }
         json!({"remedies": offered, "refused": refused})
     }
@@ -105,12 +99,8 @@ impl<'a> List<'a> {
         let (severity, code) = (finding.severity.as_str(), finding.code);
         let subject = format!("{}: {}", place(&copies[0]), finding.address);
         writeln!(out, "{style}{severity}[{code}]{style:#} {bold}{}{bold:#}", clean(&subject))?;
-        if copies.len() > 1 {
-            let count = counted(copies.len() - 1, "other place");
-            let others = listed(copies[1..].iter().map(place), "and");
-            writeln!(out, "  the same in {count}: {}", clean(&others))?;
-        }
-        Ok(())
+        let others = other_places(copies[1..].iter().map(place).collect());
+        others.iter().try_for_each(|note| writeln!(out, "  {}", clean(note)))
     }
 
     fn write_remedies(
@@ -126,9 +116,7 @@ impl<'a> List<'a> {
             let (style, kind) = if fix.is_proven() { (HINT, "proven") } else { (BOLD, "choice") };
             let style = out.style(style);
             writeln!(out, "  {style}{kind}{style:#}: {}", clean(&fix.title))?;
-            for (heading, text) in [("assumes", &fix.assumes), ("leaves", &fix.leaves)] {
-                text.iter().try_for_each(|text| writeln!(out, "    {heading}: {}", clean(text)))?;
-            }
+            caveats(fix).try_for_each(|line| writeln!(out, "    {}", clean(&line)))?;
             let command = command.applying(finding, &place, &remedies.fixes, index);
             writeln!(out, "    {dim}${dim:#} {}", clean(&command))?;
         }

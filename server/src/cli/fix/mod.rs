@@ -15,16 +15,15 @@ use std::process::ExitCode;
 
 use anyhow::{anyhow, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use hcl_deps_check::Analysis;
+use hcl_deps_check::Finding;
 use hcl_deps_config::Code;
 use hcl_deps_fix::{Form, needs_rewrite};
 use hcl_deps_semantics::wording::counted;
 
 use super::check::Threshold;
 use super::fix_command::FixCommand;
-use super::shared::{Analysed, Format, Shared};
+use super::shared::{Format, Shared};
 use crate::workspace::{Change, Settings, WriteError, WriteFault, real_path, write_all};
-use apply::Request;
 use list::List;
 use report::Report;
 use selection::{FileLine, Wanted};
@@ -82,50 +81,33 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
     let read_only = args.read_only.iter().map(|folder| real_path(folder)).collect();
     let loaded = shared.load(&args.paths, Settings { read_only, ..shared.settings() })?;
     super::coverage::warn(shared, &loaded.coverage());
-    let wanted = Wanted::new(&loaded, &args.rules, args.at.as_ref(), args.form)?;
-    let rewrites = (args.list || args.unsafe_fixes)
-        && wanted.findings(&loaded.analysis).iter().any(needs_rewrite);
+    let wanted = Wanted::new(&loaded, args)?;
+    let is_rewritten =
+        |it: &Finding| needs_rewrite(it) && wanted.includes(&loaded.analysis.project, it);
+    let rewrites =
+        (args.list || args.unsafe_fixes) && loaded.analysis.findings().iter().any(is_rewritten);
     let analysis = ManuallyDrop::new(match rewrites {
         true => loaded.caller_search().run(&loaded.analysis).analysis,
         false => loaded.analysis.clone(),
     });
     let command = FixCommand::new(&args.paths, &args.read_only, shared);
-    if !args.list {
-        return fix(args, shared, format, &loaded, &analysis, &wanted, &command);
+    let (paths, mut out) = (&loaded.paths, shared.output());
+    if args.list {
+        let list = List::new(&analysis, &wanted, args, paths);
+        match format {
+            Format::Json => out.json(&list.json())?,
+            _ => list.text(&mut out, &command)?,
+        }
+        out.finish()?;
+        return Ok(ExitCode::SUCCESS);
     }
-    let (list, mut out) =
-        (List::new(&analysis, &wanted, args.form, &loaded.paths), shared.output());
-    match format {
-        Format::Json => out.json(&list.json())?,
-        _ => list.text(&mut out, &command)?,
-    }
-    out.finish()?;
-    Ok(ExitCode::SUCCESS)
-}
 
-fn fix(
-    args: &Args,
-    shared: &Shared,
-    format: Format,
-    loaded: &Analysed,
-    analysis: &Analysis,
-    wanted: &Wanted,
-    command: &FixCommand,
-) -> anyhow::Result<ExitCode> {
-    let request = match (args.form, &args.at) {
-        (None, _) => Request::Proven { unsafe_fixes: args.unsafe_fixes },
-        (Some(form), None) => Request::Everywhere(form),
-        (Some(form), Some(_)) => Request::One(form, args.choice.map_or(1, NonZeroUsize::get)),
-    };
-    let outcome = ManuallyDrop::new(request.carry_out(analysis, wanted));
-
-    let described =
-        |error: &WriteError| format!("{} {}", loaded.paths.show(&error.path), error.cause);
-    let changes = Change::between(&analysis.project, &outcome.analysis.project)
+    let run = ManuallyDrop::new(apply::apply(&analysis, &wanted, args));
+    let described = |error: &WriteError| format!("{} {}", paths.show(&error.path), error.cause);
+    let changes = Change::between(&analysis.project, &run.analysis.project)
         .map_err(|error| anyhow!(described(&error)))?;
-    let mut out = shared.output();
     if args.diff {
-        patch::write(&mut out, &loaded.paths, &changes)?;
+        patch::write(&mut out, paths, &changes)?;
         out.finish()?;
         // Standard output holds the patch alone, so that it can be piped.
         out = shared.errors();
@@ -134,11 +116,9 @@ fn fix(
         let written = write_all(&changes, &|| signals.has_received());
         if signals.has_received() {
             // Dropping `signals` ends the process, so this is all that the user will hear.
+            let files = counted(changes.len(), "file");
             shared.warn(match &written {
-                Ok(()) => format!(
-                    "interrupted after every fix was written, to {}",
-                    counted(changes.len(), "file")
-                ),
+                Ok(()) => format!("interrupted after every fix was written, to {files}"),
                 Err(WriteError { cause: WriteFault::Interrupted, .. }) => {
                     "interrupted; no file was changed".to_owned()
                 }
@@ -147,14 +127,14 @@ fn fix(
         }
         written.map_err(|error| anyhow!(described(&error)))?;
     }
-    let (paths, is_preview) = (&loaded.paths, args.diff);
-    let report = Report { paths, outcome: &outcome, changes: &changes, command, is_preview };
+    let report =
+        Report { paths, run: &run, changes: &changes, command: &command, is_preview: args.diff };
     match format {
         Format::Json => out.json(&report.json())?,
         _ => report.text(&mut out)?,
     }
     out.finish()?;
-    let on_disk = if args.diff { analysis } else { &outcome.analysis };
+    let on_disk = if args.diff { &*analysis } else { &run.analysis };
     let mut left = loaded.workspace.report(on_disk).findings;
     left.retain(|finding| loaded.is_wanted(&on_disk.project, finding));
     Ok(u8::from(left.iter().any(|finding| args.fail_on.is_met_by(finding))).into())

@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 
 use hcl_deps_check::Finding;
-use hcl_deps_fix::{Fix, Outcome, Safety};
+use hcl_deps_fix::{Fix, FixRun, Safety};
 use hcl_deps_semantics::wording::counted;
 use serde_json::{Value, json};
 
 use super::apply::forms_of;
-use super::entries::{finding_entry, refused_entry, with_fix};
-use crate::cli::fix_command::FixCommand;
+use super::entries::{finding_entry, with_fix, with_reason};
+use crate::cli::fix_command::{FixCommand, caveats};
 use crate::cli::gathering::gathered;
 use crate::cli::output::{HINT, INFO, Output, WARNING, clean};
 use crate::cli::paths::Paths;
@@ -17,7 +17,7 @@ use crate::workspace::Change;
 
 pub(super) struct Report<'a> {
     pub paths: &'a Paths,
-    pub outcome: &'a Outcome,
+    pub run: &'a FixRun,
     pub changes: &'a [Change],
     pub command: &'a FixCommand,
     pub is_preview: bool,
@@ -27,7 +27,7 @@ impl Report<'_> {
     pub fn text(&self, out: &mut Output) -> io::Result<()> {
         self.write_applied(out)?;
         let (left, open) = (out.style(WARNING), out.style(INFO));
-        let Outcome { analysis, refused, undecided, .. } = self.outcome;
+        let FixRun { analysis, refused, undecided, .. } = self.run;
         let place = |finding: &Finding| self.paths.line(&analysis.project, finding.at);
         for group in gathered(refused, |each| (&each.finding.address, &each.reason.0)) {
             let (finding, reason) = (&group[0].finding, &group[0].reason);
@@ -49,7 +49,7 @@ impl Report<'_> {
     /// Every edited place is named, but what its copies have in common is said once.
     fn write_applied(&self, out: &mut Output) -> io::Result<()> {
         let (done, verb) = (out.style(HINT), if self.is_preview { "would fix" } else { "fixed" });
-        let groups = gathered(&self.outcome.applied, |&each| {
+        let groups = gathered(&self.run.applied, |&each| {
             let Fix { title, assumes, leaves, effects, .. } = &each.fix;
             (&each.finding.address, title, assumes, leaves, effects)
         });
@@ -60,18 +60,14 @@ impl Report<'_> {
                 writeln!(out, "{done}{verb}[{}]{done:#} {}", finding.code, clean(&line))?;
             }
             let fix = &group[0].fix;
-            let notes = (fix.assumes.iter().map(|text| ("assumes", text)))
-                .chain(fix.leaves.iter().map(|text| ("leaves", text)))
-                .chain(fix.effects.iter().map(|text| ("behaviour", text)));
-            for (heading, text) in notes {
-                writeln!(out, "  {heading}: {}", clean(text))?;
-            }
+            let effects = fix.effects.iter().map(|text| format!("behaviour: {text}"));
+            caveats(fix).chain(effects).try_for_each(|line| writeln!(out, "  {}", clean(&line)))?;
         }
         Ok(())
     }
 
     fn summary(&self) -> String {
-        let Outcome { applied, refused, withheld, undecided, .. } = self.outcome;
+        let FixRun { applied, refused, withheld, undecided, .. } = self.run;
         let (findings, files) =
             (counted(applied.len(), "finding"), counted(self.changes.len(), "file"));
         let mut sentences = vec![match (applied.is_empty(), self.is_preview) {
@@ -97,8 +93,8 @@ impl Report<'_> {
     }
 
     pub fn json(&self) -> Value {
-        let (paths, outcome, project) = (self.paths, self.outcome, &self.outcome.analysis.project);
-        let fixed = outcome.applied.iter().map(|each| {
+        let (paths, run, project) = (self.paths, self.run, &self.run.analysis.project);
+        let fixed = run.applied.iter().map(|each| {
             let entry = json!({
                 "code": each.finding.code, "address": each.finding.address,
                 "file": paths.show(&each.path), "line": each.line,
@@ -107,25 +103,21 @@ impl Report<'_> {
         });
         let left = |finding| finding_entry(paths, project, finding);
         // Readers take `refused` for all that is left unfixed, so it holds the choices too.
-        let undecided = outcome.undecided.iter().map(|(finding, fixes)| {
+        let undecided = run.undecided.iter().map(|(finding, fixes)| {
             let forms = (!fixes.is_empty()).then(|| format!(" ({})", on_offer(fixes)));
-            (
-                finding,
-                format!("no fix is proven, so a choice is needed{}", forms.unwrap_or_default()),
-            )
+            let forms = forms.unwrap_or_default();
+            with_reason(left(finding), &format!("no fix is proven, so a choice is needed{forms}"))
         });
-        let refused = (outcome.refused.iter().map(|each| (&each.finding, each.reason.to_string())))
-            .chain(undecided)
-            .map(|(finding, reason)| refused_entry(paths, project, finding, &reason));
-        let needs_choice = outcome.undecided.iter().map(|(finding, fixes)| {
+        let refused = run.refused.iter().map(|it| with_reason(left(&it.finding), &it.reason.0));
+        let needs_choice = run.undecided.iter().map(|(finding, fixes)| {
             let mut entry = left(finding);
             entry["forms"] = forms_of(fixes).into();
             entry
         });
         json!({
             "fixed": Vec::from_iter(fixed),
-            "refused": Vec::from_iter(refused),
-            "needs_unsafe": Vec::from_iter(outcome.withheld.iter().map(left)),
+            "refused": Vec::from_iter(refused.chain(undecided)),
+            "needs_unsafe": Vec::from_iter(run.withheld.iter().map(left)),
             "needs_choice": Vec::from_iter(needs_choice),
             "files": Vec::from_iter(self.changes.iter().map(|change| paths.show(&change.path))),
         })

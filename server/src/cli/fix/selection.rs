@@ -10,11 +10,12 @@ use hcl_deps_check::{Analysis, Finding};
 use hcl_deps_config::Code;
 use hcl_deps_config::model::Key;
 use hcl_deps_config::project::{Project, SourceFile};
-use hcl_deps_fix::{Form, needs_rewrite};
+use hcl_deps_fix::{Remedies, needs_rewrite};
 use hcl_deps_semantics::wording::{counted, listed};
 use hcl_deps_syntax::Span;
 use rustc_hash::FxHashSet;
 
+use super::Args;
 use crate::cli::shared::Analysed;
 use crate::workspace::real_path;
 
@@ -62,7 +63,7 @@ impl FindingKey {
 
 pub(super) struct Wanted<'a> {
     loaded: &'a Analysed,
-    pub rules: &'a [Code],
+    rules: &'a [Code],
     at: Option<FxHashSet<FindingKey>>,
     /// Only findings that a rewrite mends, since the other fixes have no form.
     only_rewrites: bool,
@@ -70,14 +71,10 @@ pub(super) struct Wanted<'a> {
 
 impl<'a> Wanted<'a> {
     /// Fails if `at` leads to no finding.
-    pub fn new(
-        loaded: &'a Analysed,
-        rules: &'a [Code],
-        at: Option<&FileLine>,
-        form: Option<Form>,
-    ) -> anyhow::Result<Self> {
-        let anywhere = Self { loaded, rules, at: None, only_rewrites: form.is_some() };
-        let at = at.map(|at| anywhere.keys_at(at)).transpose()?;
+    pub fn new(loaded: &'a Analysed, args: &'a Args) -> anyhow::Result<Self> {
+        let anywhere =
+            Self { loaded, rules: &args.rules, at: None, only_rewrites: args.form.is_some() };
+        let at = args.at.as_ref().map(|at| anywhere.keys_at(at)).transpose()?;
         Ok(Self { at, ..anywhere })
     }
 
@@ -87,10 +84,8 @@ impl<'a> Wanted<'a> {
             && self.at.as_ref().is_none_or(|keys| keys.contains(&FindingKey::of(project, finding)))
     }
 
-    pub fn findings(&self, analysis: &Analysis) -> Vec<Finding> {
-        let mut findings = analysis.findings();
-        findings.retain(|finding| self.includes(&analysis.project, finding));
-        findings
+    pub fn remedies(&self, analysis: &Analysis) -> Vec<(Finding, Remedies)> {
+        hcl_deps_fix::list(analysis, &|project, finding| self.includes(project, finding))
     }
 
     fn is_of_asked_kind(&self, finding: &Finding) -> bool {
@@ -119,12 +114,8 @@ impl<'a> Wanted<'a> {
         }
         if here.is_empty() {
             let others = in_file.iter().map(|finding| lines_of(finding).start().to_string());
-            match listed(others, "and") {
-                others if others.is_empty() => {
-                    bail!("no finding at {name}:{line}, nor in that file")
-                }
-                others => bail!("no finding at {name}:{line}; the lines with one are {others}"),
-            }
+            ensure!(!in_file.is_empty(), "no finding at {name}:{line}, nor in that file");
+            bail!("no finding at {name}:{line}; the lines with one are {}", listed(others, "and"));
         }
         ensure!(
             here.iter().any(|finding| self.is_of_asked_kind(finding)),

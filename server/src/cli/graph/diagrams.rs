@@ -17,8 +17,8 @@ enum Part {
 }
 
 /// The shown nodes, with each call's start, contents and end between `Open` and `Close`.
-fn outline(view: &View, scope: ScopeId, parts: &mut Vec<Part>) {
-    let graph = view.graph;
+fn outline(view: &View, scope: ScopeId) -> Vec<Part> {
+    let (graph, mut parts) = (view.graph, Vec::new());
     for node in graph.members(scope) {
         let Some(callee) = graph.callee(node) else {
             parts.extend(view.shows(node).then_some(Part::Node(node)));
@@ -30,15 +30,10 @@ fn outline(view: &View, scope: ScopeId, parts: &mut Vec<Part>) {
             let own = std::iter::once(node).chain(unseen).chain(graph.end(callee));
             parts.push(Part::Open(node));
             parts.extend(own.filter(|&node| view.shows(node)).map(Part::Node));
-            outline(view, callee, parts);
+            parts.extend(outline(view, callee));
             parts.push(Part::Close);
         }
     }
-}
-
-fn parts(view: &View) -> Vec<Part> {
-    let mut parts = Vec::new();
-    outline(view, ScopeId::ROOT, &mut parts);
     parts
 }
 
@@ -56,7 +51,7 @@ pub(super) fn dot(out: &mut Output, view: &View) -> io::Result<()> {
     // Graphviz reads entities in every label.
     let label = |node| quoted(&view.label(node).replace('&', "&amp;"));
     writeln!(out, "digraph {{\n  rankdir=RL\n  node [fontname=\"sans-serif\"]")?;
-    for part in parts(view) {
+    for part in outline(view, ScopeId::ROOT) {
         match part {
             Part::Open(call) => {
                 writeln!(out, "  subgraph cluster_{} {{\n  label={}", call.0, label(call))?
@@ -95,7 +90,7 @@ pub(super) fn mermaid(out: &mut Output, view: &View) -> io::Result<()> {
     let label = |node| mermaid_text(&view.label(node));
     writeln!(out, "flowchart RL\n  classDef waits stroke:{STRESS},stroke-width:3px")?;
     writeln!(out, "  classDef focus font-weight:bold")?;
-    for part in parts(view) {
+    for part in outline(view, ScopeId::ROOT) {
         match part {
             Part::Open(call) => writeln!(out, "  subgraph m{}[\"{}\"]", call.0, label(call))?,
             Part::Close => writeln!(out, "  end")?,

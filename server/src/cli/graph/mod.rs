@@ -56,11 +56,8 @@ fn warn_of_gaps(loaded: &Analysed, shared: &Shared) {
     let (project, findings) = (&loaded.analysis.project, &loaded.root().findings);
     for finding in grouped(project, findings).into_iter().map(|group| group[0]) {
         if matches!(finding.code, Code::SyntaxError | Code::LimitExceeded | Code::UnreadableInput) {
-            shared.warn(format_args!(
-                "{}: {}",
-                loaded.paths.line(project, finding.at),
-                finding.message
-            ));
+            let place = loaded.paths.line(project, finding.at);
+            shared.warn(format_args!("{place}: {}", finding.message));
         }
     }
     let unseen = findings.iter().filter(|finding| finding.code == Code::ModuleNotAnalysed).count();

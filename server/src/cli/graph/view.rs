@@ -64,16 +64,12 @@ impl<'a> View<'a> {
     /// node of the module makes already.
     pub fn telling_edges(&self, from: NodeId) -> Vec<Edge> {
         let graph = self.graph;
-        let tied = |edges: &[Edge], tie: Edge| edges.contains(&tie);
         let is_implied = |edge: &Edge| match edge.via {
-            Via::Enclosing => {
-                self.edges(from).any(|other| tied(graph.dependencies(other.node), *edge))
-            }
-            Via::Member => (graph
-                .dependents(edge.node)
-                .iter()
-                .filter(|other| self.shows(other.node)))
-            .any(|other| tied(graph.dependents(other.node), Edge { node: from, via: Via::Member })),
+            Via::Enclosing => self.edges(from).any(|it| graph.dependencies(it.node).contains(edge)),
+            Via::Member => graph.dependents(edge.node).iter().any(|it| {
+                self.shows(it.node)
+                    && graph.dependents(it.node).contains(&Edge { node: from, ..*edge })
+            }),
             _ => false,
         };
         let mut edges: Vec<Edge> = self.edges(from).filter(|edge| !is_implied(edge)).collect();
@@ -115,11 +111,11 @@ impl<'a> View<'a> {
         })
     }
 
-    /// OpenTofu defers a read in every plan when it waits for an ephemeral resource.
     pub fn create_before_destroy(&self, node: NodeId) -> Option<&'static str> {
         self.loaded.root().create_first.of(node).map(CreateFirst::as_str)
     }
 
+    /// OpenTofu defers a read in every plan when it waits for an ephemeral resource.
     pub fn is_always_deferred(&self, node: NodeId) -> bool {
         let waits = &self.loaded.root().waits;
         self.graph.kind(node) == Kind::Data && !waits.ephemerals(self.graph, node).is_empty()

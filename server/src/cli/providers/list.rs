@@ -14,7 +14,7 @@ use crate::cli::output::{BOLD, Output, clean};
 use crate::cli::shared::{Format, Shared};
 
 /// A provider as some roots use it.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Row {
     #[serde(flatten)]
     standing: Standing,
@@ -23,7 +23,7 @@ struct Row {
     unmeasured_types: BTreeSet<String>,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 struct Standing {
     provider: String,
     locked_version: Option<String>,
@@ -47,13 +47,8 @@ pub fn run(paths: &[PathBuf], shared: &Shared) -> anyhow::Result<ExitCode> {
     for graph in loaded.analysis.roots.iter().map(|root| &root.graph) {
         faults.extend(graph.tables().own().unreadable.values());
         for (provider, types) in graph.types_in_use() {
-            let standing = standing(graph, &provider);
-            let new = || Row {
-                standing: standing.clone(),
-                roots: Vec::new(),
-                unmeasured_types: BTreeSet::new(),
-            };
-            let row = rows.entry(standing.clone()).or_insert_with(new);
+            let new = |standing: &Standing| Row { standing: standing.clone(), ..Row::default() };
+            let row = rows.entry(standing(graph, &provider)).or_insert_with_key(new);
             row.roots.push(loaded.paths.show(&graph.root.path));
             for used in types.iter().filter(|used| !used.is_known) {
                 let mode = if used.is_data { "data." } else { "" };

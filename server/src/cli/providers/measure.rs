@@ -134,10 +134,12 @@ fn measure_into(file: &Path, usage: &Usage, args: &Args, shared: &Shared) -> Res
 
 fn measure_with_progress(request: &Request, shared: &Shared) -> Result<Table> {
     let progress = Progress::start();
-    progress.measuring(0, 0);
+    progress.show("Starting the provider");
     let mut unconfigured = None;
     let table = measure(request, &mut |event| match event {
-        Event::Starting { done, total, .. } => progress.measuring(done, total),
+        Event::Starting { done, total, .. } => {
+            progress.show(format_args!("Measuring type {} of {total}", done + 1))
+        }
         Event::Unconfigured { reason } => unconfigured = Some(reason.to_owned()),
         // The table marks each of these, and the summary counts them.
         Event::NoAnswer { .. } => {}

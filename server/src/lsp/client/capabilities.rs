@@ -39,11 +39,11 @@ impl Abilities {
         let lists = |path: &str, item: &str| {
             Some(all.pointer(path)?.as_array()?.iter().any(|value| value == item))
         };
+        let describes = |path: &str| all.pointer(path).is_some_and(|value| value.is_object());
         let encodings = client.general.as_ref().and_then(|g| g.position_encodings.as_deref());
         let creates_files =
             lists("/workspace/workspaceEdit/resourceOperations", "create").unwrap_or(false);
         let refreshes_hints = has("/workspace/inlayHint/refreshSupport");
-        let shows_hints = all.pointer("/textDocument/inlayHint").is_some_and(|of| of.is_object());
         Self {
             encoding: Encoding::negotiate(encodings.unwrap_or_default()),
             markdown: lists("/textDocument/hover/contentFormat", "markdown").unwrap_or(true),
@@ -51,19 +51,16 @@ impl Abilities {
             configuration: has("/workspace/configuration"),
             watches_files: has("/workspace/didChangeWatchedFiles/dynamicRegistration"),
             refreshes_hints,
-            keeps_stale_hints: shows_hints && !refreshes_hints,
+            keeps_stale_hints: describes("/textDocument/inlayHint") && !refreshes_hints,
             refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
             resolves_edits: lists("/textDocument/codeAction/resolveSupport/properties", "edit")
                 .unwrap_or(false),
             disabled_actions: has("/textDocument/codeAction/disabledSupport"),
             // Neovim announces only the file operations, which travel in `documentChanges`.
             versioned_edits: has("/workspace/workspaceEdit/documentChanges") || creates_files,
-            annotated_edits: (all.pointer("/workspace/workspaceEdit/changeAnnotationSupport"))
-                .is_some_and(|support| support.is_object()),
+            annotated_edits: describes("/workspace/workspaceEdit/changeAnnotationSupport"),
             shows_documents: has("/window/showDocument/support"),
-            shows_long_messages: all
-                .pointer("/window/showMessage")
-                .is_some_and(|of| of.is_object()),
+            shows_long_messages: describes("/window/showMessage"),
             status: has("/experimental/hclDepsStatus"),
             graph_view: has("/experimental/hclDepsGraph"),
         }

@@ -89,8 +89,8 @@ fn of_open_files<'a>(open: impl Iterator<Item = &'a OpenFile>) -> ByDocument {
 
 fn add_findings(documents: &mut ByDocument, snapshot: &Snapshot, files: &FxHashSet<FileId>) {
     for group in grouped(&snapshot.analysis.project, &snapshot.findings_in(files)) {
-        let (file, diagnostic) =
-            (snapshot.file_of(group[0]), to_proto::diagnostic(snapshot, &group));
+        let file = snapshot.analysis.project.file(group[0].at.file);
+        let diagnostic = to_proto::diagnostic(snapshot, &group);
         show(documents, &snapshot.places, (&file.path, &file.real_path), Some(diagnostic));
     }
 }
@@ -98,14 +98,8 @@ fn add_findings(documents: &mut ByDocument, snapshot: &Snapshot, files: &FxHashS
 fn add_notices(documents: &mut ByDocument, snapshot: &Snapshot, is_wanted: impl Fn(&Path) -> bool) {
     let view = ImpactView::new(snapshot);
     for notice in snapshot.impact.notices.iter().filter(|notice| is_wanted(&notice.at.real_path)) {
-        if let Some(diagnostic) = view.diagnostic(notice) {
-            show(
-                documents,
-                &snapshot.places,
-                (&notice.at.path, &notice.at.real_path),
-                Some(diagnostic),
-            );
-        }
+        let (Some(diagnostic), at) = (view.diagnostic(notice), &notice.at) else { continue };
+        show(documents, &snapshot.places, (&at.path, &at.real_path), Some(diagnostic));
     }
 }
 

@@ -73,10 +73,8 @@ impl<'a> ImpactView<'a> {
             let header =
                 || self.header_end(real_path, start).filter(|_| notice.level == Level::Reached);
             let tooltip = markdown::render_passages(self.snapshot, &self.passages(notice));
-            (
-                notice.level,
-                to_proto::hint_at(header().unwrap_or(end), notice.label.clone(), tooltip),
-            )
+            let position = header().unwrap_or(end);
+            (notice.level, to_proto::hint_at(position, notice.label.clone(), tooltip))
         })
     }
 

@@ -33,7 +33,7 @@ impl Step {
 }
 
 impl Passage {
-    fn of(snapshot: &Snapshot, section: &Section) -> Self {
+    pub fn of(snapshot: &Snapshot, section: &Section) -> Self {
         let step = |Note { at, message }: &Note| {
             let file = snapshot.analysis.project.file(at.file);
             let line = file.line_of(file.span(*at).start);
@@ -42,7 +42,7 @@ impl Passage {
         Self { title: section.title.clone(), steps: section.steps.iter().map(step).collect() }
     }
 
-    fn plain(&self) -> String {
+    pub fn plain(&self) -> String {
         let step = |step: &Step| format!("\n  {}: {}", step.label, step.message);
         self.title.clone() + &self.steps.iter().map(step).collect::<String>()
     }
@@ -67,10 +67,6 @@ pub fn render_passages(snapshot: &Snapshot, passages: &[Passage]) -> MarkupConte
         false => (MarkupKind::PlainText, Passage::plain),
     };
     MarkupContent { kind, value: Vec::from_iter(passages.iter().map(render)).join("\n\n") }
-}
-
-pub fn plain(snapshot: &Snapshot, section: &Section) -> String {
-    Passage::of(snapshot, section).plain()
 }
 
 /// Escapes no more than it must, because terminal editors show the backslashes.

@@ -1,7 +1,7 @@
 //! From the results of an analysis to the protocol's types.
 
 pub(super) mod diagnostics;
-pub(super) mod half_typed;
+mod half_typed;
 pub(super) mod impact_view;
 pub(super) mod markdown;
 pub(super) mod outdated;

@@ -10,32 +10,30 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
 use super::{downloads, requests};
-use crate::lsp::client::messages;
-use crate::lsp::client::names::{
-    EXPLAIN_RULE, GET_MODULES, REPORT_ACTION, SHOW_EXPLANATION, SHOW_REASON,
-};
-use crate::lsp::convert::{markdown, to_proto};
+use crate::lsp::client::{messages, names};
+use crate::lsp::convert::markdown::Passage;
+use crate::lsp::convert::to_proto;
 use crate::lsp::session::Session;
 use crate::lsp::state::snapshot::Snapshot;
 
 pub async fn execute(session: &Arc<Session>, params: ExecuteCommandParams) -> Result<()> {
     let message = match params.command.as_str() {
-        EXPLAIN_RULE => {
+        names::EXPLAIN_RULE => {
             let (code,) = arguments(params.arguments)?;
             tokio::spawn(explain_rule(session.clone(), code));
             None
         }
-        GET_MODULES => return downloads::start(session),
-        SHOW_EXPLANATION => {
+        names::GET_MODULES => return downloads::start(session),
+        names::SHOW_EXPLANATION => {
             let (uri, position) = arguments(params.arguments)?;
             let text = session.read(move |snapshot| explanation(snapshot, &uri, position)).await?;
             text.map(|text| (MessageType::INFO, text))
         }
-        REPORT_ACTION => {
+        names::REPORT_ACTION => {
             let (data,) = arguments(params.arguments)?;
             session.reports.about(&data)
         }
-        SHOW_REASON => {
+        names::SHOW_REASON => {
             let (text,) = arguments(params.arguments)?;
             Some((MessageType::INFO, text))
         }
@@ -55,7 +53,7 @@ fn explanation(snapshot: &Snapshot, uri: &Url, position: Position) -> Option<Str
     let lenses = requests::lenses_in(snapshot, uri).into_iter();
     let on_line = lenses.filter(|l| to_proto::range(snapshot, l.at).start.line == position.line);
     let sections = on_line.map(|lens| Section { title: lens.title, steps: lens.targets });
-    sections.map(|section| markdown::plain(snapshot, &section)).reduce(|a, b| a + "\n" + &b)
+    sections.map(|section| Passage::of(snapshot, &section).plain()).reduce(|a, b| a + "\n" + &b)
 }
 
 /// Opens the rule's page where the client can, and else gives its summary.

@@ -185,10 +185,7 @@ impl Drawing<'_> {
 
     fn caller(&self, node: NodeId) -> Option<String> {
         let graph = &self.root.graph;
-        graph
-            .enclosing_calls(node)
-            .next()
-            .filter(|call| self.frames.contains(call))
-            .map(|call| graph.address(call))
+        let call = graph.enclosing_calls(node).next()?;
+        self.frames.contains(&call).then(|| graph.address(call))
     }
 }

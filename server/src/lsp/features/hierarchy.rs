@@ -93,10 +93,9 @@ fn rows(
     let row = |(root, copies): (&Root, Vec<Neighbour>)| {
         let through = copies.iter().filter_map(|copy| Some(root.graph.address(copy.through?)));
         let anchors = copies.iter().flat_map(|copy| &copy.anchors);
-        let (mut ranges, mut seen) = (Vec::new(), FxHashSet::default());
-        ranges
-            .extend(anchors.filter(|&at| seen.insert(at)).map(|&at| to_proto::range(snapshot, at)));
-        (item(snapshot, &[(root, copies[0].node)], through.collect()), ranges)
+        let mut seen = FxHashSet::default();
+        let ranges = anchors.filter(|&at| seen.insert(at)).map(|&at| to_proto::range(snapshot, at));
+        (item(snapshot, &[(root, copies[0].node)], through.collect()), ranges.collect())
     };
     (!subjects.is_empty()).then(|| found.into_iter().map(row).collect())
 }

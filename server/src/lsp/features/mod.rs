@@ -2,7 +2,7 @@
 
 pub(super) mod actions;
 pub(super) mod commands;
-pub(super) mod downloads;
+mod downloads;
 pub(super) mod graph_view;
 pub(super) mod hierarchy;
 pub(super) mod requests;

@@ -109,10 +109,11 @@ impl Session {
 
     /// As `read`, for an answer that verifies fixes.
     pub async fn read_for_fixes<T: Send + 'static>(
-        &self,
-        answer: impl FnOnce(&Arc<Snapshot>) -> T + Send + 'static,
+        self: &Arc<Self>,
+        answer: impl FnOnce(&Self, &Arc<Snapshot>) -> T + Send + 'static,
     ) -> Result<T> {
-        self.read_in_turn(&self.fixers, answer).await
+        let session = self.clone();
+        self.read_in_turn(&self.fixers, move |snapshot| answer(&session, snapshot)).await
     }
 
     async fn read_in_turn<T: Send + 'static>(
@@ -154,12 +155,11 @@ impl Session {
 
     /// The editor may see changes that our own watcher cannot, as on a network drive.
     pub fn ask_for_file_events(&self) {
+        let options = serde_json::json!({"watchers": [{"globPattern": WATCHED_FILES}]});
         let registration = Registration {
             id: "hcl-deps/files".into(),
             method: "workspace/didChangeWatchedFiles".into(),
-            register_options: Some(
-                serde_json::json!({"watchers": [{"globPattern": WATCHED_FILES}]}),
-            ),
+            register_options: Some(options),
         };
         let client = self.client.clone();
         tokio::spawn(async move { client.register_capability(vec![registration]).await });

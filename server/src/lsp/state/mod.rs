@@ -1,4 +1,4 @@
-//! The open documents, and what was last worked out from them.
+//! The open documents, the snapshot of their last analysis, and its comparison with git.
 
 pub(super) mod comparison;
 pub(super) mod documents;

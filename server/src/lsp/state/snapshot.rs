@@ -15,7 +15,7 @@ use crate::lsp::client::preferences::Features;
 use crate::lsp::impact::Impact;
 use crate::workspace::{CallerSearch, PassedOver, ReportFilter};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Snapshot {
     pub analysis: Analysis,
     /// Another pointer for each analysis, which a new `impact` leaves alone.
@@ -50,9 +50,5 @@ impl Snapshot {
 
     pub fn findings_in(&self, files: &FxHashSet<FileId>) -> Vec<Finding> {
         self.filter.report(&self.analysis.project, self.analysis.findings_in(files)).findings
-    }
-
-    pub fn file_of(&self, finding: &Finding) -> &SourceFile {
-        self.analysis.project.file(finding.at.file)
     }
 }

@@ -2,28 +2,29 @@
 //! the latest question, once the typing has paused.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use rayon::ThreadPoolBuilder;
 
-use super::inbox::Message;
+use super::inbox::{Change, Message};
 use crate::lsp::state::comparison::{Answer, Comparison, Question};
 use crate::workspace::STACK_SIZE;
 
 const PAUSE: Duration = Duration::from_millis(150);
 
 pub struct Forecaster {
-    worker: mpsc::Sender<Message>,
+    worker: Sender<Message>,
     /// The thread starts with the first question, which never comes outside git.
-    questions: Option<mpsc::Sender<(u64, Question)>>,
+    questions: Option<Sender<(u64, Question)>>,
     latest: Arc<AtomicU64>,
     is_busy: bool,
 }
 
 impl Forecaster {
-    pub fn new(worker: mpsc::Sender<Message>) -> Self {
+    pub fn new(worker: Sender<Message>) -> Self {
         Self { worker, questions: None, latest: Arc::default(), is_busy: false }
     }
 
@@ -50,7 +51,7 @@ impl Forecaster {
     }
 }
 
-fn spawn(worker: mpsc::Sender<Message>, latest: Arc<AtomicU64>) -> mpsc::Sender<(u64, Question)> {
+fn spawn(worker: Sender<Message>, latest: Arc<AtomicU64>) -> Sender<(u64, Question)> {
     let (sender, questions) = mpsc::channel();
     // A pool of its own and of half the cores, so that the next keystroke never queues behind it.
     let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(2));
@@ -62,11 +63,7 @@ fn spawn(worker: mpsc::Sender<Message>, latest: Arc<AtomicU64>) -> mpsc::Sender<
     sender
 }
 
-fn run(
-    questions: &mpsc::Receiver<(u64, Question)>,
-    worker: &mpsc::Sender<Message>,
-    latest: &AtomicU64,
-) {
+fn run(questions: &Receiver<(u64, Question)>, worker: &Sender<Message>, latest: &AtomicU64) {
     let mut comparison = Comparison::default();
     while let Ok(mut last) = questions.recv() {
         while let Ok(newer) = questions.recv_timeout(PAUSE) {
@@ -83,7 +80,8 @@ fn run(
         });
         tracing::debug!("forecast {number} took {:?}", started.elapsed());
         if let Some(answer) = answer {
-            let _worker_may_have_stopped = worker.send(Message::Forecast(number, answer));
+            let _worker_may_have_stopped =
+                worker.send(Message::Own(Change::Forecast(number, answer)));
         }
     }
 }

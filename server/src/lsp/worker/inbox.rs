@@ -18,9 +18,8 @@ pub type Revision = u64;
 pub enum Message {
     Client(Revision, Change),
     Watcher(Vec<PathBuf>),
-    EventsLost,
-    /// With the number of its question.
-    Forecast(u64, Answer),
+    /// From our own threads, and so of no revision.
+    Own(Change),
 }
 
 pub enum Change {
@@ -34,6 +33,7 @@ pub enum Change {
         removed: Vec<PathBuf>,
     },
     Preferences(Box<Preferences>),
+    /// With the number of its question.
     Forecast(u64, Answer),
 }
 
@@ -79,8 +79,7 @@ impl Inbox {
                 self.revision = revision;
                 Some(change)
             }
-            Message::EventsLost => Some(Change::EventsLost),
-            Message::Forecast(number, answer) => Some(Change::Forecast(number, answer)),
+            Message::Own(change) => Some(change),
             Message::Watcher(paths) => {
                 let now = Instant::now();
                 let disk =

@@ -20,7 +20,7 @@ use crate::lsp::convert::outdated;
 use crate::lsp::state::comparison::{Answer, Question};
 use crate::lsp::state::documents::{Document, Documents};
 use crate::lsp::state::snapshot::Snapshot;
-use crate::workspace::{Problem, Progress, Workspace};
+use crate::workspace::{Progress, Workspace};
 
 #[derive(Debug)]
 pub struct Failure {
@@ -29,7 +29,6 @@ pub struct Failure {
     pub is_new: bool,
 }
 
-#[derive(Debug)]
 pub struct Update {
     pub snapshot: Arc<Snapshot>,
     pub diagnostics: Diagnostics,
@@ -251,7 +250,7 @@ impl Index {
             loaded.workspace.problems().into_iter().partition(|problem| problem.path.is_file());
         // Nobody opens the file of a problem unless they are told of it.
         let urgent = in_files.iter().filter(|problem| problem.fatal).chain(&elsewhere);
-        let urgent = urgent.map(|problem| self.complaint(problem));
+        let urgent = urgent.map(|problem| problem.with_path_as(&self.places.label(&problem.path)));
         loaded.complaints = self.preferences.complaints.iter().cloned().chain(urgent).collect();
         loaded.problems = diagnostics::of_problems(&self.places, &in_files);
         let snapshot = self.next_snapshot(loaded);
@@ -264,9 +263,8 @@ impl Index {
         let diagnostics = match outdated::texts(&before, &snapshot, documents) {
             Some(mut texts) => {
                 if snapshot.impact.may_differ_from(&before.impact) {
-                    texts.extend(
-                        before.impact.files().chain(snapshot.impact.files()).map(PathBuf::as_path),
-                    );
+                    let files = before.impact.files().chain(snapshot.impact.files());
+                    texts.extend(files.map(PathBuf::as_path));
                 }
                 Diagnostics::of_texts(&snapshot, &loaded.problems, &texts)
             }
@@ -277,17 +275,16 @@ impl Index {
 
     /// After a forecast, and no other change.
     fn revise_impact(&self, loaded: &mut Loaded) -> Option<Update> {
-        let (old, impact) = (loaded.snapshot.impact.clone(), self.tracking.impact.clone());
-        if !impact.may_differ_from(&old) {
+        let (before, impact) = (loaded.snapshot.clone(), self.tracking.impact.clone());
+        if !impact.may_differ_from(&before.impact) {
             return None;
         }
-        loaded.snapshot = Arc::new(Snapshot { impact, ..Snapshot::clone(&loaded.snapshot) });
-        let snapshot = loaded.snapshot.clone();
-        let texts = old.files().chain(snapshot.impact.files()).map(PathBuf::as_path).collect();
-        Some(Update {
-            diagnostics: Diagnostics::of_texts(&snapshot, &loaded.problems, &texts),
-            snapshot,
-        })
+        let snapshot = Arc::new(Snapshot { impact, ..Snapshot::clone(&before) });
+        let texts =
+            before.impact.files().chain(snapshot.impact.files()).map(PathBuf::as_path).collect();
+        let diagnostics = Diagnostics::of_texts(&snapshot, &loaded.problems, &texts);
+        loaded.snapshot = snapshot.clone();
+        Some(Update { snapshot, diagnostics })
     }
 
     fn next_snapshot(&self, loaded: &mut Loaded) -> Arc<Snapshot> {
@@ -305,11 +302,6 @@ impl Index {
             abilities: self.abilities,
         });
         loaded.snapshot.clone()
-    }
-
-    fn complaint(&self, problem: &Problem) -> String {
-        let line = problem.line.map(|line| format!(":{line}")).unwrap_or_default();
-        format!("{}{line}: {}", self.places.label(&problem.path), problem.message)
     }
 }
 
@@ -338,9 +330,9 @@ mod tests {
         };
 
         assert!(edit("locals {}").is_ok());
-        let first = edit("# fault").unwrap_err();
+        let first = edit("# fault").err().unwrap();
         assert_eq!((first.cause.as_str(), first.is_new), ("a fault in a rule", true));
-        assert!(!edit("# fault again").unwrap_err().is_new);
+        assert!(!edit("# fault again").err().unwrap().is_new);
         let recovered = edit("locals { a = 1 }").unwrap().unwrap();
         assert_eq!(recovered.snapshot.analysis.roots[0].graph.node_count(), 1);
     }

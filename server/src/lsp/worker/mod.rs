@@ -1,12 +1,13 @@
 //! The one thread that analyses. It takes every change that has piled up, so a burst costs one
-//! analysis, and it sleeps while nothing happens.
+//! analysis, and it sleeps while nothing happens. Changes come from the `inbox`, the `index`
+//! analyses them, and the `publisher` tells the client. The `watcher` and `forecaster` have threads.
 
-pub(super) mod forecaster;
+mod forecaster;
 pub(super) mod inbox;
 pub(super) mod index;
-pub(super) mod publisher;
-pub(super) mod tracking;
-pub(super) mod watcher;
+mod publisher;
+mod tracking;
+mod watcher;
 
 use std::sync::{Arc, mpsc};
 use std::time::Instant;

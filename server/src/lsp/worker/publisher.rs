@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use tokio::runtime::Handle;
 use tokio::sync::{Notify, watch};
 use tower_lsp::Client;
-use tower_lsp::lsp_types::notification::Notification;
+use tower_lsp::lsp_types::notification::{Notification, PublishDiagnostics};
 use tower_lsp::lsp_types::{DiagnosticSeverity, MessageType, PublishDiagnosticsParams};
 
 use super::index::Failure;
 use crate::lsp::client::capabilities::Abilities;
-use crate::lsp::client::progress;
 use crate::lsp::client::refresh::refresh_views;
+use crate::lsp::client::{messages, progress};
 use crate::lsp::convert::diagnostics::{ByDocument, Diagnostics};
 use crate::lsp::state::snapshot::Snapshot;
 use crate::workspace::Coverage;
@@ -110,12 +110,10 @@ impl Publisher {
         });
     }
 
-    pub fn fail(&self, failure: &Failure) {
-        let message = format!(
-            "the analysis failed, and will try again after the next edit: {}",
-            failure.cause
-        );
-        if failure.is_new {
+    pub fn fail(&self, Failure { cause, is_new }: &Failure) {
+        let message =
+            format!("the analysis failed, and will try again after the next edit: {cause}");
+        if *is_new {
             self.show(MessageType::ERROR, &message);
         }
         self.status(Status { state: State::Error, message: Some(message), ..Status::default() });
@@ -150,22 +148,14 @@ impl Publisher {
         }
     }
 
-    fn send(
-        &self,
-        PublishDiagnosticsParams { uri, diagnostics, version }: PublishDiagnosticsParams,
-    ) {
-        self.runtime.block_on(self.client.publish_diagnostics(uri, diagnostics, version));
+    fn send(&self, document: PublishDiagnosticsParams) {
+        self.runtime.block_on(self.client.send_notification::<PublishDiagnostics>(document));
     }
 
     fn show(&self, kind: MessageType, message: &str) {
         tracing::warn!("{message}");
         let text = format!("hcl-deps: {message}");
-        self.runtime.block_on(crate::lsp::client::messages::show(
-            &self.client,
-            self.abilities,
-            kind,
-            text,
-        ));
+        self.runtime.block_on(messages::show(&self.client, self.abilities, kind, text));
     }
 
     fn status(&self, status: Status) {

@@ -14,7 +14,7 @@ use notify::{
     Watcher as _,
 };
 
-use super::inbox::Message;
+use super::inbox::{Change, Message};
 
 /// A directory, and whether all below it is watched too.
 type Watch = (PathBuf, bool);
@@ -32,7 +32,7 @@ pub struct Watcher {
     watcher: Option<RecommendedWatcher>,
     worker: Sender<Message>,
     trouble: Option<String>,
-    has_complained: bool,
+    has_told: bool,
     has_begun: bool,
 }
 
@@ -42,7 +42,7 @@ impl Watcher {
         let (events, directories) = (worker.clone(), wanted.clone());
         let forward = move |event: notify::Result<Event>| {
             let _worker_may_have_stopped = match event {
-                Ok(event) if event.need_rescan() => events.send(Message::EventsLost),
+                Ok(event) if event.need_rescan() => events.send(Message::Own(Change::EventsLost)),
                 Ok(Event { mut paths, .. }) => {
                     let directories = directories.read().unwrap_or_else(PoisonError::into_inner);
                     paths
@@ -57,28 +57,16 @@ impl Watcher {
         };
         // Our own reading must cause no events.
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
-        let mut watcher = Self {
-            wanted,
-            watcher: None,
-            worker,
-            trouble: None,
-            has_complained: false,
-            has_begun: false,
-        };
-        match RecommendedWatcher::new(forward, config) {
-            Ok(started) => watcher.watcher = Some(started),
-            Err(error) => watcher.complain(&error),
-        }
-        watcher
+        let started = RecommendedWatcher::new(forward, config);
+        let trouble = started.as_ref().err().map(complaint);
+        Self { wanted, watcher: started.ok(), worker, trouble, has_told: false, has_begun: false }
     }
 
     /// Tells of the entries of exactly `wanted`. Those that `is_tree` share one watch with all
     /// that are below them.
     pub fn watch(&mut self, wanted: &BTreeSet<PathBuf>, is_tree: impl Fn(&Path) -> bool) {
-        let earlier = std::mem::replace(
-            &mut *self.wanted.write().unwrap_or_else(PoisonError::into_inner),
-            wanted.clone(),
-        );
+        let shared = || self.wanted.write().unwrap_or_else(PoisonError::into_inner);
+        let earlier = std::mem::replace(&mut *shared(), wanted.clone());
         // A directory that was deleted and made again has lost its watch.
         let (before, watches) = (self.watched(), watches(wanted, is_tree));
         let unwanted = before.difference(&watches).map(|(path, _)| PathOp::unwatch(path));
@@ -91,7 +79,7 @@ impl Watcher {
             && let Err(failed) = watcher.update_paths(steps)
         {
             if matches!(failed.source.kind, ErrorKind::MaxFilesWatch) || failed.origin.is_none() {
-                self.complain(&failed.source);
+                self.trouble.get_or_insert(complaint(&failed.source));
                 break;
             }
             // One directory is gone or unreadable.
@@ -110,19 +98,17 @@ impl Watcher {
 
     /// Something to tell the user, once.
     pub fn take_trouble(&mut self) -> Option<String> {
-        self.trouble.take()
+        self.trouble.take().filter(|_| !std::mem::replace(&mut self.has_told, true))
     }
 
     fn watched(&self) -> BTreeSet<Watch> {
         let watched = self.watcher.iter().flat_map(|w| w.watched_paths().unwrap_or_default());
         watched.map(|it| (it.path, it.recursive_mode == RecursiveMode::Recursive)).collect()
     }
+}
 
-    fn complain(&mut self, error: &notify::Error) {
-        if !std::mem::replace(&mut self.has_complained, true) {
-            self.trouble = Some(format!("changes made outside the editor may be missed: {error}"));
-        }
-    }
+fn complaint(error: &notify::Error) -> String {
+    format!("changes made outside the editor may be missed: {error}")
 }
 
 fn watches(wanted: &BTreeSet<PathBuf>, is_tree: impl Fn(&Path) -> bool) -> BTreeSet<Watch> {

@@ -6,7 +6,6 @@
 //! read, and such callers are added to the project as roots that no fix may edit.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -53,27 +52,23 @@ impl Workspace {
 
 impl CallerSearch {
     pub fn run(&self, own: &Analysis) -> WithCallers {
-        self.walk(&own.project, self.files.saved.clone()).read(&own.project).analysed(own)
+        self.find(&own.project).analysed(own)
     }
 
     pub fn without_analysis(&self, own: &Project) -> Project {
-        self.walk(own, self.files.saved.clone()).read(own).project
+        self.find(own).project
     }
 
     /// `None` if it would take more than `limit` listings and reads of files.
     pub fn run_within(&self, own: &Analysis, limit: usize) -> Option<WithCallers> {
         let files = Arc::new(Metered::new(self.files.saved.clone(), limit));
-        let walked = self.walk(&own.project, files.clone());
-        if !files.allows(walked.unread_files()) {
-            return None;
-        }
-        let found = walked.read(&own.project);
+        let found = self.search(&own.project, files.clone(), |unread| files.allows(unread))?;
         files.allows(0).then(|| found.analysed(own))
     }
 
     /// Searches afresh. `None` if that finds just what `earlier`, which was made from `own`, holds.
     pub fn run_again(&self, own: &Analysis, earlier: &WithCallers) -> Option<WithCallers> {
-        let found = self.walk(&own.project, self.files.saved.clone()).read(&own.project);
+        let found = self.find(&own.project);
         let is_same = |path: &Arc<Path>| {
             let (old, new) =
                 (earlier.analysis.project.directory(path), found.project.directory(path));
@@ -85,45 +80,33 @@ impl CallerSearch {
         (!is_unchanged).then(|| found.analysed(own))
     }
 
-    fn walk(&self, own: &Project, saved: Arc<dyn Files>) -> Walked {
+    fn find(&self, own: &Project) -> Found {
+        self.search(own, self.files.saved.clone(), |_| true).expect("any number may be read")
+    }
+
+    /// Lists the repository, and reads it if `may_read` agrees to the number of its unread files.
+    fn search(
+        &self,
+        own: &Project,
+        saved: Arc<dyn Files>,
+        may_read: impl Fn(usize) -> bool,
+    ) -> Option<Found> {
         let unsaved = Arc::new(self.files.laid_over(saved.clone()));
         let mut whole = Workspace { project: own.clone(), unsaved, ..Workspace::default() };
         whole.survey.globals.files = saved;
         whole.survey.globals.overrides = self.overrides.clone();
         let tops = repository::tops(&mut whole.survey, &self.given, self.current.as_deref());
-        let modules = tops.iter().flat_map(|top| whole.survey.walk(top, false)).collect();
-        Walked { whole, modules }
-    }
-}
+        let modules = Vec::from_iter(tops.iter().flat_map(|top| whole.survey.walk(top, false)));
+        let unread = modules.iter().filter(|path| own.directory(path).is_none());
+        may_read(unread.map(|path| whole.survey.folders[path].files.len()).sum()).then_some(())?;
 
-impl fmt::Debug for CallerSearch {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("CallerSearch")
-    }
-}
-
-/// The repository, listed but not yet read.
-struct Walked {
-    whole: Workspace,
-    modules: Vec<Arc<Path>>,
-}
-
-impl Walked {
-    fn unread_files(&self) -> usize {
-        let unread =
-            self.modules.iter().filter(|path| self.whole.project.directory(path).is_none());
-        unread.map(|path| self.whole.survey.folders[path].files.len()).sum()
-    }
-
-    fn read(self, own: &Project) -> Found {
-        let Self { mut whole, modules } = self;
         let callers = whole.callers_among(modules, own);
         let added = whole.add_callers(callers, own);
         let test_files = whole.test_files();
         // Naming the files that were read has changed the layout, which would cost an analysis.
         let mut project = if added.is_empty() { own.clone() } else { whole.project };
         project.set_test_files(test_files.clone());
-        Found { project, added, test_files }
+        Some(Found { project, added, test_files })
     }
 }
 

@@ -17,11 +17,7 @@ use super::Workspace;
 impl Workspace {
     /// The directories that no root of `own` analyses, and that call into it, directly or through
     /// others. One that shares a file with it through a symlink counts as well.
-    pub(super) fn callers_among(
-        &mut self,
-        mut modules: Vec<Arc<Path>>,
-        own: &Project,
-    ) -> Vec<Directory> {
+    fn callers_among(&mut self, mut modules: Vec<Arc<Path>>, own: &Project) -> Vec<Directory> {
         modules.retain(|path| own.directory(path).is_none());
         let (mut drafts, _) =
             self.read_with_callees(modules, &BTreeMap::new(), &|_| false, &|_, _| {});
@@ -59,18 +55,12 @@ impl Workspace {
                     || called.contains(path)
             })
         };
-        drafts
-            .into_values()
-            .filter(|d| calling.contains(&d.path) && !is_analysed(&d.path))
-            .collect()
+        drafts.retain(|path, _| calling.contains(path) && !is_analysed(path));
+        drafts.into_values().collect()
     }
 
     /// Puts the callers into the project, with the modules that they call. Returns all of those.
-    pub(super) fn add_callers(
-        &mut self,
-        callers: Vec<Directory>,
-        own: &Project,
-    ) -> BTreeSet<Arc<Path>> {
+    fn add_callers(&mut self, callers: Vec<Directory>, own: &Project) -> BTreeSet<Arc<Path>> {
         let mut starts = BTreeMap::new();
         for caller in callers {
             let listed = self.survey.folder(&caller.path).context.config.lists_root(&caller.path);
@@ -115,6 +105,6 @@ impl Workspace {
     }
 }
 
-pub(super) fn with_setup(directory: &Directory, setup: Arc<Setup>) -> Directory {
+fn with_setup(directory: &Directory, setup: Arc<Setup>) -> Directory {
     Directory::new(directory.path.clone(), directory.files.clone(), setup)
 }

@@ -78,12 +78,9 @@ pub(crate) fn installs(
     };
     let install = |Record { key, source, version, dir }| {
         let directory = joined(root, Path::new(&dir.replace('\\', "/")));
-        let is_local = local_source(root, &source).is_some();
+        let source = local_source(root, &source).is_none().then(|| ModuleSource::new(&source));
         let version = version.filter(|version| !version.is_empty());
-        (
-            key,
-            Install { source: (!is_local).then(|| ModuleSource::new(&source)), version, directory },
-        )
+        (key, Install { source, version, directory })
     };
     records.into_iter().flatten().filter(|record| !record.key.is_empty()).map(install).collect()
 }

@@ -164,27 +164,22 @@ impl Folder {
             }
             Listing::default()
         });
-        let listed = std::mem::take(&mut listing.files);
-        let variable_files = std::mem::take(&mut listing.variable_files);
-        let test_files = std::mem::take(&mut listing.test_files);
         let holds = |name: &str| listing.holds_hidden(name);
 
         let lock =
             holds(LOCK_FILE).then(|| read_optional(files, &path.join(LOCK_FILE), &mut problems));
         let lock = lock.flatten().unwrap_or_default();
-        let data_dir = globals.data_dir.of(path, holds).filter(|_| !listed.is_empty());
+        let data_dir = globals.data_dir.of(path, holds).filter(|_| !listing.files.is_empty());
+        let installs = data_dir.as_ref().map(|dir| installs(files, path, dir, &mut problems));
         let folder = Self {
             context: above.within(path, globals, holds),
             locked_by: engine_of_lock(&lock),
             locked_versions: versions_of_lock(&lock),
-            installs: data_dir
-                .iter()
-                .flat_map(|dir| installs(files, path, dir, &mut problems))
-                .collect(),
+            installs: installs.unwrap_or_default(),
             data_dir,
-            files: listed,
-            variable_files,
-            test_files,
+            files: std::mem::take(&mut listing.files),
+            variable_files: std::mem::take(&mut listing.variable_files),
+            test_files: std::mem::take(&mut listing.test_files),
             problems,
             walked: false,
         };

@@ -143,11 +143,9 @@ impl Syntax {
 fn mise_requests(text: &str) -> Option<Vec<(Engine, Request)>> {
     let settings: Table = text.parse().ok()?;
     let tools = settings.get("tools")?.as_table()?.iter();
-    Some(
-        tools
-            .filter_map(|(tool, value)| Some((engine_of_tool(tool)?, Request::of_mise(value))))
-            .collect(),
-    )
+    let request =
+        |(tool, value): (&String, _)| Some((engine_of_tool(tool)?, Request::of_mise(value)));
+    Some(tools.filter_map(request).collect())
 }
 
 /// mise lets a tool name its source and options, as in `ubi:opentofu/opentofu[exe=tofu]`.

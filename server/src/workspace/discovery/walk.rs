@@ -62,16 +62,13 @@ impl Walk<'_> {
             });
         }
 
-        let mut walked = (subfolders.par_iter())
+        let below = (subfolders.par_iter())
             .map(|subfolder| self.visit(subfolder, &folder.context, &ignores))
             .reduce(Walked::default, Walked::joined);
         let path: Arc<Path> = path.into();
-        walked.modules.extend(is_module.then(|| path.clone()));
-        walked.folders.push((path, Folder { walked: true, ..folder }));
-        walked.links.append(&mut links);
-        walked.excluded |= excluded;
-        walked.passed_over = walked.passed_over.plus(passed_over);
-        walked
+        let modules = Vec::from_iter(is_module.then(|| path.clone()));
+        let folders = vec![(path, Folder { walked: true, ..folder })];
+        below.joined(Walked { folders, modules, links, excluded, passed_over })
     }
 }
 

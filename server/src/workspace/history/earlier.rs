@@ -27,30 +27,8 @@ pub struct Earlier {
     pub gaps: Gaps,
 }
 
-/// What could not be had from git. Expressions read their files late, so ask after evaluating.
-pub struct Gaps(Arc<RevisionFiles>);
-
-impl Gaps {
-    /// Fails if a partial clone lacks a file that was read.
-    pub fn ensure_none_missing(&self) -> Result<(), RevisionError> {
-        self.0.ensure_complete()
-    }
-
-    /// Whether a change on disk at this path may change the earlier version too.
-    pub fn may_include(&self, path: &Path) -> bool {
-        !self.0.is_independent_of(path)
-    }
-
-    /// Every file that differs from the revision, whatever it is for. It walks the whole work tree.
-    pub fn changed_files(&self) -> Vec<PathBuf> {
-        self.0.changed_files()
-    }
-
-    /// The files and submodules that were taken from the disk, so that their changes are not seen.
-    pub fn unseen(&self) -> Vec<Problem> {
-        self.0.problems()
-    }
-}
+/// Tells what could not be had from git. Expressions read their files late, so ask after evaluating.
+pub type Gaps = Arc<RevisionFiles>;
 
 /// All that loading an earlier version needs of a workspace, so that it can run on another thread.
 pub struct History {
@@ -69,10 +47,8 @@ impl Workspace {
     /// repository that holds one of the paths resolves it for itself.
     pub fn at_revision(&self, revision: &str) -> Result<Earlier, RevisionError> {
         let mut resolved = Revision::default();
-        let named = self
-            .paths
-            .iter()
-            .map(|path| if path.is_file() { path.parent() } else { Some(&**path) });
+        let paths = self.paths.iter();
+        let named = paths.map(|path| if path.is_file() { path.parent() } else { Some(&**path) });
         let mut folders = Vec::from_iter(named.flatten());
         folders.sort();
         folders.dedup();
@@ -148,7 +124,7 @@ impl History {
         });
         problems.iter_mut().for_each(|problem| problem.fatal = false);
         let (project, commit) = (workspace.project, revision.short_ids());
-        Ok(Earlier { project, commit, problems, gaps: Gaps(files) })
+        Ok(Earlier { project, commit, problems, gaps: files })
     }
 
     fn read(
@@ -161,15 +137,11 @@ impl History {
         let deleted = self.lost_paths.iter().filter_map(|path| Entry::resolve(&*files, path).ok());
         let entries = Vec::from_iter(self.entries.iter().cloned().chain(deleted));
         let unsaved = Arc::new(Unsaved::default().laid_over(files.clone()));
+        let (as_roots, overrides) = (self.paths_are_roots, self.overrides.clone());
         let mut workspace = Workspace {
             paths: entries.iter().map(|entry| entry.directory.to_path_buf()).collect(),
             overrides: self.overrides.settings.clone(),
-            survey: Survey::of_entries(
-                files.clone(),
-                entries,
-                self.paths_are_roots,
-                self.overrides.clone(),
-            ),
+            survey: Survey::of_entries(files.clone(), entries, as_roots, overrides),
             project: present.clone(),
             states: self.states.clone(),
             data_files: Arc::new(DataFileCache::new(unsaved.clone())),
@@ -182,7 +154,7 @@ impl History {
         starts.append(&mut workspace.survey.starts);
         workspace.survey.starts = starts;
         workspace.index(&|_| true, &|_, _| {});
-        files.ensure_complete()?;
+        files.ensure_none_missing()?;
         Ok((workspace, files))
     }
 }

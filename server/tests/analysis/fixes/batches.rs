@@ -1,7 +1,7 @@
 //! Safe fixes are applied together, with the result that they have one at a time.
 
 use hcl_deps_check::Analysis;
-use hcl_deps_fix::Outcome;
+use hcl_deps_fix::FixRun;
 use proptest::prelude::*;
 use proptest::sample::select;
 
@@ -25,7 +25,7 @@ fn one_at_a_time(mut analysis: Analysis) -> Analysis {
 }
 
 #[track_caller]
-fn fixed_together(analysis: &Analysis) -> Outcome {
+fn fixed_together(analysis: &Analysis) -> FixRun {
     let outcome = fix_all(analysis);
     let replayed =
         outcome.applied.iter().fold(analysis.clone(), |now, each| applied(&now, &each.fix));
@@ -37,7 +37,7 @@ fn fixed_together(analysis: &Analysis) -> Outcome {
     outcome
 }
 
-fn batches(outcome: &Outcome) -> usize {
+fn batches(outcome: &FixRun) -> usize {
     outcome.applied.iter().filter(|each| !each.fix.files.is_empty()).count()
 }
 

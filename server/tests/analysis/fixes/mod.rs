@@ -13,7 +13,7 @@ mod refusals;
 use hcl_deps_check::Analysis;
 use hcl_deps_config::project::Access;
 use hcl_deps_config::{Code, Severity};
-use hcl_deps_fix::{Fix, Form, Outcome, Remedies, Selection};
+use hcl_deps_fix::{Fix, FixRun, Form, Remedies, Selection};
 
 use crate::fixture::{analyse, analyse_with, file, findings};
 
@@ -70,7 +70,7 @@ fn analyse_closed(fixture: &str, folder: &str, access: Access) -> Analysis {
 
 /// Applies every fix, and checks that the result parses and that a second run changes nothing.
 #[track_caller]
-fn fix_all(analysis: &Analysis) -> Outcome {
+fn fix_all(analysis: &Analysis) -> FixRun {
     let selection = Selection { unsafe_fixes: true, ..Selection::default() };
     let outcome = hcl_deps_fix::fix_all(analysis, &selection);
     let fresh = Analysis::new(outcome.analysis.project.clone());
@@ -84,7 +84,7 @@ fn fix_all(analysis: &Analysis) -> Outcome {
 
 #[track_caller]
 fn rewritten(analysis: &Analysis) -> Analysis {
-    let Outcome { analysis, applied, refused, undecided, .. } = fix_all(analysis);
+    let FixRun { analysis, applied, refused, undecided, .. } = fix_all(analysis);
     assert!(undecided.is_empty(), "{undecided:#?}");
     let reasons: Vec<_> =
         refused.iter().filter(|each| each.finding.code == Code::DeferredRead).collect();

@@ -19,7 +19,7 @@ use super::case::{Files, data_folder, inside, read_files, write_files};
 use crate::differential::engine;
 use messages::Messages;
 use step::split_address;
-pub use step::{Applied, Deployment, Outcome, Step};
+pub use step::{Applied, Deployment, Step, StepResult};
 
 const PROVIDERS: &str = "provider \"local\" {}\nprovider \"null\" {}\nprovider \"random\" {}\n";
 
@@ -42,7 +42,7 @@ impl Runner {
 
     /// The outcome of each step, in no particular order. The steps are of different cases, and
     /// either all or none have targets, and all or none only plan.
-    pub fn apply<'a>(&self, steps: &[&'a Step]) -> anyhow::Result<Vec<(&'a Step, Outcome)>> {
+    pub fn apply<'a>(&self, steps: &[&'a Step]) -> anyhow::Result<Vec<(&'a Step, StepResult)>> {
         if steps.is_empty() {
             return Ok(Vec::new());
         }
@@ -99,7 +99,7 @@ impl Runner {
         &self,
         steps: &[&'a Step],
         mut messages: Messages,
-    ) -> anyhow::Result<Vec<(&'a Step, Outcome)>> {
+    ) -> anyhow::Result<Vec<(&'a Step, StepResult)>> {
         let directory = self.directory.path();
         let state: Value = serde_json::from_slice(&fs::read(directory.join(layout::STATE_FILE))?)?;
         let entries = state["resources"].as_array().context("the state lists no resources")?;

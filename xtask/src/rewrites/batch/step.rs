@@ -38,7 +38,7 @@ pub struct Applied {
 }
 
 /// The error is the engine's own, from the plan or from the apply.
-pub type Outcome = Result<Applied, String>;
+pub type StepResult = Result<Applied, String>;
 
 /// What the name of a case's call, folder and file in a batch begins with. The seed follows.
 pub const CALL_PREFIX: &str = "case_";

@@ -99,7 +99,9 @@ impl<N: Names> Evaluator<N> {
         }
         let mut end = self.bound.len();
         for open in self.loops.iter_mut().rev() {
-            if mentions(key, &self.bound[open.first_name.min(end)..end]) {
+            let names = &self.bound[open.first_name.min(end)..end];
+            let is_bound = |root: &Name| names.iter().any(|(name, _)| name == root);
+            if key.any(&|it| matches!(&it.kind, ExprKind::Traversal(root, _) if is_bound(root))) {
                 let new = collection.followed().filter(|block| !open.follows.contains(block));
                 return open.follows.extend(Vec::from_iter(new));
             }
@@ -228,11 +230,4 @@ fn gathered_by_key(yields: Vec<Yield>, groups: bool) -> Value {
     }
     let rest = further.map(|any| if groups { Value::many(Form::Tuple, any) } else { any });
     Value::keyed(Form::Object, fields, rest).failing_if(may_fail)
-}
-
-fn mentions(expr: &Expr, names: &[(Name, Value)]) -> bool {
-    let is_bound = |root: &Name| names.iter().any(|(name, _)| name == root);
-    let mut found = matches!(&expr.kind, ExprKind::Traversal(root, _) if is_bound(root));
-    expr.for_each_child(&mut |child| found = found || mentions(child, names));
-    found
 }

@@ -65,9 +65,8 @@ fn equals_signs(file: &SourceFile) -> Vec<Cell> {
     while let Some((body, braces)) = bodies.pop() {
         bodies.extend(body.blocks.iter().map(|nested| (&nested.body, nested.braces)));
         let on_own_line = |a: &&Attribute| file.line_of(a.at.start) > file.line_of(braces.start);
-        cells.extend(
-            body.attributes.iter().filter(on_own_line).filter_map(|a| equals_sign(file, a)),
-        );
+        let attributes = body.attributes.iter().filter(on_own_line);
+        cells.extend(attributes.filter_map(|attribute| equals_sign(file, attribute)));
     }
     cells.sort_by_key(|cell| cell.gap.start);
     cells

@@ -16,7 +16,7 @@ impl Draft<'_> {
         let last = last.filter(|last| self.span(item.at()).contains(self.span(last.at)));
         if let Some(last) = last.filter(|last| self.stands_apart(item, last, text)) {
             let file = self.project.file(last.at.file);
-            let line = lines::next_free(file, self.span(last.at).end as usize);
+            let line = lines::next_free(file, self.range(last.at).end);
             self.insert(file.id, file.text[..line].trim_end_matches(['\r', '\n']).len(), "\n");
         }
         self.add_after(&item.block, last.map(|last| last.at), text);
@@ -59,21 +59,24 @@ impl Draft<'_> {
     /// Adds an attribute or nested block last, set apart by an empty line.
     pub fn append_member(&mut self, block: &Block, member: &str) {
         let Some(SourceFile { text, .. }) = self.editable(block.at.file) else { return };
-        let (open, close) =
-            (self.span(block.braces).start as usize, self.span(block.braces).end as usize - 1);
+        let Range { start: open, end: close } = self.inside(block);
         let last_line = lines::start(text, close);
-        let is_apart = lines::is_blank(&text[open + 1..close])
-            || (last_line > open && lines::is_blank(&text[lines::previous(text, last_line)]));
+        let is_apart = lines::is_blank(&text[open..close])
+            || (last_line >= open && lines::is_blank(&text[lines::previous(text, last_line)]));
         self.add_lines(block, last_line, &format!("{}{member}", if is_apart { "" } else { "\n" }));
+    }
+
+    /// What lies between a block's braces.
+    fn inside(&self, block: &Block) -> Range<usize> {
+        self.range(block.braces).start + 1..self.range(block.braces).end - 1
     }
 
     /// Inserts at the line that starts at `line`, or last in a block that must first be opened up.
     fn add_lines(&mut self, block: &Block, line: usize, added: &str) {
         let file = block.at.file;
         let text = &self.project.file(file).text;
-        let (open, close) =
-            (self.span(block.braces).start as usize + 1, self.span(block.braces).end as usize - 1);
-        let outer = lines::indent(text, self.span(block.at).start as usize);
+        let Range { start: open, end: close } = self.inside(block);
+        let outer = lines::indent(text, self.range(block.at).start);
         let members = block.body.attributes.iter().map(|attribute| self.span(attribute.at));
         let mut members =
             members.chain(block.body.blocks.iter().map(|nested| self.span(nested.at)));
@@ -87,16 +90,11 @@ impl Draft<'_> {
         }
         let content = &text[open..close];
         if !lines::is_blank(content) {
-            self.push(
-                file,
-                open..close - content.trim_start().len(),
-                &format!("\n{outer}{step}"),
-                false,
-            );
+            self.push(file, open..close - content.trim_start().len(), &format!("\n{outer}{step}"));
         }
-        self.push(file, open + content.trim_end().len()..close, "\n", false);
+        self.push(file, open + content.trim_end().len()..close, "\n");
         self.insert(file, close, &added);
-        self.push(file, close..close, outer, true);
+        self.insert_last(file, close, outer);
     }
 
     /// Removes an attribute. The comments in it and after it stay, on lines of their own.
@@ -106,22 +104,15 @@ impl Draft<'_> {
         let (text, Range { start, end }) = (&file.text, span.range());
         if !lines::begins_line(text, start) {
             let blank_after = text[end..].len() - text[end..].trim_start_matches([' ', '\t']).len();
-            return self.push(
-                span.file,
-                text[..start].trim_end().len()..end + blank_after,
-                "",
-                false,
-            );
+            return self.push(span.file, text[..start].trim_end().len()..end + blank_after, "");
         }
         let whole = lines::start(text, start)..lines::next_free(file, end - 1);
         let comments = lines::comments_in(file, whole.clone()).iter();
         let indent = lines::indent(text, start);
-        match comments
-            .map(|&c| format!("{indent}{}\n", file.slice(c).trim_end()))
-            .collect::<String>()
-        {
+        let line = |&comment| format!("{indent}{}\n", file.slice(comment).trim_end());
+        match String::from_iter(comments.map(line)) {
             kept if kept.is_empty() => self.remove_lines(span.file, whole),
-            kept => self.push(span.file, whole, &kept, false),
+            kept => self.push(span.file, whole, &kept),
         }
     }
 
@@ -129,7 +120,7 @@ impl Draft<'_> {
     pub fn remove_block(&mut self, block: &Block) {
         let Some(file) = self.editable(block.at.file) else { return };
         self.cut(block.at);
-        let Range { start, end } = self.span(block.at).range();
+        let Range { start, end } = self.range(block.at);
         let first = match lines::start_with_comments(file, start) {
             0 => lines::start(&file.text, start),
             first => first,
@@ -148,7 +139,7 @@ impl Draft<'_> {
         } else if before.is_empty() && (below.is_empty() || after.starts_with('}')) {
             range.start = above.start;
         }
-        self.push(file, range, "", false);
+        self.push(file, range, "");
     }
 
     /// Adds a top-level block at the end of a file.

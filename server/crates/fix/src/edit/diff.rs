@@ -10,7 +10,7 @@ use similar::{Algorithm, DiffOp, DiffTag, capture_diff, capture_diff_slices};
 pub fn line_diff(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
     let mut runs = Vec::new();
     let (mut old_index, mut new_index) = (0, 0);
-    for (old_end, new_end) in landmarks(old, new).into_iter().chain([(old.len(), new.len())]) {
+    for (old_end, new_end) in unique_lines(old, new).into_iter().chain([(old.len(), new.len())]) {
         let piece =
             capture_diff(Algorithm::Myers, old, old_index..old_end, new, new_index..new_end);
         // `similar` can misplace a run that it has shifted, so only the lengths are taken from it.
@@ -30,7 +30,7 @@ pub fn line_diff(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
 }
 
 /// The positions of lines that occur once in each text, and in the same order in both.
-fn landmarks(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
+fn unique_lines(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
     let mut counts = FxHashMap::<&str, [usize; 2]>::default();
     for (side, lines) in [old, new].into_iter().enumerate() {
         lines.iter().for_each(|line| counts.entry(line).or_default()[side] += 1);

@@ -74,6 +74,10 @@ pub fn braced(head: &str, body: &str) -> String {
     }
 }
 
+pub fn moved(from: &str, to: &str) -> String {
+    format!("moved {{\n  from = {from}\n  to   = {to}\n}}")
+}
+
 pub fn nested(text: &str) -> String {
     let line = |line: &str| if line.is_empty() { String::new() } else { format!("  {line}") };
     Vec::from_iter(text.split('\n').map(line)).join("\n")
@@ -104,11 +108,8 @@ fn code(expression: &str) -> Vec<(usize, char, usize)> {
             }
             (Some('"'), '"') | (Some('(' | '[' | '{'), ')' | ']' | '}') => {
                 let closed = open.pop();
-                found.extend((closed != Some('"') && !open.contains(&'"')).then_some((
-                    at,
-                    c,
-                    open.len(),
-                )));
+                let is_code = closed != Some('"') && !open.contains(&'"');
+                found.extend(is_code.then_some((at, c, open.len())));
             }
             (Some('"'), _) => {}
             (_, '"') => open.push(c),

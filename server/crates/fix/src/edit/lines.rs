@@ -18,10 +18,8 @@ pub(super) fn start(text: &str, at: usize) -> usize {
 
 /// The start of the next line, or the end of the text. `at` may lie inside a character.
 pub(super) fn next(text: &str, at: usize) -> usize {
-    text.as_bytes()[at..]
-        .iter()
-        .position(|&byte| byte == b'\n')
-        .map_or(text.len(), |end| at + end + 1)
+    let line_feed = text.as_bytes()[at..].iter().position(|&byte| byte == b'\n');
+    line_feed.map_or(text.len(), |end| at + end + 1)
 }
 
 /// The start of the next line that does not begin inside a comment.

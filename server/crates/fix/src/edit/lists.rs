@@ -24,10 +24,10 @@ impl Draft<'_> {
     pub fn add_entries(&mut self, list: &Expr, entries: &[String]) {
         let Some(file) = self.editable(list.at.file) else { return };
         let is_listed =
-            |entry: &String| list.elements().iter().any(|e| file.slice(self.span(e.at)) == entry);
+            |entry: &String| list.elements().iter().any(|e| self.project.text(e.at) == entry);
         let entries: Vec<&str> = entries.iter().filter(|e| !is_listed(e)).map(|e| &**e).collect();
         let (text, close) = (&file.text, self.span(list.at).end as usize - 1);
-        match list.elements().last().map(|last| self.span(last.at).range()) {
+        match list.elements().last().map(|last| self.range(last.at)) {
             _ if entries.is_empty() || !matches!(list.kind, ExprKind::Tuple(_)) => {}
             None => self.replace(self.span(list.at), &format!("[{}]", entries.join(", "))),
             Some(last)
@@ -69,7 +69,7 @@ impl Draft<'_> {
         }
         let Some(index) = elements.iter().position(|element| element.at == entry) else { return };
         let Some(SourceFile { text, .. }) = self.editable(entry.file) else { return };
-        let Range { start, end } = self.span(entry).range();
+        let Range { start, end } = self.range(entry);
         let past_comma = comma_after(text, end).unwrap_or(end);
         let rest = &text[past_comma..lines::next(text, past_comma)];
         let blanks = rest.len() - rest.trim_start_matches([' ', '\t']).len();
@@ -86,7 +86,7 @@ impl Draft<'_> {
                 None => before.len()..past_comma,
             }
         };
-        self.push(entry.file, range, "", false);
+        self.push(entry.file, range, "");
     }
 }
 

@@ -52,9 +52,13 @@ impl<'a> Draft<'a> {
         self.project.span(place)
     }
 
+    fn range(&self, place: impl Place) -> Range<usize> {
+        self.span(place).range()
+    }
+
     pub fn replace(&mut self, place: impl Place, text: &str) {
         let span = self.span(place);
-        self.push(span.file, span.range(), text, false);
+        self.push(span.file, span.range(), text);
     }
 
     /// `None` for a file whose layout cannot be trusted; `checked` then says why.
@@ -68,11 +72,16 @@ impl<'a> Draft<'a> {
     }
 
     fn insert(&mut self, file: FileId, at: usize, text: &str) {
-        self.push(file, at..at, text, false);
+        self.push(file, at..at, text);
     }
 
-    fn push(&mut self, file: FileId, range: Range<usize>, text: &str, closes: bool) {
-        self.edits_to(file).push(Edit { range, text: text.replace("\r\n", "\n"), closes });
+    /// After all else that is inserted there.
+    fn insert_last(&mut self, file: FileId, at: usize, text: &str) {
+        self.edits_to(file).push(Edit { range: at..at, text: text.to_owned(), closes: true });
+    }
+
+    fn push(&mut self, file: FileId, range: Range<usize>, text: &str) {
+        self.edits_to(file).push(Edit { range, text: text.replace("\r\n", "\n"), closes: false });
     }
 
     fn edits_to(&mut self, file: FileId) -> &mut Vec<Edit> {
@@ -149,14 +158,6 @@ pub(super) fn obstacle(access: Access) -> Option<&'static str> {
     }
 }
 
-/// Every name under which the project holds a file's text.
-pub(super) fn links_to<'a>(
-    project: &'a Project,
-    file: &'a SourceFile,
-) -> impl Iterator<Item = &'a Arc<SourceFile>> {
-    project.files().filter(|other| other.real_path.as_os_str() == file.real_path.as_os_str())
-}
-
 fn check_editable(project: &Project, file: &SourceFile) -> Result<(), Refusal> {
     let name = file_name(&file.path);
     if file.kind.format == Format::Json {
@@ -171,7 +172,7 @@ fn check_editable(project: &Project, file: &SourceFile) -> Result<(), Refusal> {
     if project.directory(file.real_path.parent().unwrap_or(Path::new(""))).is_none() {
         refuse!("{name} is a link to a file outside the analysed directories");
     }
-    for link in links_to(project, file) {
+    for link in project.files_kept_at(&file.real_path) {
         if let Some(obstacle) = obstacle(project.directory_of(link.id).setup.access) {
             refuse!("{} {obstacle}", file_name(&link.path));
         }
@@ -193,7 +194,8 @@ fn check_not_overridden(
             items[ended..].iter().take_while(move |item| span(item).start < range.end)
         })
     };
-    for other in links_to(project, file).flat_map(|link| &project.directory_of(link.id).files) {
+    let links = project.files_kept_at(&file.real_path);
+    for other in links.flat_map(|link| &project.directory_of(link.id).files) {
         if other.real_path == file.real_path || !(other.kind.overrides || file.kind.overrides) {
             continue;
         }

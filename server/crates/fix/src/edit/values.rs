@@ -64,13 +64,8 @@ impl Draft<'_> {
         let at = span.start as usize;
         if lines::begins_line(text, at) {
             let line = |line: &str| format!("{}{line}\n", lines::indent(text, at));
-            let start = lines::start(text, at);
-            self.push(
-                span.file,
-                start..start,
-                &String::from_iter(comments.lines().map(line)),
-                true,
-            );
+            let added = String::from_iter(comments.lines().map(line));
+            self.insert_last(span.file, lines::start(text, at), &added);
         }
     }
 
@@ -79,11 +74,8 @@ impl Draft<'_> {
         let span = self.span(attribute);
         let file = self.project.file(span.file);
         let range = own_lines(file, span.range()).unwrap_or(span.range());
-        String::from_iter(
-            lines::comments_in(file, range)
-                .iter()
-                .map(|&comment| self.copy(comment).trim_end().to_owned() + "\n"),
-        )
+        let comments = lines::comments_in(file, range).iter();
+        comments.map(|&comment| self.copy(comment).trim_end().to_owned() + "\n").collect()
     }
 
     /// Removes an attribute together with those comments.
@@ -103,10 +95,8 @@ impl Draft<'_> {
 fn own_lines(file: &SourceFile, attribute: Range<usize>) -> Option<Range<usize>> {
     let text = &file.text;
     lines::begins_line(text, attribute.start).then_some(())?;
-    let (first, end) = (
-        lines::start_with_comments(file, attribute.start),
-        lines::next_free(file, attribute.end - 1),
-    );
+    let first = lines::start_with_comments(file, attribute.start);
+    let end = lines::next_free(file, attribute.end - 1);
     let (above, below) =
         (text[lines::previous(text, first)].trim(), text[end..lines::next(text, end)].trim());
     let goes_on = !below.is_empty() && !below.starts_with(['}', '#', '/']);

@@ -12,43 +12,18 @@
 //! }
 //! ```
 //!
-//! `proof` says what is certain about each lookup, `options` what each could get for that, and
-//! `planner` makes a plan of each form. Whatever a plan needs beyond the proof is one of its
-//! assumptions, which makes it a choice.
-//!
-//! `Rewrite` drafts a plan's edits. The finishing steps then analyse those, give back the order that
-//! was lost, and weigh what is left of the harm.
+//! `proof` says what is certain about each lookup, and `choice` makes of that a `recipe` of each
+//! form. Whatever a recipe needs beyond the proof is one of its assumptions, which the user must
+//! accept. `drafting` writes a recipe's edits, and `finishing` analyses those and completes them.
 
-mod after;
-mod arguments;
-mod call_site;
-mod callers;
-mod comments;
-mod declare;
+mod choice;
 mod drafting;
-mod execution;
-mod expansion;
-mod export;
-mod gate;
-mod gate_design;
-mod gathering;
-mod guesses;
-mod hold;
-mod inputs;
-mod lateness;
-mod leftover;
-mod makers;
-mod natural;
-mod options;
-mod orphans;
-mod plan;
-mod planner;
+mod finishing;
 mod proof;
+mod recipe;
 mod site;
-mod substitute;
 mod titles;
 mod upstream;
-mod wrapper;
 
 use hcl_deps_check::{Analysis, Finding, Root};
 use hcl_deps_config::Code;
@@ -58,10 +33,10 @@ use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_semantics::waits::WaitKind;
 
 use super::verify::verified;
-use super::{Draft, Fix, Form, Proposal, Refusal, Repeat, Safety};
-use drafting::Rewrite;
-use plan::Plan;
-use planner::Planner;
+use super::{Fix, Form, Proposal, Refusal, Safety};
+use choice::{Chooser, options};
+use drafting::{Rewrite, gate};
+use recipe::Recipe;
 use site::Site;
 
 /// A direct reference can make an entry redundant, a download now shows its `depends_on`, and a
@@ -74,18 +49,7 @@ const TOLERATED: &[Code] = &[
     Code::MissingDependency,
 ];
 
-/// A lookup that waits for its gate or for `after` has a finding of its own, and a gate is a resource
-/// that may inherit a flag.
-const TOLERATED_WITH_WAITS: &[Code] = &[
-    Code::RedundantDependsOn,
-    Code::ModuleNotAnalysed,
-    Code::LookupOfManagedResource,
-    Code::MissingDependency,
-    Code::DeferredRead,
-    Code::CreateBeforeDestroyInherited,
-];
-
-pub(super) fn of_wait<'a>(
+pub(super) fn for_deferred_read<'a>(
     analysis: &'a Analysis,
     root: &'a Root,
     wait_source: NodeId,
@@ -100,40 +64,36 @@ pub(super) fn of_wait<'a>(
     if root.deferral(wait_source).filter(is_open).is_none() {
         return Vec::new();
     }
-    let checked = |form, plan| match form {
-        Form::UseGate => gate::check_applied(site, &plan).map(|()| plan),
-        _ => Ok(plan),
+    let checked = |form, recipe| match form {
+        Form::UseGate => gate::check_applied(site, &recipe).map(|()| recipe),
+        _ => Ok(recipe),
     };
-    let plans = plans(site).into_iter();
-    plans
-        .map(|(form, plan)| proposal(site, form, plan.and_then(|plan| checked(form, plan))))
+    let recipes = recipes(site).into_iter();
+    recipes
+        .map(|(form, recipe)| proposal(site, form, recipe.and_then(|recipe| checked(form, recipe))))
         .collect()
 }
 
-fn plans(site: Site) -> Vec<(Form, Result<Plan, Refusal>)> {
-    match site.check_rewritable().and_then(|()| Planner::new(site)) {
-        Ok(planner) => planner.plans(),
+fn recipes(site: Site) -> Vec<(Form, Result<Recipe, Refusal>)> {
+    match site.check_rewritable().and_then(|()| Chooser::new(site)) {
+        Ok(chooser) => chooser.recipes(),
         Err(refusal) => Form::ALL.map(|form| (form, Err(refusal.clone()))).into(),
     }
 }
 
 /// Tries the gate's second step on the result of its first, so that nobody applies a dead end.
-fn rehearse_second_step<'a>(
-    site: Site,
-    after: &'a Analysis,
-    fix: &mut Fix,
-) -> Result<Draft<'a>, Refusal> {
+fn rehearse_second_step(site: Site, after: &Analysis, fix: &mut Fix) -> Result<(), Refusal> {
     let mut refusal = Refusal("the gate could not be used".to_owned());
     let Some(next) = site.in_analysis(after) else { return Err(refusal) };
     let is_own = |finding: &&Finding| {
         (finding.code, finding.node) == (Code::DeferredRead, Some(next.wait_source))
     };
     let Some(finding) = next.root.free_findings().find(is_own) else { return Err(refusal) };
-    for (form, plan) in plans(next).into_iter().filter(|(form, _)| *form == Form::UseGate) {
-        match verified(after, finding, proposal(next, form, plan)) {
+    for (form, recipe) in recipes(next).into_iter().filter(|(form, _)| *form == Form::UseGate) {
+        match verified(after, finding, proposal(next, form, recipe)) {
             Ok((second, _)) => {
                 fix.leaves = second.leaves.map(|left| format!("After step 2, {left}"));
-                return Ok(Draft::new(&after.project));
+                return Ok(());
             }
             Err(reason) => refusal = reason,
         }
@@ -141,7 +101,7 @@ fn rehearse_second_step<'a>(
     Err(refusal)
 }
 
-pub(super) fn of_lookup<'a>(
+pub(super) fn for_lookup<'a>(
     analysis: &'a Analysis,
     root: &'a Root,
     lookup: NodeId,
@@ -150,54 +110,34 @@ pub(super) fn of_lookup<'a>(
     let proposals = found.map(|(wait_source, substitution)| {
         let site = Site { analysis, root, wait_source };
         let step = site.check_whole().and_then(|()| options::substituting(site, substitution));
-        proposal(site, Form::Value, step.map(|step| Plan::new(vec![step], false)))
+        proposal(site, Form::Value, step.map(|step| Recipe::new(vec![step], false)))
     });
     proposals.collect()
 }
 
-fn proposal<'a>(site: Site<'a>, form: Form, plan: Result<Plan<'a>, Refusal>) -> Proposal<'a> {
+fn proposal<'a>(site: Site<'a>, form: Form, recipe: Result<Recipe<'a>, Refusal>) -> Proposal<'a> {
     let mut rewrite = Rewrite::new(site);
-    let plan = plan.and_then(|plan| rewrite.carry_out(&plan, form).map(|()| plan));
-    let draft = plan.as_ref().map(|_| rewrite.draft).map_err(|why| Refusal(site.shortened(&why.0)));
+    let recipe = recipe.and_then(|recipe| rewrite.carry_out(&recipe, form).map(|()| recipe));
+    let draft =
+        recipe.as_ref().map(|_| rewrite.draft).map_err(|why| Refusal(site.shortened(&why.0)));
     let mut proposal = Proposal::new(form.summary(), Safety::Unsafe, draft);
     proposal.fix.form = Some(form);
-    let Ok(plan) = plan else { return proposal };
+    let Ok(recipe) = recipe else { return proposal };
 
-    proposal.fix.title = site.shortened(&titles::title(site, &plan, form));
+    proposal.fix.title = site.shortened(&titles::title(site, &recipe, form));
     proposal.fix.effects = rewrite.effects.iter().map(|each| site.shortened(each)).collect();
-    titles::add_failing_plans(site, &plan, &mut proposal.fix);
-    titles::add_assumptions(site, &plan, form, &mut proposal.fix);
-    proposal.tolerates = if plan.adds_waits() { TOLERATED_WITH_WAITS } else { TOLERATED };
-    proposal.is_fallback = plan.is_fallback;
-    let steps = &mut proposal.finish;
-    if form == Form::Gate {
-        steps.push((
-            Repeat::Once,
-            Box::new(move |after, fix| rehearse_second_step(site, after, fix)),
-        ));
-        return proposal;
+    titles::add_failing_plans(site, &recipe, &mut proposal.fix);
+    titles::add_assumptions(site, &recipe, form, &mut proposal.fix);
+    proposal.tolerates = TOLERATED.to_vec();
+    if recipe.adds_waits() {
+        // A lookup that waits for its gate or for `after` has a finding of its own, and a gate is a
+        // resource that may inherit a flag.
+        proposal.tolerates.extend([Code::DeferredRead, Code::CreateBeforeDestroyInherited]);
     }
-    for (site, changed) in plan.changed_lookups(site) {
-        steps.push((
-            Repeat::UntilDone,
-            Box::new(move |after, _| Ok(orphans::remove(site, &changed, after))),
-        ));
-    }
-    let sites = Vec::from_iter(plan.changed_lookups(site).into_iter().map(|(site, _)| site));
-    let deletes_all = plan.mends_wait && plan.deletes_all(site);
-    for &each in sites.iter().filter(|_| deletes_all) {
-        steps.push((Repeat::Once, Box::new(move |after, _| after::drop_if_needless(each, after))));
-    }
-    for &each in &sites {
-        steps.push((
-            Repeat::UntilDone,
-            Box::new(move |after, fix| after::restore(each, after, &mut fix.effects)),
-        ));
-        steps.push((Repeat::Once, Box::new(move |after, _| Ok(comments::carry_over(each, after)))));
-    }
-    steps.push((Repeat::Once, Box::new(move |after, _| leftover::check_others_wait(site, after))));
-    if plan.mends_wait {
-        steps.push((Repeat::Once, Box::new(move |after, fix| leftover::weigh(site, after, fix))));
-    }
+    proposal.is_fallback = recipe.is_fallback;
+    proposal.finish = Some(Box::new(move |after, fix| match form {
+        Form::Gate => rehearse_second_step(site, after, fix),
+        _ => finishing::finish(site, &recipe, after, fix),
+    }));
     proposal
 }

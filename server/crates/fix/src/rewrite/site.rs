@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use hcl_deps_check::{Analysis, Root};
-use hcl_deps_config::model::{Item, Kind};
+use hcl_deps_config::model::{Item, Key, Kind, Reference};
 use hcl_deps_config::project::{Access, SourceFile};
-use hcl_deps_semantics::evidence::{Terms, path_from};
-use hcl_deps_semantics::graph::{Graph, NodeId};
+use hcl_deps_semantics::evidence::path_from;
+use hcl_deps_semantics::graph::{Graph, NodeId, ScopeId};
 use hcl_deps_semantics::waits::WaitKind;
 
 use crate::{Refusal, edit, refuse};
@@ -24,8 +24,12 @@ impl<'a> Site<'a> {
         &self.root.graph
     }
 
-    pub fn terms(self) -> Terms<'a> {
-        Terms::new(self.graph(), self.graph().scope_of(self.wait_source))
+    pub fn item(self) -> &'a Item {
+        self.graph().item(self.wait_source)
+    }
+
+    pub fn scope(self) -> ScopeId {
+        self.graph().scope_of(self.wait_source)
     }
 
     pub fn is_call(self) -> bool {
@@ -34,8 +38,7 @@ impl<'a> Site<'a> {
 
     /// The calls from the wait source down to a node, outermost first.
     pub fn calls_to(self, node: NodeId) -> Vec<NodeId> {
-        let base = self.graph().scope_of(self.wait_source);
-        let mut path = path_from(self.graph(), base, node).unwrap_or_default();
+        let mut path = path_from(self.graph(), self.scope(), node).unwrap_or_default();
         path.pop();
         path
     }
@@ -57,27 +60,22 @@ impl<'a> Site<'a> {
     }
 
     pub fn has_depends_on(self) -> bool {
-        self.graph().item(self.wait_source).depends_on().is_some()
+        self.item().depends_on().is_some()
     }
 
     /// The wait source in every root, and at every call of its module.
     pub fn instances(self) -> impl Iterator<Item = Self> {
-        let all = instances_of(self.analysis, self.graph().item(self.wait_source));
+        let all = instances_of(self.analysis, self.item());
         all.map(move |(root, wait_source)| Self { root, wait_source, ..self })
     }
 
     /// A block of the wait source's module or below it, as each of those instances has it.
     pub fn counterparts(self, node: NodeId) -> impl Iterator<Item = (Self, NodeId)> {
-        let address = self.graph().address_in(self.graph().scope_of(self.wait_source), node);
+        let calls = self.calls_to(node);
         self.instances().filter_map(move |other| {
-            let call = other.graph().enclosing_calls(other.wait_source).next();
-            let prefix = call.map(|call| other.graph().address(call) + ".").unwrap_or_default();
-            let same = if other.is(self) {
-                node
-            } else {
-                other.graph().at_address(&(prefix + &address))?
-            };
-            Some((other, same))
+            let find = |scope, block| other.graph().find(scope, &self.graph().item(block).key);
+            let enter = |scope, &call| other.graph().callee(find(scope, call)?);
+            Some((other, find(calls.iter().try_fold(other.scope(), enter)?, node)?))
         })
     }
 
@@ -123,11 +121,8 @@ impl<'a> Site<'a> {
             for file in directory.iter().flat_map(|it| &it.files).filter(|file| !is_read(file)) {
                 let mut kinds = file.lowered.items.iter().map(|item| item.key.kind);
                 if kinds.any(|kind| !matches!(kind, Kind::Variable | Kind::Provider)) {
-                    refuse!(
-                        "{} has blocks that {} does not read",
-                        edit::file_name(&file.path),
-                        graph.engine
-                    );
+                    let name = edit::file_name(&file.path);
+                    refuse!("{name} has blocks that {} does not read", graph.engine);
                 }
             }
         }
@@ -188,6 +183,16 @@ pub(super) fn instances_of<'a>(
         let nodes = scopes.filter_map(|(scope, _)| graph.find(scope, &item.key));
         nodes.filter(|&node| graph.item(node).at().file == link.id).map(|node| (&**root, node))
     })
+}
+
+/// The references to a node.
+pub(super) fn uses(graph: &Graph, node: NodeId) -> impl Iterator<Item = &Reference> {
+    graph.dependents(node).iter().filter_map(|edge| graph.reference(edge.node, edge.via))
+}
+
+/// The variable that an input of a call sets.
+pub(super) fn variable_of(graph: &Graph, call: NodeId, input: &str) -> Option<NodeId> {
+    graph.find(graph.callee(call)?, &Key::named(Kind::Variable, input))
 }
 
 /// Whether a call's module is on disk and may be edited.

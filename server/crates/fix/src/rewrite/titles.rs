@@ -1,31 +1,31 @@
-//! The words for a plan: a title that says what will happen, and a sentence for what it assumes.
+//! The words for a recipe: a title that says what will happen, and a sentence for what it assumes.
 
 use hcl_deps_semantics::wording::{counted, listed};
 
 use super::Site;
-use super::plan::{Assumption, Plan, Step, Treatment};
+use super::recipe::{Assumption, Recipe, Step, Treatment};
 use crate::{Fix, Form};
 
 /// A choice has its main condition in its title, since an editor's menu shows nothing else.
-pub(super) fn title(site: Site, plan: &Plan, form: Form) -> String {
+pub(super) fn title(site: Site, recipe: &Recipe, form: Form) -> String {
     let graph = site.graph();
-    let several = plan.lookups(Some(form.min(Form::Gate))).len() > 1;
-    let (lookups, it_finds) = if several {
-        ("the lookups", "what they find exists")
-    } else {
-        ("the lookup", "what it finds exists")
+    let several = recipe.lookups(Some(form.min(Form::Gate))).len() > 1;
+    let (lookups, it_finds) = match several {
+        true => ("the lookups", "what they find exists"),
+        false => ("the lookup", "what it finds exists"),
     };
-    let assumptions = || plan.steps.iter().flat_map(|step| &step.assumptions);
+    let assumptions = || recipe.steps.iter().flat_map(|step| &step.assumptions);
     let guessed = Vec::from_iter(assumptions().filter_map(|each| match each {
         Assumption::NeedsOnly(resource) => Some(*resource),
         _ => None,
     }));
     // A deletion changes the module's inputs, which no other form's title would lead one to expect.
-    let deleted = match plan.lookups(Some(Form::Value)).len() {
+    let deleted = match recipe.lookups(Some(Form::Value)).len() {
         count if count > 0 && form != Form::Value => format!(" and delete {count}"),
         _ => String::new(),
     };
-    let action = match (form, &plan.steps[..]) {
+    let treated = counted(recipe.lookups(Some(form)).len(), "lookup");
+    let action = match (form, &recipe.steps[..]) {
         (Form::Gate, _) => return format!("Add a gate for {lookups}: step 1 of 2, then apply"),
         (Form::UseGate, _) => {
             return "Wait only for the gate, if it is applied: step 2 of 2".to_owned();
@@ -36,18 +36,10 @@ pub(super) fn title(site: Site, plan: &Plan, form: Form) -> String {
         (Form::Value, _) => {
             format!("Pass the value{} and delete {lookups}", if several { "s" } else { "" })
         }
-        (Form::ReadAtPlan, _) => match deleted.is_empty() {
-            true => format!("Read {lookups} at plan"),
-            false => format!(
-                "Read {} at plan{deleted}",
-                counted(plan.lookups(Some(form)).len(), "lookup")
-            ),
-        },
+        (Form::ReadAtPlan, _) if deleted.is_empty() => format!("Read {lookups} at plan"),
+        (Form::ReadAtPlan, _) => format!("Read {treated} at plan{deleted}"),
         (Form::ComputedInput, _) => match guessed[..] {
-            [] if !deleted.is_empty() => format!(
-                "Give {} a computed input{deleted}",
-                counted(plan.lookups(Some(form)).len(), "lookup")
-            ),
+            [] if !deleted.is_empty() => format!("Give {treated} a computed input{deleted}"),
             [] if site.is_call() => "Replace depends_on with a computed input".to_owned(),
             [] => "Wait only for a computed value".to_owned(),
             [first, ..] if guessed.iter().all(|&other| other == first) => {
@@ -66,9 +58,9 @@ pub(super) fn title(site: Site, plan: &Plan, form: Form) -> String {
 }
 
 /// No rewrite lets a plan know the instances of a block before what gives their keys exists.
-pub(super) fn add_failing_plans(site: Site, plan: &Plan, fix: &mut Fix) {
-    let needed = plan.steps.iter().filter_map(|step| match step.treatment {
-        Treatment::FreeOfNeed(has_match) => Some((has_match, site.name(step.lookup))),
+pub(super) fn add_failing_plans(site: Site, recipe: &Recipe, fix: &mut Fix) {
+    let needed = recipe.steps.iter().filter_map(|step| match step.treatment {
+        Treatment::NeededAtPlan(has_match) => Some((has_match, site.name(step.lookup))),
         _ => None,
     });
     let Some((has_match, read)) = needed.rev().max_by_key(|(has_match, _)| *has_match) else {
@@ -83,12 +75,12 @@ pub(super) fn add_failing_plans(site: Site, plan: &Plan, fix: &mut Fix) {
 }
 
 /// One short sentence. Where that cannot hold all, the fix's effects get the rest.
-pub(super) fn add_assumptions(site: Site, plan: &Plan, form: Form, fix: &mut Fix) {
+pub(super) fn add_assumptions(site: Site, recipe: &Recipe, form: Form, fix: &mut Fix) {
     const MAX_CLAUSES: usize = 2;
     let clauses = match form {
         Form::Gate => vec!["You apply this step everywhere before you take the second".to_owned()],
         Form::UseGate => vec!["Every deployment of this code has applied the gate".to_owned()],
-        _ => clauses(site, plan),
+        _ => clauses(site, recipe),
     };
     fix.assumes = match clauses.len() {
         0 => None,
@@ -102,36 +94,36 @@ pub(super) fn add_assumptions(site: Site, plan: &Plan, form: Form, fix: &mut Fix
     };
 }
 
-fn clauses(site: Site, plan: &Plan) -> Vec<String> {
+fn clauses(site: Site, recipe: &Recipe) -> Vec<String> {
     let (mut existing, mut clauses) = (Vec::new(), Vec::new());
-    for step in &plan.steps {
+    for step in &recipe.steps {
         let read = site.name(step.lookup);
-        clauses.extend(step.assumptions.iter().filter_map(|assumption| match assumption {
-            Assumption::ExistsAlready => {
-                existing.push(read.clone());
-                None
-            }
-            Assumption::NeedsOnly(resource) => {
-                Some(format!("{read} needs only {}", site.name(*resource)))
-            }
-            Assumption::SameValue(attribute) => {
-                Some(format!("{read} returns the same {attribute} as the resource"))
-            }
-            Assumption::NotReliedOn(block) => {
-                Some(format!("{block} does not rely on a late read of {read}"))
-            }
-            Assumption::NeverChanges(argument) => {
-                Some(format!("what {read} finds never has its {argument} changed in place"))
-            }
-        }));
+        for assumption in &step.assumptions {
+            clauses.push(match assumption {
+                Assumption::ExistsAlready => {
+                    existing.push(read.clone());
+                    continue;
+                }
+                Assumption::NeedsOnly(node) => format!("{read} needs only {}", site.name(*node)),
+                Assumption::SameValue(name) => {
+                    format!("{read} returns the same {name} as the resource")
+                }
+                Assumption::NotReliedOn(block) => {
+                    format!("{block} does not rely on a late read of {read}")
+                }
+                Assumption::NeverChanges(name) => {
+                    format!("what {read} finds never has its {name} changed in place")
+                }
+            });
+        }
     }
     clauses.extend(match &existing[..] {
         [] => None,
         [only] => Some(format!("{only} finds something that exists already")),
         [_, _] => Some(format!("{} find things that exist already", listed(existing, "and"))),
-        [first, ..] => Some(format!(
+        [first, others @ ..] => Some(format!(
             "{first} and {} other lookups find things that exist already",
-            existing.len() - 1
+            others.len()
         )),
     });
     clauses

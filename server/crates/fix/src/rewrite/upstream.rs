@@ -2,9 +2,8 @@
 
 use fixedbitset::FixedBitSet;
 use hcl_deps_config::model::{Key, Kind, Reference, Role};
-use hcl_deps_semantics::graph::{Graph, NodeId, ScopeId, Via};
+use hcl_deps_semantics::graph::{Edge, Graph, NodeId, ScopeId, Via};
 use hcl_deps_syntax::Name;
-use rustc_hash::FxHashSet;
 
 use super::Site;
 use crate::{Refusal, refuse};
@@ -18,13 +17,10 @@ pub(super) struct Target {
 }
 
 impl Target {
-    pub fn new(graph: &Graph, reference: &Reference, named: NodeId) -> Self {
-        let is_single_call =
-            graph.kind(named) == Kind::Call && graph.item(named).repetition().is_none();
-        Self {
-            key: reference.target.clone(),
-            output: reference.attribute.clone().filter(|_| is_single_call),
-        }
+    fn new(graph: &Graph, reference: &Reference, named: NodeId) -> Self {
+        let is_single_call = graph.kind(named) == Kind::Call && !graph.item(named).repeats();
+        let output = reference.attribute.clone().filter(|_| is_single_call);
+        Self { key: reference.target.clone(), output }
     }
 
     /// The entries of the wait source's `depends_on`.
@@ -63,10 +59,19 @@ impl Target {
         targets.iter().filter(is_needed).cloned().collect()
     }
 
-    /// The resources, and modules that were not analysed, that it names or stands for.
+    /// The resources, and modules that were not analysed, that it names or stands for: all those of
+    /// a module, and for a value the first on each path behind it.
     pub fn resources(&self, site: Site) -> Vec<NodeId> {
         let graph = site.graph();
-        nearest_resources(graph, self.node(graph, graph.scope_of(site.wait_source)))
+        let is_managed = |&node: &NodeId| matches!(graph.kind(node), Kind::Resource | Kind::Unseen);
+        let is_end = |&node: &NodeId| graph.kind(node) == Kind::CallEnd;
+        let goes_on = |node, edge: Edge| {
+            !is_managed(&node) && !is_end(&node) && graph.reference(node, edge.via).is_some()
+        };
+        let reached = graph.reach(self.node(graph, site.scope()), Graph::dependencies, goes_on);
+        let nodes = || reached.ones().map(|index| NodeId(index as u32));
+        let in_modules = nodes().filter(is_end).flat_map(|end| graph.below(graph.declared(end)));
+        nodes().chain(in_modules).filter(is_managed).collect()
     }
 
     /// Each once, in source order.
@@ -74,11 +79,8 @@ impl Target {
         let (graph, node, mut targets) = (site.graph(), site.wait_source, Vec::new());
         for (reference, named) in graph.references(node).filter(|(reference, _)| wanted(reference))
         {
-            targets.extend(
-                named
-                    .map(|named| Self::new(graph, reference, named))
-                    .filter(|t| !targets.contains(t)),
-            );
+            let target = named.map(|named| Self::new(graph, reference, named));
+            targets.extend(target.filter(|new| !targets.contains(new)));
         }
         targets
     }
@@ -87,11 +89,8 @@ impl Target {
     pub fn node(&self, graph: &Graph, scope: ScopeId) -> Option<NodeId> {
         let named = graph.find(scope, &self.key)?;
         let Some(callee) = graph.callee(named) else { return Some(named) };
-        let output = self
-            .output
-            .as_ref()
-            .and_then(|name| graph.find(callee, &Key::named(Kind::Output, name.clone())));
-        output.or(graph.end(callee))
+        let output = self.output.clone().map(|name| Key::named(Kind::Output, name));
+        output.and_then(|key| graph.find(callee, &key)).or(graph.end(callee))
     }
 
     pub fn text(&self) -> String {
@@ -110,35 +109,10 @@ impl Target {
             let outputs =
                 members.map(|edge| edge.node).filter(|&member| graph.kind(member) == Kind::Output);
             if let Some(ephemeral) = outputs.chain([node]).find(|&each| is_ephemeral(each)) {
-                refuse!(
-                    "{} is ephemeral, so no input can carry the order after it",
-                    graph.address(ephemeral)
-                );
+                let name = graph.address(ephemeral);
+                refuse!("{name} is ephemeral, so no input can carry the order after it");
             }
         }
         Ok(targets.iter().map(Target::text).collect())
     }
-}
-
-/// All resources of a module; for a value, the first ones on each path behind it.
-fn nearest_resources(graph: &Graph, start: Option<NodeId>) -> Vec<NodeId> {
-    let is_managed = |&node: &NodeId| matches!(graph.kind(node), Kind::Resource | Kind::Unseen);
-    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
-    let mut pending: Vec<NodeId> = start.into_iter().collect();
-    while let Some(node) = pending.pop() {
-        if is_managed(&node) {
-            found.push(node);
-        } else if graph.kind(node) == Kind::CallEnd {
-            found.extend(graph.below(graph.declared(node)).filter(is_managed));
-        } else {
-            let values = graph
-                .dependencies(node)
-                .iter()
-                .filter(|edge| graph.reference(node, edge.via).is_some());
-            pending.extend(values.map(|edge| edge.node).filter(|&next| seen.insert(next)));
-        }
-    }
-    found.sort();
-    found.dedup();
-    found
 }

@@ -56,7 +56,7 @@ impl Reader<'_> {
         let in_file = |offset: usize| span.start as usize + escapes.written_offset(offset);
         match parse(&Source { text, ..self.source }) {
             Ok(mut expression) => {
-                offsets::in_expr(&mut expression, &mut |offset, _| in_file(offset as usize) as u32);
+                offsets::in_expr(&mut expression, &mut |offset| in_file(offset as usize) as u32);
                 if matches!(expression.kind, ExprKind::Template(_) | ExprKind::Text(_)) {
                     expression.at = span;
                 }

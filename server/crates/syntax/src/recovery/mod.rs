@@ -16,6 +16,7 @@ use layout::{indentation, is_top_level_header};
 /// The scanner reads about this many bytes for the cost of one in the grammar.
 const SCANNED_PER_PARSED: usize = 32;
 
+#[derive(Default)]
 pub(crate) struct Recovery<'a> {
     source: Source<'a>,
     comments: Vec<Span>,
@@ -49,14 +50,7 @@ enum Brackets {
 
 impl<'a> Recovery<'a> {
     pub fn new(source: Source<'a>) -> Self {
-        Self {
-            source,
-            comments: Vec::new(),
-            problems: Vec::new(),
-            gave_up: None,
-            damage_end: None,
-            reread: 0,
-        }
+        Self { source, ..Self::default() }
     }
 
     pub fn into_facts(mut self, blocks: Vec<Arc<Block>>) -> FileFacts {

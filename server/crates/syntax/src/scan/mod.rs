@@ -12,6 +12,7 @@ use crate::limits;
 
 type Scanned<T = ()> = Result<T, Fault>;
 
+#[derive(Default)]
 pub(crate) struct Scanner<'a> {
     text: &'a str,
     pub position: usize,
@@ -39,14 +40,7 @@ pub(crate) enum Opening {
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str, position: usize, depth: usize) -> Self {
-        Self {
-            text,
-            position,
-            depth,
-            patches: Vec::new(),
-            comments: Vec::new(),
-            dotted_names: None,
-        }
+        Self { text, position, depth, ..Self::default() }
     }
 
     /// Appends what the grammar should see in place of `range`, which was scanned.

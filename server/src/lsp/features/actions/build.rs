@@ -8,8 +8,7 @@ use hcl_deps_config::project::{Project, SourceFile};
 use hcl_deps_fix::{FileEdit, Fix, Selection};
 use tower_lsp::lsp_types::{ChangeAnnotation, MessageType, WorkspaceEdit};
 
-use super::edit;
-use super::refused::Refused;
+use super::edit::{Refused, workspace_edit};
 use super::words::{self, Words};
 use crate::lsp::client::messages::in_one_line;
 use crate::lsp::session::Session;
@@ -57,10 +56,7 @@ fn edit_and_message(
     let file =
         files.next().filter(|file| Digest::of_text(file) == data.text).ok_or(Refused::Outdated)?;
     let Task::Fix { finding, title, form } = &data.task else {
-        return Ok((
-            edit::workspace_edit(session, snapshot, &safe_fixes(snapshot, file), None)?,
-            None,
-        ));
+        return Ok((workspace_edit(session, snapshot, &safe_fixes(snapshot, file), None)?, None));
     };
     let findings = snapshot.findings_at(file);
     let finding = findings.iter().find(|candidate| Digest::of_finding(candidate) == *finding);
@@ -69,7 +65,7 @@ fn edit_and_message(
         let reason = refusals::of_form(&remedies, form.as_ref().and_then(|form| form.parse().ok()));
         return Err(reason.cloned().map_or(Refused::Withdrawn, Refused::Unsound));
     };
-    Ok((edit::workspace_edit(session, snapshot, &fix.files, annotation(fix))?, words::after(fix)))
+    Ok((workspace_edit(session, snapshot, &fix.files, annotation(fix))?, words::after(fix)))
 }
 
 /// Lets an editor show an edit over several files before it makes it.

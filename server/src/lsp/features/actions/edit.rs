@@ -1,14 +1,24 @@
 //! Turns the edits of a fix into one workspace edit, for exactly the text that was analysed.
 
 use hcl_deps_config::project::SourceFile;
-use hcl_deps_fix::FileEdit;
+use hcl_deps_fix::{FileEdit, Refusal};
 use tower_lsp::lsp_types::{ChangeAnnotation, WorkspaceEdit};
 
-use super::refused::Refused;
 use crate::lsp::convert::to_proto;
 use crate::lsp::session::Session;
 use crate::lsp::state::snapshot::Snapshot;
 use crate::workspace::read_text;
+
+/// Why an action that was listed has no edit.
+#[derive(Debug, thiserror::Error)]
+pub enum Refused {
+    #[error("the text has changed; ask for the action again")]
+    Outdated,
+    #[error("other files have changed, and it is no longer on offer; ask for the actions again")]
+    Withdrawn,
+    #[error(transparent)]
+    Unsound(Refusal),
+}
 
 pub fn workspace_edit(
     session: &Session,

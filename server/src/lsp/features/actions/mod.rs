@@ -5,7 +5,6 @@ mod build;
 mod edit;
 mod ignore;
 mod moved;
-mod refused;
 mod words;
 
 use std::sync::Arc;
@@ -15,7 +14,7 @@ use hcl_deps_config::Code;
 use hcl_deps_fix::Fix;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{self, Error};
 use tower_lsp::lsp_types::*;
 
@@ -27,7 +26,7 @@ use crate::lsp::session::remedies::Search;
 use crate::lsp::state::snapshot::Snapshot;
 use crate::plain_text::clean;
 use build::build;
-use refused::Refused;
+use edit::Refused;
 
 /// A selection may hold a whole file, and each finding's fixes cost analyses. The worst get theirs.
 const FINDINGS_WITH_FIXES: usize = 8;
@@ -113,6 +112,11 @@ fn without_repeats(mut actions: Vec<CodeAction>) -> Vec<CodeAction> {
     actions
 }
 
+fn running(action: CodeAction, command: &str, argument: Option<Value>) -> CodeAction {
+    let command = Command::new(action.title.clone(), command.into(), argument.map(|it| vec![it]));
+    CodeAction { command: Some(command), ..action }
+}
+
 fn disabled(action: CodeAction, reason: String) -> CodeAction {
     let disabled = Some(CodeActionDisabled { reason: words::as_message(&reason) });
     CodeAction { disabled, edit: None, is_preferred: None, ..action }
@@ -163,9 +167,8 @@ impl Menu<'_> {
         }
         // VS Code hides disabled actions, so the reason needs an action of its own.
         if let Some((title, answer)) = words::question_and_answer(&remedies) {
-            let arguments = Some(vec![json!(words::as_message(&answer))]);
-            let command = Some(Command::new(title.to_owned(), SHOW_REASON.into(), arguments));
-            actions.push(CodeAction { command, ..self.quick_fix(title.to_owned(), group) });
+            let action = self.quick_fix(title.to_owned(), group);
+            actions.push(running(action, SHOW_REASON, Some(json!(words::as_message(&answer)))));
         }
         actions
     }
@@ -176,19 +179,15 @@ impl Menu<'_> {
             finding.code == Code::ModuleNotAnalysed
                 && root.is_some_and(|root| root.calls.counts().downloadable > 0)
         };
-        (self.session.is_trusted && group.iter().any(would_help)).then(|| {
-            let action = self.quick_fix("Download missing modules".to_owned(), group);
-            let command = Command::new(action.title.clone(), GET_MODULES.into(), None);
-            CodeAction { command: Some(command), ..action }
-        })
+        let action = || self.quick_fix("Download missing modules".to_owned(), group);
+        (self.session.is_trusted && group.iter().any(would_help))
+            .then(|| running(action(), GET_MODULES, None))
     }
 
     fn fix_all(&self) -> CodeAction {
         let title = "Apply all safe hcl-deps fixes in this file".into();
-        self.with_task(
-            CodeAction { title, kind: Some(FIX_ALL), ..Default::default() },
-            Task::FixAll,
-        )
+        let action = CodeAction { title, kind: Some(FIX_ALL), ..Default::default() };
+        self.with_task(action, Task::FixAll)
     }
 
     fn ignore(&self, group: &[&Finding]) -> Option<CodeAction> {
@@ -199,21 +198,18 @@ impl Menu<'_> {
     }
 
     fn explain(&self, group: &[&Finding]) -> CodeAction {
-        let (code, name) = (group[0].code, EXPLAIN_RULE.into());
-        let action = self.quick_fix(format!("Explain {code}"), group);
-        let command = Command::new(action.title.clone(), name, Some(vec![json!(code)]));
-        CodeAction { command: Some(command), ..action }
+        let code = group[0].code;
+        running(self.quick_fix(format!("Explain {code}"), group), EXPLAIN_RULE, Some(json!(code)))
     }
 
     fn with_task(&self, action: CodeAction, task: Task) -> CodeAction {
         let data = CodeActionData { uri: self.uri.clone(), text: self.text.clone(), task };
-        let (title, name) = (action.title.clone(), REPORT_ACTION.into());
-        let command = Some(Command::new(title, name, Some(vec![json!(data)])));
+        let reporting = |action| running(action, REPORT_ACTION, Some(json!(data)));
         if self.snapshot.abilities.resolves_edits {
-            return CodeAction { command, data: Some(json!(data)), ..action };
+            return reporting(CodeAction { data: Some(json!(data)), ..action });
         }
-        match build(self.session, self.snapshot, &action.title, data, Search::Cached) {
-            Ok(edit) => CodeAction { command, edit: Some(edit), ..action },
+        match build(self.session, self.snapshot, &action.title, data.clone(), Search::Cached) {
+            Ok(edit) => reporting(CodeAction { edit: Some(edit), ..action }),
             Err(refused) => disabled(action, refused.to_string()),
         }
     }

@@ -2,7 +2,7 @@
 
 use hcl_deps_fix::{Fix, Form, Remedies};
 
-use super::refused::Refused;
+use super::edit::Refused;
 use crate::lsp::client::messages::without_links;
 use crate::plain_text::clean;
 use crate::refusals::why_none_is_proven;

@@ -7,4 +7,4 @@ mod work_tree;
 
 pub use error::RevisionError;
 pub use revision::{Revision, reference_directories};
-pub(crate) use tree::RevisionFiles;
+pub use tree::RevisionFiles;

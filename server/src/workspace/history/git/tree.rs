@@ -27,7 +27,8 @@ use crate::workspace::vfs::files::{Content, DirectoryEntry, Files, ReadError};
 /// As on Linux.
 const MOST_SYMLINKS: usize = 40;
 
-pub(crate) struct RevisionFiles {
+#[derive(Default)]
+pub struct RevisionFiles {
     /// Files with these names come from the disk, whatever the commit holds.
     present_names: &'static [&'static str],
     data_dir: DataDir,
@@ -61,42 +62,34 @@ impl RevisionFiles {
         revision: &Revision,
         present_names: &'static [&'static str],
     ) -> Result<Self, RevisionError> {
-        let mut files = Self {
-            present_names,
-            work_trees: Vec::new(),
-            data_dir: DataDir::from_environment(),
-            folders: Mutex::default(),
-            missing: OnceLock::new(),
-            problems: Mutex::default(),
-        };
+        let data_dir = DataDir::from_environment();
+        let mut files = Self { present_names, data_dir, ..Self::default() };
         for (top, &commit) in &revision.commits {
             let work_tree = Arc::new(WorkTree::open(top, commit).map_err(|e| unreadable(top, &e))?);
             let tree = work_tree.top_folder().map_err(|error| unreadable(top, &error))?;
             files.folder(top, &work_tree, Some(tree)).ok();
             files.work_trees.push(work_tree);
         }
-        files.ensure_complete()?;
+        files.ensure_none_missing()?;
         Ok(files)
     }
 
-    /// Fails if anything that was read so far is not among git's objects.
-    pub fn ensure_complete(&self) -> Result<(), RevisionError> {
+    /// Fails if anything that was read so far is not among git's objects, as in a partial clone.
+    pub fn ensure_none_missing(&self) -> Result<(), RevisionError> {
         self.missing.get().cloned().map_or(Ok(()), Err)
     }
 
-    /// The paths that were read so far whose changes cannot be seen.
-    pub fn problems(&self) -> Vec<Problem> {
+    /// The files and submodules that were taken from the disk, so that their changes are not seen.
+    pub fn unseen(&self) -> Vec<Problem> {
         locked(&self.problems).iter().cloned().collect()
     }
 
-    /// Without downloads, which come from the disk in both versions.
+    /// Every file that differs from the revision, but for downloads. It walks the whole work tree.
     pub fn changed_files(&self) -> Vec<PathBuf> {
         let of_work_tree = |work_tree: &Arc<WorkTree>| {
             work_tree.changed_files().unwrap_or_else(|error| {
-                let message = format!(
-                    "changes to files that only a provider reads are not seen: {}",
-                    error.message()
-                );
+                let message = "changes to files that only a provider reads are not seen";
+                let message = format!("{message}: {}", error.message());
                 locked(&self.problems).insert(Problem::warning(&work_tree.top, message));
                 Vec::new()
             })
@@ -105,13 +98,13 @@ impl RevisionFiles {
         self.work_trees.iter().flat_map(of_work_tree).filter(|path| !is_download(path)).collect()
     }
 
-    /// Whether a path is a file of the commit or a new one, so that its text on disk is not read.
-    pub fn is_independent_of(&self, path: &Path) -> bool {
+    /// Whether a change on disk at this path may change the revision's files too.
+    pub fn may_include(&self, path: &Path) -> bool {
         match self.find(path) {
-            Ok((real, Node::File(work_tree, _))) => !work_tree.filters(&real),
-            Ok(_) => false,
+            Ok((real, Node::File(work_tree, _))) => work_tree.filters(&real),
+            Ok(_) => true,
             // What is gone may have been an ignored file.
-            Err(_) => path.is_file(),
+            Err(_) => !path.is_file(),
         }
     }
 
@@ -282,12 +275,10 @@ impl Files for RevisionFiles {
                 || (is_symlink && self.is_directory(&directory.join(name)));
             DirectoryEntry { name: name.clone(), is_directory, is_symlink }
         });
-        let others = Disk.list(&directory).into_iter().flatten().filter(
-            |DirectoryEntry { name, .. }| {
-                !folder.entries.contains_key(name)
-                    && self.child(&node, name, &directory.join(name)).is_ok()
-            },
-        );
+        let others = Disk.list(&directory).into_iter().flatten().filter(|entry| {
+            !folder.entries.contains_key(&entry.name)
+                && self.child(&node, &entry.name, &directory.join(&entry.name)).is_ok()
+        });
         Ok(stored.chain(others).collect())
     }
 

@@ -63,10 +63,10 @@ pub(super) fn decode(arguments: &[Value]) -> Computed {
             Event::SequenceEnd | Event::MappingEnd => {
                 let Open { anchor, is_mapping, nodes, .. } =
                     std::mem::replace(&mut open, outer.pop().ok_or(Failure::BeyondUs)?);
-                (
-                    anchor,
-                    if is_mapping { mapping(&nodes, &mut copied)? } else { Value::tuple(nodes) },
-                )
+                match is_mapping {
+                    true => (anchor, mapping(&nodes, &mut copied)?),
+                    false => (anchor, Value::tuple(nodes)),
+                }
             }
             // The engines take no alias for a key, and overlook a key's anchor.
             Event::Alias { anchor } if !is_key => {
@@ -157,11 +157,8 @@ fn resolved(text: &str) -> Option<Value> {
             let value = match (kind.name("decimal"), kind.name("hex"), kind.name("octal")) {
                 (Some(_), ..) => {
                     let number = Shape::Text(text.into()).number();
-                    Value::number(
-                        number
-                            .filter(|&one| one != 0.0 || one.is_sign_positive())
-                            .unwrap_or(f64::NAN),
-                    )
+                    let number = number.filter(|&one| one != 0.0 || one.is_sign_positive());
+                    Value::number(number.unwrap_or(f64::NAN))
                 }
                 (_, Some(hex), _) => {
                     Value::number(u64::from_str_radix(hex.as_str(), 16).ok()? as f64)
