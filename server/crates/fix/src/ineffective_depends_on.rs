@@ -1,40 +1,29 @@
 //! The fixes for a `depends_on` that cannot do what was meant.
 
-use hcl_deps_check::{Awaited, Root};
+use hcl_deps_check::Awaited;
 use hcl_deps_config::Code;
 use hcl_deps_config::model::Kind;
-use hcl_deps_config::project::Project;
 use hcl_deps_semantics::evidence::{Terms, normal_path};
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_syntax::ExprKind;
 
 use super::missing_dependency::Referrer;
-use super::{Draft, Proposal, Refusal, Safety, refuse};
+use super::{Draft, Proposal, Refusal, Safety, Subject, refuse};
 
 /// The hashes that both a file function and an attribute of the writer give, by their last word.
 const HASHES: &[&str] = &["md5", "sha1", "sha256", "sha512", "base64sha256", "base64sha512"];
 
-pub(super) fn proposal<'a>(
-    project: &'a Project,
-    root: &Root,
-    block: NodeId,
-    awaited: &Awaited,
-) -> Proposal<'a> {
-    let graph = &root.graph;
-    let proposal = match graph.item(block).depends_on().is_some_and(|it| it.at == awaited.at) {
-        true => add_trigger(project, graph, block, awaited.block),
-        false => use_attribute(project, graph, block, awaited),
+pub fn proposal<'a>(subject: Subject<'a>, awaited: &Awaited) -> Proposal<'a> {
+    let entries = subject.graph.item(subject.block).depends_on();
+    let proposal = match entries.is_some_and(|it| it.at == awaited.at) {
+        true => add_trigger(subject, awaited.block),
+        false => use_attribute(subject, awaited),
     };
     Proposal { tolerates: vec![Code::RedundantDependsOn], ..proposal }
 }
 
 /// Unlike a new entry of `triggers`, this replaces nothing when it is added.
-fn add_trigger<'a>(
-    project: &'a Project,
-    graph: &Graph,
-    block: NodeId,
-    target: NodeId,
-) -> Proposal<'a> {
+fn add_trigger(Subject { project, graph, block, .. }: Subject, target: NodeId) -> Proposal {
     let (item, key) = (graph.item(block), &graph.item(target).key);
     let trigger = format!("{key}.id");
     let draft = || {
@@ -55,12 +44,8 @@ fn add_trigger<'a>(
     proposal
 }
 
-fn use_attribute<'a>(
-    project: &'a Project,
-    graph: &Graph,
-    block: NodeId,
-    awaited: &Awaited,
-) -> Proposal<'a> {
+fn use_attribute<'a>(subject: Subject<'a>, awaited: &Awaited) -> Proposal<'a> {
+    let Subject { project, graph, block, .. } = subject;
     let reference = attribute_reference(graph, block, awaited);
     let title = format!("Use {}", reference.as_deref().unwrap_or("an attribute"));
     let draft = reference.map(|reference| {

@@ -20,9 +20,11 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use hcl_deps_check::{Analysis, Finding};
+use hcl_deps_check::{Analysis, Finding, Root};
 use hcl_deps_config::Code;
+use hcl_deps_config::project::Project;
 use hcl_deps_semantics::evidence::Unpaired;
+use hcl_deps_semantics::graph::{Graph, NodeId};
 
 pub use bulk::{Applied, FixRun, Refused, Selection, fix_all, fix_all_where};
 use edit::Draft;
@@ -121,6 +123,15 @@ impl<'a> Proposal<'a> {
     }
 }
 
+/// The block that a finding is about, as its root sees it.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    project: &'a Project,
+    root: &'a Root,
+    graph: &'a Graph,
+    block: NodeId,
+}
+
 /// Whether the fixes of a rule are the rewrites, which have a form and are never safe.
 fn is_rewritten(code: Code) -> bool {
     matches!(code, Code::DeferredRead | Code::LookupOfManagedResource)
@@ -154,24 +165,22 @@ fn proposals<'a>(analysis: &'a Analysis, finding: &Finding) -> Vec<Proposal<'a>>
     let Some((root, node)) = analysis.root(&finding.root).zip(finding.node) else {
         return Vec::new();
     };
-    let project = &analysis.project;
+    let subject = Subject { project: &analysis.project, root, graph: &root.graph, block: node };
     match finding.code {
         Code::DeferredRead => rewrite::for_deferred_read(analysis, root, node),
         Code::LookupOfManagedResource => rewrite::for_lookup(analysis, root, node),
         Code::RedundantDependsOn => {
-            Vec::from_iter(ordering::remove_redundant_entry(project, root, node, finding))
+            Vec::from_iter(ordering::remove_redundant_entry(subject, finding))
         }
-        Code::OrderLostThroughEmptyBlock => {
-            Vec::from_iter(ordering::add_lost_entries(project, root, node))
-        }
+        Code::OrderLostThroughEmptyBlock => Vec::from_iter(ordering::add_lost_entries(subject)),
         Code::DestroyBeforeUpdate if root.create_first.of(node).is_none() => {
-            vec![ordering::add_create_before_destroy(project, root, node)]
+            vec![ordering::add_create_before_destroy(subject)]
         }
         Code::MissingDependency if let Some(awaited) = &finding.awaited => {
-            missing_dependency::add_order(project, root, node, awaited)
+            missing_dependency::add_order(subject, awaited)
         }
         Code::IneffectiveDependsOn if let Some(awaited) = &finding.awaited => {
-            vec![ineffective_depends_on::proposal(project, root, node, awaited)]
+            vec![ineffective_depends_on::proposal(subject, awaited)]
         }
         _ => Vec::new(),
     }

@@ -6,26 +6,20 @@ use std::collections::BTreeMap;
 use hcl_deps_check::{Awaited, Root};
 use hcl_deps_config::Code;
 use hcl_deps_config::model::{Expr, Item, Key, Kind};
-use hcl_deps_config::project::Project;
 use hcl_deps_semantics::evaluation::{Binding, binding};
 use hcl_deps_semantics::evidence::{Likeness, Term, Terms, Unifier, follows, path_from};
-use hcl_deps_semantics::graph::{Graph, NodeId, ScopeId};
+use hcl_deps_semantics::graph::{NodeId, ScopeId};
 use hcl_deps_semantics::wording::listed;
 use hcl_deps_syntax::{ExprKind, escaped};
 
-use super::{Draft, Proposal, Refusal, Safety, refuse};
+use super::{Draft, Proposal, Refusal, Safety, Subject, refuse};
 
-pub(super) fn add_order<'a>(
-    project: &'a Project,
-    root: &'a Root,
-    block: NodeId,
-    awaited: &Awaited,
-) -> Vec<Proposal<'a>> {
-    let graph = &root.graph;
-    let by_reference = by_reference(project, graph, block, awaited)
+pub fn add_order<'a>(subject: Subject<'a>, awaited: &Awaited) -> Vec<Proposal<'a>> {
+    let Subject { root, graph, block, .. } = subject;
+    let by_reference = by_reference(subject, awaited)
         .filter(|_| awaited.others.is_empty() && !awaited.argument.is_empty());
     let is_fallback = by_reference.is_some();
-    let by_entry = Proposal { is_fallback, ..by_entry(project, graph, block, awaited) };
+    let by_entry = Proposal { is_fallback, ..by_entry(subject, awaited) };
     let qualified = |mut proposal: Proposal<'a>| {
         let (user, creator) = (graph.address(block), graph.address(awaited.block));
         proposal.fix.effects.push(format!("{user} waits for {creator}."));
@@ -63,12 +57,8 @@ fn check_deferral<'a>(proposal: &mut Proposal<'a>, root: &'a Root, read: NodeId)
 }
 
 /// Each entry goes in the innermost module that holds both blocks.
-fn by_entry<'a>(
-    project: &'a Project,
-    graph: &Graph,
-    block: NodeId,
-    awaited: &Awaited,
-) -> Proposal<'a> {
+fn by_entry<'a>(subject: Subject<'a>, awaited: &Awaited) -> Proposal<'a> {
+    let Subject { project, graph, block, .. } = subject;
     let mut entries = BTreeMap::<NodeId, Vec<String>>::new();
     for &creator in [awaited.block].iter().chain(&awaited.others) {
         let mut pairs = graph
@@ -103,12 +93,8 @@ fn by_entry<'a>(
     proposal
 }
 
-fn by_reference<'a>(
-    project: &'a Project,
-    graph: &Graph,
-    block: NodeId,
-    awaited: &Awaited,
-) -> Option<Proposal<'a>> {
+fn by_reference<'a>(subject: Subject<'a>, awaited: &Awaited) -> Option<Proposal<'a>> {
+    let Subject { project, graph, block, .. } = subject;
     let (mut node, mut expr) = (block, graph.item(block).expression_at(awaited.at)?);
     // An input is mended where it is given. That delays no read, since the plan knows the name.
     while path_from(graph, graph.scope_of(node), awaited.block).is_none() {

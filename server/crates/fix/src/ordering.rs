@@ -3,32 +3,22 @@
 use hcl_deps_check::{Finding, Root};
 use hcl_deps_config::Code;
 use hcl_deps_config::model::Kind;
-use hcl_deps_config::project::Project;
 use hcl_deps_semantics::flow::Presence;
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_semantics::ordering::{Chain, Chains, written_flag};
 use hcl_deps_semantics::wording::listed;
 
-use super::{Draft, Proposal, Safety};
+use super::{Draft, Proposal, Safety, Subject};
 
-pub(super) fn remove_redundant_entry<'a>(
-    project: &'a Project,
-    root: &Root,
-    block: NodeId,
-    finding: &Finding,
-) -> Option<Proposal<'a>> {
+pub fn remove_redundant_entry<'a>(subject: Subject<'a>, finding: &Finding) -> Option<Proposal<'a>> {
+    let Subject { project, graph, block, .. } = subject;
     let mut draft = Draft::new(project);
-    draft.remove_entry(root.graph.item(block).depends_on()?, finding.at);
+    draft.remove_entry(graph.item(block).depends_on()?, finding.at);
     let title = format!("Remove {} from depends_on", project.text(finding.at));
     Some(Proposal::new(title, Safety::Safe, Ok(draft)))
 }
 
-pub(super) fn add_lost_entries<'a>(
-    project: &'a Project,
-    root: &Root,
-    block: NodeId,
-) -> Option<Proposal<'a>> {
-    let graph = &root.graph;
+pub fn add_lost_entries(Subject { project, root, graph, block }: Subject) -> Option<Proposal> {
     let lost = Chains::new(root.plan_graph()).lost(block);
     let mut entries: Vec<_> = lost.iter().map(|chain| entry_for(graph, chain)).collect();
     entries.dedup();
@@ -68,19 +58,15 @@ fn entry_for(graph: &Graph, chain: &Chain) -> String {
     }
 }
 
-pub(super) fn add_create_before_destroy<'a>(
-    project: &'a Project,
-    root: &Root,
-    resource: NodeId,
-) -> Proposal<'a> {
-    let item = root.graph.item(resource);
+pub fn add_create_before_destroy(Subject { project, root, graph, block }: Subject) -> Proposal {
+    let item = graph.item(block);
     let mut draft = Draft::new(project);
     match item.lifecycle("create_before_destroy") {
         Some(flag) => draft.replace(flag.value.at, "true"),
         None => draft.add_to_lifecycle(item, "create_before_destroy = true"),
     }
     let effects = vec![
-        inheritors(root, resource),
+        inheritors(root, block),
         "A replacement now exists beside the old object, so fixed names can clash.".to_owned(),
         "Apply this before you remove any key: a removed instance takes the flag from state."
             .to_owned(),

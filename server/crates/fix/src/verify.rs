@@ -159,12 +159,9 @@ fn check_findings(old: &Root, new: &Root, tolerated: &[Code]) -> Result<(), Refu
 
 fn check_order(comparison: &Comparison) -> Result<(), Refusal> {
     let graph = comparison.new;
-    match comparison.lost_order(|node| holds_resources(graph, node)).example {
-        Some((later, earlier)) => {
-            refuse!("{} would no longer follow {}", graph.address(later), graph.address(earlier))
-        }
-        None => Ok(()),
-    }
+    let lost = comparison.lost_order(|node| holds_resources(graph, node)).example;
+    let Some((later, earlier)) = lost else { return Ok(()) };
+    refuse!("{} would no longer follow {}", graph.address(later), graph.address(earlier))
 }
 
 /// A rewrite must not make any read wait for more, as a `depends_on` could for another caller. A

@@ -42,7 +42,7 @@ pub struct Index {
     /// `None` before the first index, and after a panic.
     loaded: Option<Loaded>,
     last_failure: Option<String>,
-    tracking: Tracking,
+    pub tracking: Tracking,
     analyse: fn(&Analysis, Project) -> Analysis,
 }
 
@@ -138,10 +138,6 @@ impl Index {
             Some(loaded) => self.tracking.take_question(&loaded.snapshot),
             None => Some(None),
         }
-    }
-
-    pub fn take_trouble(&mut self) -> Option<String> {
-        self.tracking.take_trouble()
     }
 
     fn watch(&self, workspace: &Workspace, watcher: &mut Watcher) {

@@ -1,6 +1,7 @@
 //! The one thread that analyses. It takes every change that has piled up, so a burst costs one
 //! analysis, and it sleeps while nothing happens. Changes come from the `inbox`, the `index`
-//! analyses them, and the `publisher` tells the client. The `watcher` and `forecaster` have threads.
+//! analyses them, and the `publisher` tells the client. The `watcher` and the `forecaster` feed
+//! the inbox from threads of their own.
 
 mod forecaster;
 pub(super) mod inbox;
@@ -89,8 +90,9 @@ impl Worker {
             progress.iter().for_each(|percentage| progress::advance(percentage, done, total));
         };
         let outcome = self.index.update(changes, &mut self.watcher, &advance);
-        for trouble in self.watcher.take_trouble().into_iter().chain(self.index.take_trouble()) {
-            self.publisher.warn(&trouble);
+        for trouble in self.watcher.take_trouble().iter().chain(&self.index.tracking.take_trouble())
+        {
+            self.publisher.warn(trouble);
         }
         match outcome {
             Ok(update) => update.map(|Update { snapshot, diagnostics }| {

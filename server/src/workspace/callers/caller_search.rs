@@ -14,7 +14,7 @@ use hcl_deps_config::project::{Directory, Project, TestFile};
 
 use super::with_setup;
 use crate::workspace::Workspace;
-use crate::workspace::discovery::repository;
+use crate::workspace::discovery::survey::Survey;
 use crate::workspace::settings::config::Overrides;
 use crate::workspace::vfs::files::Files;
 use crate::workspace::vfs::metered::Metered;
@@ -84,6 +84,24 @@ impl CallerSearch {
         self.search(own, self.files.saved.clone(), |_| true).expect("any number may be read")
     }
 
+    /// The folders to walk for the whole repository, outermost first. They include the given ones,
+    /// which may lie in a hidden or ignored folder that a walk from above would pass over.
+    fn tops(&self, survey: &mut Survey) -> BTreeSet<PathBuf> {
+        // Containers often start in `/`, and the whole disk is nobody's repository.
+        let current = self.current.as_ref().filter(|current| current.parent().is_some());
+        let mut tops = BTreeSet::from_iter(self.given.iter().cloned());
+        for folder in &self.given {
+            let context = &survey.folder(folder).context;
+            if let Some(work_tree) = &context.repository {
+                tops.insert(work_tree.to_path_buf());
+            } else {
+                tops.extend(context.config.folder.clone());
+                tops.extend(current.filter(|current| folder.starts_with(current)).cloned());
+            }
+        }
+        tops
+    }
+
     /// Lists the repository, and reads it if `may_read` agrees to the number of its unread files.
     fn search(
         &self,
@@ -95,7 +113,7 @@ impl CallerSearch {
         let mut whole = Workspace { project: own.clone(), unsaved, ..Workspace::default() };
         whole.survey.globals.files = saved;
         whole.survey.globals.overrides = self.overrides.clone();
-        let tops = repository::tops(&mut whole.survey, &self.given, self.current.as_deref());
+        let tops = self.tops(&mut whole.survey);
         let modules = Vec::from_iter(tops.iter().flat_map(|top| whole.survey.walk(top, false)));
         let unread = modules.iter().filter(|path| own.directory(path).is_none());
         may_read(unread.map(|path| whole.survey.folders[path].files.len()).sum()).then_some(())?;

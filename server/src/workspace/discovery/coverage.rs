@@ -35,7 +35,7 @@ impl PassedOver {
         (found != Self::default()).then_some(found)
     }
 
-    pub(crate) fn plus(self, other: Self) -> Self {
+    pub(super) fn plus(self, other: Self) -> Self {
         Self {
             terragrunt_units: self.terragrunt_units + other.terragrunt_units,
             stacks_files: self.stacks_files + other.stacks_files,

@@ -8,13 +8,13 @@ use hcl_deps_knowledge::{Version, locked_providers};
 pub(crate) const LOCK_FILE: &str = ".terraform.lock.hcl";
 
 /// By the last part of each provider's source.
-pub(crate) fn versions_of_lock(text: &str) -> BTreeMap<String, Version> {
+pub(super) fn versions_of_lock(text: &str) -> BTreeMap<String, Version> {
     let locked = locked_providers(text).into_iter();
     locked.filter_map(|one| Some((one.name.to_owned(), one.version.parse().ok()?))).collect()
 }
 
 /// Each engine signs its lock file, and records providers under its own registry.
-pub(crate) fn engine_of_lock(text: &str) -> Option<Engine> {
+pub(super) fn engine_of_lock(text: &str) -> Option<Engine> {
     let holds = |marks: [&str; 2]| marks.iter().any(|mark| text.contains(mark));
     if holds(["\"tofu init\"", "\"registry.opentofu.org/"]) {
         Some(Engine::Tofu)

@@ -6,7 +6,6 @@ pub(super) mod engine;
 pub(super) mod folder;
 pub(super) mod pins;
 pub(super) mod provider_tables;
-pub(super) mod repository;
 pub(super) mod survey;
 pub(super) mod tfvars_names;
 pub(super) mod walk;

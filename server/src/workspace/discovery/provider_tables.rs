@@ -7,7 +7,7 @@ use hcl_deps_knowledge::{OwnTables, Table};
 use crate::workspace::Workspace;
 use crate::workspace::vfs::files::Files;
 
-pub(crate) const OWN_FOLDER: &str = ".hcl-deps";
+pub(super) const OWN_FOLDER: &str = ".hcl-deps";
 const TABLES_FOLDER: &str = "providers";
 const EXTENSION: &str = "txt";
 
@@ -38,7 +38,7 @@ impl Workspace {
 }
 
 /// `None` unless the directory has such a folder.
-pub(crate) fn read_tables(files: &dyn Files, directory: &Path) -> Option<OwnTables> {
+pub(super) fn read_tables(files: &dyn Files, directory: &Path) -> Option<OwnTables> {
     let folder = tables_folder(directory);
     let entries = files.list(&folder).ok()?;
     let mut paths = Vec::from_iter(entries.into_iter().map(|entry| folder.join(entry.name)));

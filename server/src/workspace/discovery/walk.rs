@@ -14,7 +14,7 @@ use crate::workspace::vfs::files::Files;
 pub(crate) const IGNORE_FILE: &str = ".gitignore";
 
 #[derive(Default)]
-pub(crate) struct Walked {
+pub(super) struct Walked {
     pub folders: Vec<(Arc<Path>, Folder)>,
     /// The folders with a configuration file that is neither ignored nor excluded.
     pub modules: Vec<Arc<Path>>,
@@ -25,7 +25,7 @@ pub(crate) struct Walked {
     pub passed_over: PassedOver,
 }
 
-pub(crate) struct Walk<'a> {
+pub(super) struct Walk<'a> {
     pub globals: &'a Globals,
     /// Folders that an earlier walk has passed are not entered again.
     pub known: &'a FxHashMap<Arc<Path>, Folder>,

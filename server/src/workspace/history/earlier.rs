@@ -27,7 +27,7 @@ pub struct Earlier {
     pub gaps: Gaps,
 }
 
-/// Tells what could not be had from git. Expressions read their files late, so ask after evaluating.
+/// What could not be had from git. Expressions read their files late, so ask after evaluating.
 pub type Gaps = Arc<RevisionFiles>;
 
 /// All that loading an earlier version needs of a workspace, so that it can run on another thread.

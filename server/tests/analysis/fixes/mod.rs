@@ -1,12 +1,12 @@
 //! The rewrites of `depends_on`. `tests/engines` in the server crate has real engines judge them.
 
 mod batches;
+mod by_id;
 mod callers;
 mod choices;
 mod gates;
 mod generated;
 mod layout;
-mod natural;
 mod proofs;
 mod refusals;
 

@@ -72,7 +72,7 @@ fn a_read_at_plan_is_proven_if_no_plan_that_defers_it_works() {
 }
 
 #[test]
-fn a_maker_counts_however_the_lookup_comes_to_follow_it() {
+fn a_creator_counts_however_the_lookup_comes_to_follow_it() {
     let through_an_input = format!(
         "{SCRIPT}\nresource \"terraform_data\" \"label\" {{}}\nmodule \"service\" {{\n  source = \"./service\"\n  \
          network = [\"main\", terraform_data.run][0]\n  depends_on = [terraform_data.label]\n}}{SERVICE}"
@@ -87,7 +87,7 @@ fn a_maker_counts_however_the_lookup_comes_to_follow_it() {
 }
 
 #[test]
-fn a_maker_that_only_another_caller_brings_counts_too() {
+fn a_creator_that_only_another_caller_brings_counts_too() {
     let module = format!(
         "\n#- inner/main.tf\nvariable \"after\" {{}}\nresource \"terraform_data\" \"barrier\" {{\n  input = var.after\n}}\n{}",
         FILE.replace("\n}", "\n  depends_on = [terraform_data.barrier]\n}")

@@ -11,11 +11,11 @@
 //! }
 //! ```
 
+mod creators;
 mod downstream;
 mod draft;
 mod hcl;
 mod lookups;
-mod makers;
 mod names;
 mod onlookers;
 mod shape;
@@ -27,7 +27,7 @@ use crate::differential::Dice;
 use draft::{Draft, OLD_NAME, VENDOR, through_call};
 pub use hcl::Block;
 use hcl::Module;
-use shape::{Maker, Shape};
+use shape::{Creator, Shape};
 use variables::Values;
 
 pub fn case(seed: u64) -> Case {
@@ -72,7 +72,7 @@ pub fn case(seed: u64) -> Case {
 /// The files that are there before the first apply, for every name that a step may use.
 fn existing_files(draft: &Draft) -> Files {
     let Draft { shape, data_folder, .. } = draft;
-    let unmade = if shape.maker == Maker::Nobody { &shape.names.pool()[..] } else { &[] };
+    let unmade = if shape.creator == Creator::Nobody { &shape.names.pool()[..] } else { &[] };
     let mut files = Files::new();
     for name in unmade.iter().chain(draft.reads_old_files.then_some(&OLD_NAME)) {
         let (content, companion) = (format!("{name},old"), format!("{data_folder}/{name}.meta"));

@@ -12,7 +12,7 @@ pub struct Shape {
     pub upstream_keys: Option<Keys>,
     /// Nothing where only the first thing is looked up.
     pub downstream_keys: Option<Keys>,
-    pub maker: Maker,
+    pub creator: Creator,
     pub wait: Wait,
     /// Whether the `depends_on` names a `terraform_data` that stands for the real targets.
     pub has_barrier: bool,
@@ -26,7 +26,7 @@ pub struct Shape {
 
 /// What brings the looked-up file about.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Maker {
+pub enum Creator {
     Resource,
     SensitiveResource,
     /// A resource with a `count` of 0 or 1.
@@ -118,7 +118,7 @@ impl Shape {
             names,
             upstream_keys,
             downstream_keys,
-            maker: maker(dice),
+            creator: creator(dice),
             wait,
             has_barrier,
             reading: reading(dice),
@@ -166,14 +166,14 @@ fn keys(dice: &Dice, names: Names) -> (Option<Keys>, Option<Keys>) {
     (Some(upstream), dice.weighted(&[(55, Some(upstream)), (30, Some(other)), (15, None)]))
 }
 
-fn maker(dice: &Dice) -> Maker {
+fn creator(dice: &Dice) -> Creator {
     dice.weighted(&[
-        (45, Maker::Resource),
-        (5, Maker::SensitiveResource),
-        (6, Maker::SwitchedResource),
-        (14, Maker::Script),
-        (5, Maker::ResourceOrScript),
-        (25, Maker::Nobody),
+        (45, Creator::Resource),
+        (5, Creator::SensitiveResource),
+        (6, Creator::SwitchedResource),
+        (14, Creator::Script),
+        (5, Creator::ResourceOrScript),
+        (25, Creator::Nobody),
     ])
 }
 

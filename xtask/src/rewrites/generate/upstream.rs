@@ -1,8 +1,8 @@
-//! What the `depends_on` waits for: the makers, an unrelated sibling, and perhaps a barrier.
+//! What the `depends_on` waits for: the creators, an unrelated sibling, and perhaps a barrier.
 
+use super::creators::{self, Creators};
 use super::draft::Draft;
 use super::hcl::{Block, Module};
-use super::makers::{self, Makers};
 use super::names::{Keys, Repeat, repetition, switch};
 use super::shape::{Change, Passing, Secret, Wait};
 
@@ -28,7 +28,7 @@ pub struct Upstream {
 
 #[derive(Clone, Copy, PartialEq)]
 enum SiblingPlace {
-    WithMakers,
+    WithCreators,
     OwnModule,
     Main,
     Nowhere,
@@ -38,14 +38,14 @@ pub fn add(draft: &mut Draft) -> Upstream {
     let (dice, shape) = (draft.dice, draft.shape);
     let repeat = shape.upstream_keys.map(|keys| shape.names.repeat(keys));
     let place = dice.weighted(&[
-        (65, SiblingPlace::WithMakers),
+        (65, SiblingPlace::WithCreators),
         (20, SiblingPlace::OwnModule),
         (15, SiblingPlace::Main),
         (if shape.change == Change::OneMoreName { 100 } else { 0 }, SiblingPlace::Nowhere),
     ]);
     let is_module = dice.chance(if shape.wait == Wait::OnData { 40 } else { 78 });
     let mut upstream = match is_module {
-        true => in_module(draft, repeat.as_ref(), place == SiblingPlace::WithMakers),
+        true => in_module(draft, repeat.as_ref(), place == SiblingPlace::WithCreators),
         false => in_main(draft, repeat.as_ref()),
     };
 
@@ -54,7 +54,7 @@ pub fn add(draft: &mut Draft) -> Upstream {
         module.add(sibling(draft, &module, "\"all\""));
         upstream.targets.push(draft.main.add(draft.main.call("settings", &module, [])));
         draft.children.push(module);
-    } else if place == SiblingPlace::Main || (place == SiblingPlace::WithMakers && !is_module) {
+    } else if place == SiblingPlace::Main || (place == SiblingPlace::WithCreators && !is_module) {
         upstream.targets.push(draft.main.add(sibling(draft, &draft.main, "\"all\"")));
     }
     dice.shuffle(&mut upstream.targets);
@@ -72,12 +72,12 @@ pub fn add(draft: &mut Draft) -> Upstream {
 fn in_main(draft: &mut Draft, repeat: Option<&Repeat>) -> Upstream {
     let name = repeat.map_or(draft.shape.first_name(), |repeat| repeat.name.clone());
     let mut main = draft.main.clone();
-    let makers = makers::add(draft, &mut main, repeat, &name);
+    let creators = creators::add(draft, &mut main, repeat, &name);
     draft.main = main;
     let index = if repeat.is_some() { format!("[{KEY}]") } else { String::new() };
-    let has_path = makers.is_file && !makers.is_switched;
-    let path = has_path.then(|| format!("{}{index}.filename", makers.main));
-    Upstream { targets: makers.addresses, path, ..Upstream::default() }
+    let has_path = creators.is_file && !creators.is_switched;
+    let path = has_path.then(|| format!("{}{index}.filename", creators.main));
+    Upstream { targets: creators.addresses, path, ..Upstream::default() }
 }
 
 fn in_module(draft: &mut Draft, repeat: Option<&Repeat>, has_sibling: bool) -> Upstream {
@@ -89,7 +89,7 @@ fn in_module(draft: &mut Draft, repeat: Option<&Repeat>, has_sibling: bool) -> U
         None => "var.name".to_owned(),
     };
     let mut module = draft.module("network", 8);
-    let makers = makers::add(draft, &mut module, inside, &name);
+    let creators = creators::add(draft, &mut module, inside, &name);
     if has_sibling {
         module.add(sibling(draft, &module, if inside.is_some() { "\"all\"" } else { &name }));
     }
@@ -100,8 +100,8 @@ fn in_module(draft: &mut Draft, repeat: Option<&Repeat>, has_sibling: bool) -> U
         None => format!("{CALL}{}", if is_switched { "[0]" } else { "" }),
     };
     let mut upstream = match inside {
-        Some(_) => outputs_for_all(draft, &mut module, &makers, &instance),
-        None => outputs_for_one(draft, &mut module, &makers, &instance, &name),
+        Some(_) => outputs_for_all(draft, &mut module, &creators, &instance),
+        None => outputs_for_one(draft, &mut module, &creators, &instance, &name),
     };
 
     let mut arguments = Vec::from_iter(repetition(on_call).or(switch(is_switched)));
@@ -118,14 +118,14 @@ fn in_module(draft: &mut Draft, repeat: Option<&Repeat>, has_sibling: bool) -> U
 fn outputs_for_one(
     draft: &Draft,
     module: &mut Module,
-    makers: &Makers,
+    creators: &Creators,
     instance: &str,
     name: &str,
 ) -> Upstream {
     let (dice, shape) = (draft.dice, draft.shape);
-    let attribute = |attribute| match makers.is_switched {
-        true => format!("one({}[*].{attribute})", makers.main),
-        false => format!("{}.{attribute}", makers.main),
+    let attribute = |attribute| match creators.is_switched {
+        true => format!("one({}[*].{attribute})", creators.main),
+        false => format!("{}.{attribute}", creators.main),
     };
     let mut upstream = Upstream::default();
     if matches!(shape.passing, Passing::NameByOutput | Passing::WholeModule) || dice.chance(30) {
@@ -134,7 +134,7 @@ fn outputs_for_one(
         upstream.instance = Some(instance.to_owned());
     }
     if shape.passing == Passing::PathByOutput || dice.chance(15) {
-        let path = match makers.is_file && !makers.is_switched {
+        let path = match creators.is_file && !creators.is_switched {
             true => attribute("filename"),
             false => draft.path(shape.upstream_spelling, module, name, "txt"),
         };
@@ -144,24 +144,29 @@ fn outputs_for_one(
     if dice.chance(55) || shape.secret == Secret::UpstreamOutputs {
         module.add(output(draft, "id", attribute("id")));
     }
-    if makers.is_file && dice.chance(15) {
+    if creators.is_file && dice.chance(15) {
         module.add(output(draft, "content", attribute("content")));
     }
     upstream
 }
 
-fn outputs_for_all(draft: &Draft, module: &mut Module, makers: &Makers, call: &str) -> Upstream {
+fn outputs_for_all(
+    draft: &Draft,
+    module: &mut Module,
+    creators: &Creators,
+    call: &str,
+) -> Upstream {
     let (dice, shape) = (draft.dice, draft.shape);
     let all = |attribute| match shape.upstream_keys {
-        Some(Keys::Count) => format!("{}[*].{attribute}", makers.main),
-        _ => format!("{{ for key, one in {} : key => one.{attribute} }}", makers.main),
+        Some(Keys::Count) => format!("{}[*].{attribute}", creators.main),
+        _ => format!("{{ for key, one in {} : key => one.{attribute} }}", creators.main),
     };
     let mut upstream = Upstream::default();
     if shape.passing == Passing::NameByOutput {
         module.add(Block::output("names", "var.names"));
         upstream.names = Some(format!("{call}.names"));
     }
-    if makers.is_file && (shape.passing == Passing::PathByOutput || dice.chance(15)) {
+    if creators.is_file && (shape.passing == Passing::PathByOutput || dice.chance(15)) {
         module.add(Block::output("paths", all("filename")));
         upstream.path = Some(format!("{call}.paths[{KEY}]"));
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::hcl::{Block, Module};
-use super::shape::{Change, Maker, Passing, Secret, Shape};
+use super::shape::{Change, Creator, Passing, Secret, Shape};
 use crate::differential::Dice;
 use crate::rewrites::case::Variables;
 
@@ -16,7 +16,7 @@ pub struct Values {
 pub fn values(dice: &Dice, shape: &Shape, root: &Module) -> Values {
     let [new_first, first, second, extra] = shape.names.pool();
     let rest = Vec::from_iter(dice.chance(40).then_some(second));
-    let is_inline = shape.maker == Maker::ResourceOrScript && dice.chance(50);
+    let is_inline = shape.creator == Creator::ResourceOrScript && dice.chance(50);
     let used = root.variables();
     let with = |first: &str, more: &[&str], revision: &str| {
         let all = [

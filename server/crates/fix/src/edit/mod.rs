@@ -224,13 +224,10 @@ pub fn changed_files<'a>(
 
 /// The edits that turn the texts of `before` into those of `after`.
 pub fn changes(before: &Project, after: &Project) -> Vec<FileEdit> {
-    let files = changed_files(before, after);
-    files
-        .map(|(old, new)| FileEdit { path: old.real_path.clone(), edits: line_edits(old, new) })
-        .collect()
+    changed_files(before, after).map(|(old, new)| line_edits(old, new)).collect()
 }
 
-fn line_edits(old: &SourceFile, new: &SourceFile) -> Vec<TextEdit> {
+fn line_edits(old: &SourceFile, new: &SourceFile) -> FileEdit {
     let bytes = |file: &SourceFile, lines: Range<usize>| {
         let start =
             |line: usize| file.line_starts().get(line).map_or(file.text.len(), |&at| at as usize);
@@ -242,5 +239,5 @@ fn line_edits(old: &SourceFile, new: &SourceFile) -> Vec<TextEdit> {
         range: bytes(old, run.old_range()),
         text: new_lines[run.new_range()].concat(),
     });
-    edits.collect()
+    FileEdit { path: old.real_path.clone(), edits: edits.collect() }
 }

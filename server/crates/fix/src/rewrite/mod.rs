@@ -64,14 +64,14 @@ pub(super) fn for_deferred_read<'a>(
     if root.deferral(wait_source).filter(is_open).is_none() {
         return Vec::new();
     }
-    let checked = |form, recipe| match form {
-        Form::UseGate => gate::check_applied(site, &recipe).map(|()| recipe),
-        _ => Ok(recipe),
+    let propose = |(form, recipe): (Form, Result<_, _>)| {
+        let recipe = recipe.and_then(|recipe| match form {
+            Form::UseGate => gate::check_applied(site, &recipe).map(|()| recipe),
+            _ => Ok(recipe),
+        });
+        proposal(site, form, recipe)
     };
-    let recipes = recipes(site).into_iter();
-    recipes
-        .map(|(form, recipe)| proposal(site, form, recipe.and_then(|recipe| checked(form, recipe))))
-        .collect()
+    recipes(site).into_iter().map(propose).collect()
 }
 
 fn recipes(site: Site) -> Vec<(Form, Result<Recipe, Refusal>)> {

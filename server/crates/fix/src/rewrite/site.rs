@@ -133,26 +133,18 @@ impl<'a> Site<'a> {
     /// anything.
     pub fn check_whole(self) -> Result<(), Refusal> {
         let mut files = self.graph().scopes().flat_map(|(_, scope)| &scope.module.files);
-        match files.find(|file| !file.problems.is_empty()) {
-            Some(file) => {
-                let file = self.analysis.project.file(file.id);
-                refuse!("{} has syntax errors or could not be read", edit::file_name(&file.path))
-            }
-            None => Ok(()),
-        }
+        let Some(file) = files.find(|file| !file.problems.is_empty()) else { return Ok(()) };
+        let name = edit::file_name(&self.analysis.project.file(file.id).path);
+        refuse!("{name} has syntax errors or could not be read")
     }
 
     /// A rewrite feeds only the lookups inside the call, so one outside would lose its wait.
     fn check_borrowers(self) -> Result<(), Refusal> {
         let graph = self.graph();
-        match self.root.deferral(self.wait_source).and_then(|cause| cause.borrowers(graph).next()) {
-            Some(read) => refuse!(
-                "{} also waits for this depends_on, through a reference to all of {}",
-                graph.address(read),
-                graph.address(self.wait_source)
-            ),
-            None => Ok(()),
-        }
+        let read = self.root.deferral(self.wait_source).and_then(|it| it.borrowers(graph).next());
+        let Some(read) = read.map(|read| graph.address(read)) else { return Ok(()) };
+        let call = graph.address(self.wait_source);
+        refuse!("{read} also waits for this depends_on, through a reference to all of {call}")
     }
 
     pub fn check_unconditional(self, lookup: NodeId) -> Result<(), Refusal> {

@@ -34,10 +34,8 @@ pub fn build(
         Err(refused) => Some((MessageType::WARNING, words::refusal(refused, title))),
     };
     let report = told.map(|(kind, Words { text, summaries })| {
-        let shown = match snapshot.abilities.shows_long_messages {
-            true => text.clone(),
-            false => in_one_line(&text, &summaries),
-        };
+        let has_room = snapshot.abilities.shows_long_messages;
+        let shown = if has_room { text.clone() } else { in_one_line(&text, &summaries) };
         Report { kind, text: words::as_message(&text), shown: words::as_message(&shown) }
     });
     session.reports.note(data, report);

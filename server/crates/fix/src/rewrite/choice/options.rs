@@ -77,9 +77,8 @@ fn reading_at_plan<'a>(proofs: &Proofs<'a>, proof: &Proof) -> Attempt<'a> {
     let how = EarlyRead { covers_call: true, is_known_at_once: true };
     let relying = timing::relying_block(site, lookup, how);
     let may_be_made = proof.has_unseen_creators || !proof.creators.is_empty();
-    Ok(step.assuming(
-        may_be_made.then_some(Assumption::ExistsAlready).or(relying.map(Assumption::NotReliedOn)),
-    ))
+    let exists = may_be_made.then_some(Assumption::ExistsAlready);
+    Ok(step.assuming(exists.or(relying.map(Assumption::NotReliedOn))))
 }
 
 /// With `keeps_order`, the read stays behind all of upstream.

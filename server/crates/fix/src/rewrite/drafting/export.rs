@@ -31,12 +31,10 @@ use crate::{Refusal, refuse};
 
 /// The way from the wait source's module to an attribute of an upstream resource.
 pub struct UpstreamValue {
-    /// The block of the wait source's module that it comes from, and which instances.
-    pub top: (NodeId, Pick),
-    /// What follows an instance of that block, such as `.id`.
+    /// The blocks from the wait source's module down to the resource, and which instances of each.
+    pub steps: Vec<(NodeId, Pick)>,
+    /// What follows an instance of the first, such as `.id`.
     pub member: String,
-    /// For the blocks below the top, outermost first.
-    pub inner: Vec<Pick>,
 }
 
 /// A value in two parts: an expression for the wait source, and indexes that only the lookup can
@@ -47,17 +45,13 @@ pub struct Spelled {
 }
 
 impl UpstreamValue {
-    pub fn picks(&self) -> impl Iterator<Item = &Pick> {
-        std::iter::once(&self.top.1).chain(&self.inner)
-    }
-
     /// With `defers_keys`, the expression uses no `each` or `count`, and so fits in a local.
     pub fn spell(&self, graph: &Graph, defers_keys: bool) -> Result<Spelled, Refusal> {
-        let item = graph.item(self.top.0);
-        let expression = over_instances(item, &self.top.1, &self.member);
+        let (item, picks) = (graph.item(self.steps[0].0), self.steps.iter().map(|(_, pick)| pick));
+        let expression = over_instances(item, &self.steps[0].1, &self.member);
         let mut spelled = Spelled { expression, indexes: String::new() };
         let mut is_whole = true;
-        for (level, pick) in self.picks().enumerate() {
+        for (level, pick) in picks.clone().enumerate() {
             let is_constant = |key: &str| !key.contains("each.") && !key.contains("count.");
             match pick {
                 Pick::At { key, in_lookup, is_sure } => {
@@ -79,7 +73,7 @@ impl UpstreamValue {
                     }
                 }
                 // An index after an absent instance would fail.
-                Pick::IfAny if self.picks().skip(level).any(|p| matches!(p, Pick::At { .. })) => {
+                Pick::IfAny if picks.clone().skip(level).any(|p| matches!(p, Pick::At { .. })) => {
                     is_whole = false;
                 }
                 _ => {}
@@ -91,12 +85,14 @@ impl UpstreamValue {
         Ok(spelled)
     }
 
-    /// Whether a reference to it waits for all of its top block.
-    pub fn awaits_whole_block(&self, graph: &Graph) -> bool {
+    /// Whether a reference to it waits for all of a target.
+    fn awaits(&self, graph: &Graph, target: &Target) -> bool {
+        let (top, pick) = &self.steps[0];
         let is_literal =
             |key: &str| key.parse::<u32>().is_ok() || (key.starts_with('"') && !key.contains("${"));
-        match &self.top.1 {
-            _ if graph.kind(self.top.0) != Kind::Call => true,
+        match pick {
+            _ if target.key != graph.item(*top).key => false,
+            _ if graph.kind(*top) != Kind::Call => true,
             Pick::Only => false,
             Pick::At { key, .. } => !is_literal(key),
             Pick::IfAny | Pick::All => true,
@@ -158,7 +154,7 @@ impl<'a> Rewrite<'a> {
             }
             member = format!(".{}", self.declare(graph.item(*block), &output));
         }
-        Ok(value_of(source, member))
+        Ok(UpstreamValue { steps: source.steps.clone(), member })
     }
 
     /// A value that is evaluated only after `order`.
@@ -170,10 +166,7 @@ impl<'a> Rewrite<'a> {
     ) -> Result<Spelled, Refusal> {
         let graph = self.site.graph();
         let mut spelled = value.spell(graph, defers_keys)?;
-        let is_covered = |target: &&Target| {
-            value.awaits_whole_block(graph) && target.key == graph.item(value.top.0).key
-        };
-        let order = Vec::from_iter(order.iter().filter(|target| !is_covered(target)).cloned());
+        let order = Vec::from_iter(order.iter().filter(|it| !value.awaits(graph, it)).cloned());
         let others = Target::values(graph, self.site.scope(), &order)?;
         spelled.expression = following(&spelled.expression, &others);
         Ok(spelled)
@@ -188,7 +181,7 @@ impl<'a> Rewrite<'a> {
             self.existing_output(*block, pick, &member, false)
         };
         let member = source.steps[1..].iter().rev().try_fold(format!(".{attribute}"), outward)?;
-        Some(value_of(source, member))
+        Some(UpstreamValue { steps: source.steps.clone(), member })
     }
 
     /// A sensitive output would make everything that the value reaches sensitive.
@@ -223,8 +216,7 @@ impl<'a> Rewrite<'a> {
 
     fn check_editable(&self, block: NodeId, source: &Source) -> Result<(), Refusal> {
         let graph = self.site.graph();
-        let access = self.draft.project.directory_of(graph.item(block).at().file).setup.access;
-        match obstacle(access).zip(graph.enclosing_calls(block).next()) {
+        match obstacle(graph.access(block)).zip(graph.enclosing_calls(block).next()) {
             Some((obstacle, call)) => refuse!(
                 "{} {obstacle} and has no output with a computed value of {}",
                 graph.address(call),
@@ -233,11 +225,6 @@ impl<'a> Rewrite<'a> {
             None => Ok(()),
         }
     }
-}
-
-fn value_of(source: &Source, member: String) -> UpstreamValue {
-    let inner = source.steps[1..].iter().map(|(_, pick)| pick.clone()).collect();
-    UpstreamValue { top: source.steps[0].clone(), member, inner }
 }
 
 /// The plain strings that creation assigns, those that identify the resource first.

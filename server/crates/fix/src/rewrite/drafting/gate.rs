@@ -1,8 +1,8 @@
 //! The general remedy, which needs no knowledge of upstream. It takes two steps, since a gate that is
 //! created in the plan that starts to use it would defer the read once more.
 //!
-//! The first step only declares the gates; see `hcl_deps_semantics::gates`. The second finds them again by their
-//! text, and makes the lookups wait for them in one of three ways:
+//! The first step only declares the gates; see `hcl_deps_semantics::gates`. The second finds them
+//! again by their text, and makes the lookups wait for them in one of three ways:
 //!
 //! ```hcl
 //! depends_on = [terraform_data.zone_ready]          # a single lookup names its gate

@@ -76,11 +76,8 @@ impl Rewrite<'_> {
             all.len() > 1 || !all[0].indexes.is_empty() || picks().any(|it| *it == Pick::All);
         // `subnet_ids`, for a lookup that is called `subnets`.
         let subject = subject(graph, lookup);
-        let name = value_name(
-            subject.strip_suffix('s').filter(|_| several).unwrap_or(&subject),
-            "id",
-            several,
-        );
+        let singular = subject.strip_suffix('s').filter(|_| several).unwrap_or(&subject);
+        let name = value_name(singular, "id", several);
         if all.len() == 1 {
             return Ok((all.remove(0), name));
         }

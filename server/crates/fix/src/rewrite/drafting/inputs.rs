@@ -1,4 +1,4 @@
-//! Passes a value from the rewritten call down through the modules below it.
+//! Passes a value, or the order `after`, from the rewritten call down through the modules below it.
 
 use hcl_deps_config::model::{Attribute, Item, Kind};
 use hcl_deps_semantics::graph::NodeId;

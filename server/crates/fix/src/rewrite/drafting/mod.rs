@@ -31,10 +31,10 @@ const LOCAL_COMMENT: &str =
     "Through a local, only an unknown value defers a read; a direct reference does on any change.";
 
 pub struct Rewrite<'a> {
-    pub site: Site<'a>,
+    site: Site<'a>,
     pub draft: Draft<'a>,
     /// The names given so far, each with its directory and its purpose.
-    pub names: Vec<(Arc<Path>, String, Key)>,
+    names: Vec<(Arc<Path>, String, Key)>,
     /// The inputs added so far: the call, the name and the value.
     inputs: Vec<(Anchor, String, String)>,
     /// The blocks and attributes that have been rewritten, each with a text that tells how. A module

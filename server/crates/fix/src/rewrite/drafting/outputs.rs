@@ -23,8 +23,8 @@ pub fn over_instances(item: &Item, pick: &Pick, member: &str) -> String {
     }
 }
 
-/// If an output's `expr` holds what `over_instances` would write, the steps that lead to it: `.id` for a
-/// whole resource, or nothing for the value itself.
+/// If an output's `expr` holds what `over_instances` would write, the steps that lead to it: `.id`
+/// for a whole resource, or nothing for the value itself.
 pub fn steps_to_value(expr: &Expr, item: &Item, pick: &Pick, member: &str) -> Option<String> {
     let (block, written) = (item.key.to_string(), compact(expr));
     let is_same = match (&expr.kind, pick) {

@@ -69,7 +69,7 @@ impl<'a> Rewrite<'a> {
             if item.repeats() {
                 for each in uses {
                     let (block, member) = spans_of(self.draft.project, each);
-                    self.draft.replace(block, &graph.item(value.top.0).key.to_string());
+                    self.draft.replace(block, &graph.item(value.steps[0].0).key.to_string());
                     self.draft.replace(member, &value.member);
                 }
                 continue;

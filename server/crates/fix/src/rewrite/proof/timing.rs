@@ -32,16 +32,10 @@ pub fn check_may_wait(site: Site, lookup: NodeId) -> Result<(), Refusal> {
 
 /// Refuses if a `count` or `for_each` needs the lookup, which a first plan would still defer.
 pub fn check_feeds_no_instances(site: Site, lookup: NodeId) -> Result<(), Refusal> {
-    let graph = site.graph();
-    match unknown_instances(site.root, lookup).first() {
-        Some(effect) => refuse!(
-            "{} feeds {} of {}, so the first plan would still fail",
-            graph.address(lookup),
-            effect.argument,
-            graph.address(effect.node)
-        ),
-        None => Ok(()),
-    }
+    let fed = unknown_instances(site.root, lookup);
+    let Some(Effect { argument, node, .. }) = fed.first() else { return Ok(()) };
+    let [read, block] = [lookup, *node].map(|node| site.graph().address(node));
+    refuse!("{read} feeds {argument} of {block}, so the first plan would still fail")
 }
 
 /// The blocks whose instances are unknown with any inputs, so that no plan that defers the lookup works.

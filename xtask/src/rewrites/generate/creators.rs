@@ -3,9 +3,9 @@
 use super::draft::{Draft, script};
 use super::hcl::{Block, Module, interpolated};
 use super::names::{Keys, Repeat, repetition, switch};
-use super::shape::{Maker, Secret};
+use super::shape::{Creator, Secret};
 
-pub struct Makers {
+pub struct Creators {
     /// What must be waited for.
     pub addresses: Vec<String>,
     /// The resource that stands for the main file.
@@ -16,13 +16,15 @@ pub struct Makers {
     pub is_switched: bool,
 }
 
-/// Adds the makers for the expression `name` to `module`, each with `repeat`.
-pub fn add(draft: &Draft, module: &mut Module, repeat: Option<&Repeat>, name: &str) -> Makers {
+/// Adds the creators for the expression `name` to `module`, each with `repeat`.
+pub fn add(draft: &Draft, module: &mut Module, repeat: Option<&Repeat>, name: &str) -> Creators {
     let shape = draft.shape;
     // A block has only one `count` or `for_each`.
-    let maker = match shape.maker {
-        Maker::SwitchedResource | Maker::ResourceOrScript if repeat.is_some() => Maker::Resource,
-        maker => maker,
+    let creator = match shape.creator {
+        Creator::SwitchedResource | Creator::ResourceOrScript if repeat.is_some() => {
+            Creator::Resource
+        }
+        creator => creator,
     };
     let path = |ending| draft.path(shape.upstream_spelling, module, name, ending);
     let state = match (shape.upstream_keys, repeat) {
@@ -53,28 +55,28 @@ pub fn add(draft: &Draft, module: &mut Module, repeat: Option<&Repeat>, name: &s
             block.set("triggers_replace", name).nest(script(&command))
         };
         let either = |arms: &str| Some(("count", format!("var.inline ? {arms}")));
-        match maker {
-            Maker::Resource => blocks.push(file("local_file", repetition(repeat))),
-            Maker::SensitiveResource => {
+        match creator {
+            Creator::Resource => blocks.push(file("local_file", repetition(repeat))),
+            Creator::SensitiveResource => {
                 blocks.push(file("local_sensitive_file", repetition(repeat)))
             }
-            Maker::SwitchedResource => blocks.push(file("local_file", switch(true))),
-            Maker::Script => blocks.push(writer(repetition(repeat))),
-            Maker::ResourceOrScript => {
+            Creator::SwitchedResource => blocks.push(file("local_file", switch(true))),
+            Creator::Script => blocks.push(writer(repetition(repeat))),
+            Creator::ResourceOrScript => {
                 blocks.extend([file("local_file", either("1 : 0")), writer(either("0 : 1"))]);
             }
-            Maker::Nobody => {}
+            Creator::Nobody => {}
         }
     }
-    if maker == Maker::Nobody {
+    if creator == Creator::Nobody {
         blocks.push(bystander(draft, module, repeat, name));
     }
     let addresses: Vec<String> = blocks.into_iter().map(|block| module.add(block)).collect();
-    Makers {
+    Creators {
         main: addresses[0].clone(),
         addresses,
-        is_file: !matches!(maker, Maker::Script | Maker::Nobody),
-        is_switched: matches!(maker, Maker::SwitchedResource | Maker::ResourceOrScript),
+        is_file: !matches!(creator, Creator::Script | Creator::Nobody),
+        is_switched: matches!(creator, Creator::SwitchedResource | Creator::ResourceOrScript),
     }
 }
 
