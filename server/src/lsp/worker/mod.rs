@@ -1,12 +1,14 @@
 //! The one thread that analyses. It takes every change that has piled up, so a burst costs one
-//! analysis, and it sleeps while nothing happens.
+//! analysis, and it sleeps while nothing happens. Changes come from the `inbox`, the `index`
+//! analyses them, and the `publisher` tells the client. The `watcher` and the `forecaster` feed
+//! the inbox from threads of their own.
 
-pub(super) mod forecaster;
+mod forecaster;
 pub(super) mod inbox;
 pub(super) mod index;
-pub(super) mod publisher;
-pub(super) mod tracking;
-pub(super) mod watcher;
+mod publisher;
+mod tracking;
+mod watcher;
 
 use std::sync::{Arc, mpsc};
 use std::time::Instant;
@@ -88,8 +90,9 @@ impl Worker {
             progress.iter().for_each(|percentage| progress::advance(percentage, done, total));
         };
         let outcome = self.index.update(changes, &mut self.watcher, &advance);
-        for trouble in self.watcher.take_trouble().into_iter().chain(self.index.take_trouble()) {
-            self.publisher.warn(&trouble);
+        for trouble in self.watcher.take_trouble().iter().chain(&self.index.tracking.take_trouble())
+        {
+            self.publisher.warn(trouble);
         }
         match outcome {
             Ok(update) => update.map(|Update { snapshot, diagnostics }| {

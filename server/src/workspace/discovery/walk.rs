@@ -14,7 +14,7 @@ use crate::workspace::vfs::files::Files;
 pub(crate) const IGNORE_FILE: &str = ".gitignore";
 
 #[derive(Default)]
-pub(crate) struct Walked {
+pub(super) struct Walked {
     pub folders: Vec<(Arc<Path>, Folder)>,
     /// The folders with a configuration file that is neither ignored nor excluded.
     pub modules: Vec<Arc<Path>>,
@@ -25,7 +25,7 @@ pub(crate) struct Walked {
     pub passed_over: PassedOver,
 }
 
-pub(crate) struct Walk<'a> {
+pub(super) struct Walk<'a> {
     pub globals: &'a Globals,
     /// Folders that an earlier walk has passed are not entered again.
     pub known: &'a FxHashMap<Arc<Path>, Folder>,
@@ -62,16 +62,13 @@ impl Walk<'_> {
             });
         }
 
-        let mut walked = (subfolders.par_iter())
+        let below = (subfolders.par_iter())
             .map(|subfolder| self.visit(subfolder, &folder.context, &ignores))
             .reduce(Walked::default, Walked::joined);
         let path: Arc<Path> = path.into();
-        walked.modules.extend(is_module.then(|| path.clone()));
-        walked.folders.push((path, Folder { walked: true, ..folder }));
-        walked.links.append(&mut links);
-        walked.excluded |= excluded;
-        walked.passed_over = walked.passed_over.plus(passed_over);
-        walked
+        let modules = Vec::from_iter(is_module.then(|| path.clone()));
+        let folders = vec![(path, Folder { walked: true, ..folder })];
+        below.joined(Walked { folders, modules, links, excluded, passed_over })
     }
 }
 
