@@ -5,6 +5,7 @@
 #[path = "../../tests/lsp/client.rs"]
 mod client;
 mod cold;
+mod deployments;
 mod edit;
 mod generate;
 mod impact;
@@ -45,6 +46,10 @@ struct Args {
     /// How many stacks of five resources --impact generates
     #[arg(long, default_value_t = 100, requires = "impact", conflicts_with = "dir")]
     stacks: usize,
+    /// Compare `impact` and `check` for so many environments of one root, and for one
+    #[arg(long, value_name = "COUNT", num_args = 0..=1, default_missing_value = "64")]
+    #[arg(conflicts_with_all = ["dir", "scaling", "isolation", "impact"])]
+    environments: Option<usize>,
     /// Time only the typing and removing of TEXT at the top of this file below DIR
     #[arg(long, value_name = "FILE", requires = "text")]
     #[arg(conflicts_with_all = ["scaling", "isolation"])]
@@ -73,6 +78,9 @@ fn main() -> anyhow::Result<()> {
     }
     if let Some(other_lines) = args.isolation {
         return isolation::run(other_lines, args.edits);
+    }
+    if let Some(count) = args.environments {
+        return deployments::run(count);
     }
     match (args.impact, &args.dir) {
         (true, Some(dir)) => return impact::against_check(dir),

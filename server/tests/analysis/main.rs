@@ -9,6 +9,7 @@ mod modules;
 mod neighbourhood;
 mod ordering;
 mod pages;
+mod policy;
 mod provider_facts;
 mod reuse;
 mod values;

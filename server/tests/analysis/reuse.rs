@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use hcl_deps_check::Analysis;
 use hcl_deps_config::Code;
-use hcl_deps_config::project::MemoryFiles;
+use hcl_deps_config::project::{Environment, MemoryFiles, VariableSource};
 
-use crate::fixture::{analyse, findings, path, project};
+use crate::fixture::{analyse, analyse_with, findings, path, project};
 
 const ROOT: &str = r#"
 #- main.tf
@@ -134,4 +134,26 @@ fn a_block_that_names_itself_does_not_see_its_earlier_value() {
     );
     let after = edited(&before, "main.tf", "\"fixed\"", "[for a in terraform_data.a : a.id]");
     assert_eq!(after.findings(), Analysis::new(after.project.clone()).findings());
+}
+
+#[test]
+fn a_deployment_evaluates_only_what_its_inputs_reach_and_shares_the_rest() {
+    let fixture = r#"
+variable "name" {}
+variable "region" {}
+resource "terraform_data" "named" { input = var.name }
+resource "terraform_data" "placed" { input = var.region }
+resource "terraform_data" "fixed" { input = 1 }"#;
+    let environment = |name: &str| {
+        let values = format!("name = \"{name}\"\nregion = \"eu\"");
+        let sources = vec![VariableSource::file(name, &values).unwrap().into()];
+        Environment { name: Some(name.to_owned()), sources, is_complete: true }
+    };
+    let analysis =
+        analyse_with(fixture, |_, setup| setup.environments = ["a", "b"].map(environment).into());
+    let root = &analysis.roots[0];
+    let [first, second] = Vec::from_iter(root.deployments())[..] else { panic!("there are two") };
+    let evaluated = second.evaluation.evaluated().iter().map(|&node| root.graph.address(node));
+    assert_eq!(Vec::from_iter(evaluated), ["var.name", "var.region", "terraform_data.named"]);
+    assert!(second.has_flow_of(first));
 }

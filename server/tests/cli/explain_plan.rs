@@ -233,3 +233,23 @@ fn anything_but_a_json_plan_gets_the_command_that_makes_one() {
         assert!(!run.stderr.contains("s3cret"));
     }
 }
+
+#[test]
+fn only_objects_that_are_alike_are_taken_for_a_rename() {
+    let remedy = |old_name: &str| {
+        let sandbox =
+            Sandbox::new("#- main.tf\nresource \"aws_s3_bucket\" \"new\" { bucket = \"logs\" }\n");
+        let half = |address: &str, action: &str, side: &str, bucket: &str| {
+            let change = json!({"actions": [action], side: {"bucket": bucket, "region": "eu"}, "after_unknown": {}});
+            json!({"address": address, "mode": "managed", "change": change})
+        };
+        let changes = [
+            half("aws_s3_bucket.old", "delete", "before", old_name),
+            half("aws_s3_bucket.new[0]", "create", "after", "logs"),
+        ];
+        sandbox.write("plan.json", json!({"resource_changes": changes}).to_string());
+        let json = sandbox.run("explain --plan plan.json --format json").json();
+        json["roots"][0]["destroyed"][0]["remedy"]["to"].clone()
+    };
+    assert_eq!(["logs", "invoices"].map(remedy), [json!("aws_s3_bucket.new[0]"), Value::Null]);
+}

@@ -17,7 +17,6 @@ use crate::rules::{self, Checked, CheckedValues};
 #[derive(Debug)]
 pub struct Root {
     free: Checked,
-    /// Those that are given any value.
     deployments: Vec<Checked>,
     of_values: CheckedValues,
     /// Before the user's severities and ignore comments; see `Analysis::findings`.
@@ -85,6 +84,11 @@ impl Root {
         &self.graph.root.path
     }
 
+    /// Those that are given any value.
+    pub fn deployments(&self) -> impl Iterator<Item = &Semantics> {
+        self.deployments.iter().map(|checked| &checked.semantics)
+    }
+
     /// What holds for any values of the variables, before deployments rule anything out.
     pub fn free_findings(&self) -> impl Iterator<Item = &Finding> {
         self.free.findings.iter().chain(&self.of_values.findings)
@@ -92,7 +96,6 @@ impl Root {
 
     /// Whether every file that its expressions read is still the same.
     pub fn has_files_of(&self, project: &Project) -> bool {
-        let mut all = self.deployments.iter().chain([&self.free]);
-        all.all(|checked| checked.semantics.evaluation.has_files(project.data_files()))
+        self.deployments().chain([&**self]).all(|it| it.evaluation.has_files(project.data_files()))
     }
 }

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use hcl_deps_check::{Awaited, Root};
 use hcl_deps_config::Code;
 use hcl_deps_config::model::{Expr, Item, Key, Kind};
-use hcl_deps_semantics::evaluation::{Binding, binding};
 use hcl_deps_semantics::evidence::{Likeness, Term, Terms, Unifier, follows, path_from};
 use hcl_deps_semantics::graph::{NodeId, ScopeId};
+use hcl_deps_semantics::sources::definition;
 use hcl_deps_semantics::wording::listed;
 use hcl_deps_syntax::{ExprKind, escaped};
 
@@ -101,8 +101,8 @@ fn by_reference<'a>(subject: Subject<'a>, awaited: &Awaited) -> Option<Proposal<
         let (variable, _) =
             graph.named(graph.scope_of(node), expr).filter(|(_, rest)| rest.is_empty())?;
         (graph.kind(variable) == Kind::Variable && graph.kind(block) != Kind::Data).then_some(())?;
-        let Binding::Argument(call, value) = binding(graph, variable) else { return None };
-        (node, expr) = (call, value);
+        let (call, passed) = definition(graph, variable).filter(|it| it.0 != variable)?;
+        (node, expr) = (call, &passed.value);
     }
     let referrer = Referrer { terms: Terms::new(graph, graph.scope_of(node)), node, awaited };
     let (part, reference, text) = referrer.replacement(expr)?;

@@ -24,7 +24,7 @@ fn a_count_on_a_call_needs_a_moved_block_in_terraform_and_none_in_opentofu() {
         let Some(Remedy::Moved { from, to, .. }) = &forecast(&fixture).predictions[0].remedy else {
             panic!("no moved block is offered for {count}");
         };
-        assert_eq!([from, to], ends);
+        assert_eq!([from, to].map(ToString::to_string), ends);
         assert_plan(&format!("«¦moved {{\nfrom = {from}\nto = {to}\n}}»\n{fixture}"), &[]);
         assert_plan(&(fixture + TOFU), &[]);
     }

@@ -45,10 +45,12 @@ fn editing_a_forcing_argument_asks_for_that_replacement_alone() {
 resource "terraform_data" "a" { triggers_replace = «1¦2» }
 resource "terraform_data" "b" { triggers_replace = terraform_data.a.id }"#,
     );
-    let surprises = forecast.predictions.iter().map(|one| (&*one.address, one.is_surprise));
+    let surprises =
+        forecast.predictions.iter().map(|one| (one.address.to_string(), one.is_surprise));
     assert_eq!(
         Vec::from_iter(surprises),
         [("terraform_data.b", true), ("terraform_data.a", false)]
+            .map(|(address, is)| (address.to_owned(), is))
     );
 }
 
@@ -64,16 +66,19 @@ fn a_long_cascade_keeps_both_ends_of_its_chain() {
     let forecast = forecast(&format!(
         "resource \"terraform_data\" \"r0\" {{ triggers_replace = «1¦2» }}\n{links}"
     ));
-    let last =
-        forecast.predictions.iter().find(|one| one.address == "terraform_data.r300").unwrap();
+    let last = forecast
+        .predictions
+        .iter()
+        .find(|one| one.address.to_string() == "terraform_data.r300")
+        .unwrap();
     assert!(last.chain.len() < 30);
-    assert_eq!(last.edit().address, "terraform_data.r0");
-    assert_eq!(last.chain.last().unwrap().address, "terraform_data.r300");
+    assert_eq!(last.edit().address.to_string(), "terraform_data.r0");
+    assert_eq!(last.chain.last().unwrap().address.to_string(), "terraform_data.r300");
 }
 
 fn moved(fixture: &str) -> Option<(String, String)> {
     forecast(fixture).predictions.into_iter().find_map(|one| match one.remedy? {
-        Remedy::Moved { from, to, .. } => Some((from, to)),
+        Remedy::Moved { from, to, .. } => Some((from.to_string(), to.to_string())),
         _ => None,
     })
 }

@@ -7,7 +7,7 @@ fn obstacle(fixture: &str) -> String {
     let failing = forecast(&fixture.replace("; ", "\n"))
         .predictions
         .into_iter()
-        .filter(|it| it.fails_the_apply);
+        .filter(|it| it.obstacle.is_some());
     let clause = |it: hcl_deps_impact::forecast::Prediction| {
         assert!(it.is_surprise && it.remedy.is_some());
         it.message().split_once("the apply then fails, because ").unwrap().1.to_owned()

@@ -2,6 +2,7 @@
 
 mod addresses;
 mod chains;
+mod deployments;
 mod in_use;
 mod lookups;
 mod providers;
@@ -55,7 +56,7 @@ pub fn assert_plan(fixture: &str, expected: &[&str]) {
 }
 
 fn blind_spots(fixture: &str) -> Vec<String> {
-    forecast(fixture).blind_spots.into_iter().map(|spot| spot.message).collect()
+    forecast(fixture).blind_spots.into_iter().map(|spot| spot.text()).collect()
 }
 
 #[test]

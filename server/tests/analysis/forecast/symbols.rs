@@ -35,7 +35,7 @@ fn replacements(values: Option<usize>) -> BTreeMap<String, bool> {
         }
     }
     let predictions = forecast(&fixture).predictions;
-    predictions.into_iter().map(|one| (one.address, one.is_certain)).collect()
+    predictions.into_iter().map(|one| (one.address.to_string(), one.is_certain)).collect()
 }
 
 #[test]

@@ -2,8 +2,9 @@
 
 use hcl_deps_config::model::Kind;
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_knowledge::lookups;
 use hcl_deps_semantics::Semantics;
-use hcl_deps_semantics::evidence::{Terms, known};
+use hcl_deps_semantics::evidence::Terms;
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_semantics::naming::{
     Creator, Named, Subject, connection_unknown_at_first, is_read_at_plan,
@@ -169,7 +170,7 @@ fn through_unborn_provider(semantics: &Semantics, terms: &Terms, read: NodeId) -
         (&semantics.graph, connection_unknown_at_first(semantics, terms, read)?);
     let item = graph.item(read);
     if item.is_in_check
-        || known::finds_nothing(&item.key.type_name)
+        || lookups::finds_nothing(&item.key.type_name)
         || !is_read_at_plan(semantics, terms, read)
     {
         return None;

@@ -231,7 +231,5 @@ impl Predictor<'_> {
 }
 
 fn uses_index(expr: &Expr) -> bool {
-    let mut found = matches!(&expr.kind, ExprKind::Traversal(root, _) if root == "count");
-    expr.for_each_child(&mut |child| found = found || uses_index(child));
-    found
+    expr.any(&|it| matches!(&it.kind, ExprKind::Traversal(root, _) if root == "count"))
 }

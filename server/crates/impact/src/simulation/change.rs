@@ -76,6 +76,16 @@ impl Action {
     }
 }
 
+/// When a block is planned if its deployment is the only one. Of several causes the earliest is told,
+/// and that must not depend on what was planned ahead for other deployments.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Turn {
+    /// Blocks that are gone come first.
+    pub is_declared: bool,
+    /// In the dependency order, or for those in the applied graph.
+    pub position: usize,
+}
+
 /// An index into `Changes::all`. The cause of a change always comes before it.
 pub type ChangeId = usize;
 
@@ -125,7 +135,9 @@ pub enum Reason {
 #[derive(Clone, Default)]
 pub struct Changes {
     pub all: Vec<Change>,
-    by_instance: FxHashMap<NodeKey, ChangeId>,
+    /// Of the changes that are being added.
+    pub(super) turn: Turn,
+    by_instance: FxHashMap<NodeKey, (Turn, ChangeId)>,
 }
 
 impl Changes {
@@ -136,7 +148,7 @@ impl Changes {
             Action::Replace | Action::Defer | Action::Update | Action::Create
         ) {
             // An instance that stands for several may be replaced and have new siblings too.
-            self.by_instance.entry(change.slot.address.key()).or_insert(id);
+            self.by_instance.entry(change.slot.address.key()).or_insert((self.turn, id));
         }
         self.all.push(change);
         id
@@ -145,6 +157,6 @@ impl Changes {
     /// A change that makes a value unknown: a certain one if there is any, else the first.
     pub(super) fn behind(&self, cause: &UnknownCause) -> Option<ChangeId> {
         let ids = cause.events().iter().filter_map(|event| self.by_instance.get(&event.subject()));
-        ids.copied().min_by_key(|&id| (!self.all[id].is_certain, id))
+        ids.copied().min_by_key(|&(turn, id)| (!self.all[id].is_certain, turn, id)).map(|it| it.1)
     }
 }

@@ -11,7 +11,7 @@
 
 use hcl_deps_eval::{BlockType, Difference, NodeKey, PendingChange, Value};
 use hcl_deps_knowledge::lists;
-use hcl_deps_semantics::evidence::known::{self, Handle};
+use hcl_deps_knowledge::lookups::{self, Handle};
 use hcl_deps_semantics::evidence::tested_by_filter;
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_syntax::Name;
@@ -68,7 +68,8 @@ pub(super) fn provider_of(graph: &Graph, node: NodeId) -> Option<NodeKey> {
 
 /// Whether it is a resource or data source of a type whose lookups are matched with its objects.
 pub(super) fn is_searched(graph: &Graph, node: NodeId) -> bool {
-    graph.kind(node).has_type() && known::same_attributes(&graph.item(node).key.type_name).is_some()
+    graph.kind(node).has_type()
+        && lookups::same_attributes(&graph.item(node).key.type_name).is_some()
 }
 
 impl Lookups {
@@ -85,7 +86,8 @@ impl Lookups {
 
     fn apply_one(&mut self, instance: BlockInstance) -> Value {
         let BlockInstance { of, provider, slot, .. } = instance;
-        let Some(provider) = provider.filter(|_| known::same_attributes(&of.name).is_some()) else {
+        let Some(provider) = provider.filter(|_| lookups::same_attributes(&of.name).is_some())
+        else {
             return settled_instance(of, slot, instance.arguments);
         };
         if of.is_data {
@@ -119,7 +121,7 @@ impl Lookups {
         };
         let object = &self.objects[&read.of.name][index];
         let mut fields = read.arguments.fields();
-        for &name in known::same_attributes(&read.of.name).unwrap_or_default() {
+        for &name in lookups::same_attributes(&read.of.name).unwrap_or_default() {
             if !is_deferred || is_set(&read.arguments, name) {
                 fields.retain(|(own, _)| own != name);
                 fields.push((name.into(), object.value.attribute(name)));
@@ -195,7 +197,7 @@ impl Condition {
             !own.is_error() && self.sought.difference_from(&own) == Difference::None
         };
         let takes_id = matches!(
-            known::handle(type_name),
+            lookups::handle(type_name),
             Some(Handle::Id(argument) | Handle::Name(argument)) if self.attribute == argument
         );
         holds(&self.attribute) || (takes_id && holds("id"))

@@ -10,7 +10,7 @@ use hcl_deps_semantics::evaluation::Outcome;
 use hcl_deps_semantics::graph::{Graph, NodeId, ScopeId};
 
 use super::causes::Cause;
-use super::change::{Action, Change, Reason};
+use super::change::{Action, Change, Reason, Turn};
 use super::comparison::changed_arguments;
 use super::instance::{Instantiated, Slot};
 use super::planner::Planner;
@@ -44,6 +44,7 @@ pub(super) fn plan_orphans(
         if is_out_of_sight || matches!(applied.kind(object.node), Kind::Data | Kind::Ephemeral) {
             continue;
         }
+        let turn = Turn { is_declared: false, position: object.node.index() };
         let is_kept = planner.moves.forgets(&object.address);
         let id = planner.so_far.changes.add(Change {
             action: if is_kept { Action::Forget } else { Action::Destroy },
@@ -55,7 +56,7 @@ pub(super) fn plan_orphans(
             after: None,
         });
         if let Some(end) = callee.filter(|_| is_awaited).and_then(|scope| graph.end(scope)) {
-            planner.so_far.pending.add(end, id);
+            planner.so_far.pending.add(end, turn, id);
         }
     }
 }

@@ -9,7 +9,7 @@ use hcl_deps_semantics::evaluation::Worklist;
 use hcl_deps_semantics::graph::{Delta, Graph, NodeId};
 use hcl_deps_semantics::waits::Waits;
 
-use super::change::{Change, ChangeId};
+use super::change::{Change, ChangeId, Turn};
 use super::lookups::Lookups;
 use super::moves::Moves;
 use super::objects::Objects;
@@ -58,8 +58,12 @@ impl<'a> Edit<'a> {
         let objects =
             Vec::from_iter(runs.iter().map(|run| run.applied.map(objects).unwrap_or_default()));
         let varying = Varying::of(graph, self.delta, runs, &objects);
-        let (own, shared): (Vec<_>, Vec<_>) =
-            graph.dependency_order().iter().partition(|it| varying.nodes.contains(it.index()));
+        let (own, shared): (Vec<_>, Vec<_>) = graph
+            .dependency_order()
+            .iter()
+            .copied()
+            .enumerate()
+            .partition(|it| varying.nodes.contains(it.1.index()));
         let mut common = None;
         runs.iter().zip(objects).enumerate().map(move |(index, (run, objects))| {
             let applied = run.applied.zip(self.delta);
@@ -87,7 +91,7 @@ impl<'a> Edit<'a> {
             common = (index + 1 < runs.len()).then(|| plan.clone());
             let first_own = plan.progress.changes.all.len();
             plan.now.deployment = run.deployment.clone();
-            for (&node, (old, delta)) in own.iter().zip(applied.into_iter().cycle()) {
+            for (&(_, node), (old, delta)) in own.iter().zip(applied.into_iter().cycle()) {
                 delta.earlier(node).into_iter().for_each(|was| plan.now.copy(node, old, was));
             }
             let plan = self
@@ -110,7 +114,7 @@ impl<'a> Edit<'a> {
         Partial { mut now, mut worklist, progress }: Partial<'a>,
         run: &Run,
         (moves, objects): (&Moves, &Objects),
-        nodes: &[NodeId],
+        nodes: &[(usize, NodeId)],
         is_orphan_wanted: &dyn Fn(NodeKey) -> bool,
     ) -> Partial<'a> {
         let (&Self { graph, waits, delta, supposed, .. }, none) = (self, Lookups::default());
@@ -118,7 +122,8 @@ impl<'a> Edit<'a> {
         let mut planner =
             Planner { graph, waits, moves, objects, lookups, so_far: progress, supposed };
         run.applied.iter().for_each(|old| plan_orphans(&mut planner, &old.graph, is_orphan_wanted));
-        for &node in nodes {
+        for &(position, node) in nodes {
+            planner.so_far.changes.turn = Turn { is_declared: true, position };
             planner.so_far.pending.visit(graph, node);
             let earlier = run.applied.zip(delta.and_then(|delta| delta.earlier(node)));
             if !now.keeps(earlier, node, &worklist) || is_affected_by_plan(&planner, node) {

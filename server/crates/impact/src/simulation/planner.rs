@@ -14,7 +14,7 @@ use super::instance::Slot;
 use super::lookups::{BlockInstance, Lookups, provider_of};
 use super::moves::Moves;
 use super::objects::{Object, Objects, pair};
-use super::pending::Pending;
+use super::pending::{Awaited, Pending};
 use super::values::{block_type, either_of, pending_for, planned_instance, settled_instance};
 
 pub(super) struct Planner<'a> {
@@ -122,7 +122,7 @@ impl Planner<'_> {
         let change = Change { action, node: Some(node), applied, slot, is_certain, reason, after };
         let id = self.so_far.changes.add(change.clone());
         if !action.fails_the_plan() && action != Action::Defer {
-            self.so_far.pending.add(node, id);
+            self.so_far.pending.add(node, self.so_far.changes.turn, id);
         }
         if matches!(action, Action::Replace | Action::Destroy)
             && self.graph.item(node).prevents_destroy()
@@ -194,12 +194,7 @@ impl Planner<'_> {
         value
     }
 
-    fn read(
-        &mut self,
-        given: Given,
-        object: Option<&Object>,
-        awaited: &[(NodeId, NodeId)],
-    ) -> Value {
+    fn read(&mut self, given: Given, object: Option<&Object>, awaited: &[Awaited]) -> Value {
         let Given { node, slot, arguments, .. } = given;
         let of = &block_type(self.graph, node);
         let fields = arguments.shape.collection().into_iter().flat_map(|all| all.fields());
@@ -218,7 +213,7 @@ impl Planner<'_> {
         planned_instance(of, known, pending, [kept, event.child("new")], is_certain)
     }
 
-    pub fn by_wait(&self, awaited: &[(NodeId, NodeId)], slot: &Slot) -> Option<Cause> {
+    pub fn by_wait(&self, awaited: &[Awaited], slot: &Slot) -> Option<Cause> {
         let (wait_source, changed, id) =
             self.so_far.pending.deferring(&self.so_far.changes, awaited, &slot.address)?;
         Some(Cause {

@@ -173,13 +173,3 @@ impl fmt::Debug for EvalCache {
         f.write_str("EvalCache")
     }
 }
-
-pub enum Binding<'a> {
-    Argument(NodeId, &'a hcl_deps_config::model::Expr),
-    Open,
-}
-
-pub fn binding(graph: &Graph, variable: NodeId) -> Binding<'_> {
-    let passed = crate::sources::definition(graph, variable).filter(|it| it.0 != variable);
-    passed.map_or(Binding::Open, |(call, argument)| Binding::Argument(call, &argument.value))
-}

@@ -1,12 +1,12 @@
 //! Compares what a lookup asks for with the arguments of a resource.
 
 use hcl_deps_config::model::{Block, Body, Expr};
-use hcl_deps_knowledge::lists;
+use hcl_deps_knowledge::{lists, type_names};
 use rustc_hash::FxHashSet;
 
 use super::term::{Likeness, Unifier};
 use super::terms::Visit;
-use super::{Term, Terms, types};
+use super::{Term, Terms};
 use crate::graph::NodeId;
 
 /// The conditions of a data source.
@@ -141,7 +141,7 @@ impl Lookup {
             // `key_id = aws_kms_key.a.arn` names the key by another attribute.
             let name = match sought {
                 Term::Attribute(of, own, _)
-                    if *of == resource && types::identifies(type_name, name) =>
+                    if *of == resource && type_names::identifies(type_name, name) =>
                 {
                     own
                 }
@@ -158,7 +158,7 @@ impl Lookup {
                 Likeness::Differs => return None,
                 Likeness::Unknown => meets_all = false,
                 Likeness::Same => {
-                    is_identified |= has_name_tag || types::identifies(type_name, name)
+                    is_identified |= has_name_tag || type_names::identifies(type_name, name)
                 }
             }
         }

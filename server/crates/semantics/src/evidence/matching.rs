@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use hcl_deps_config::model::Kind;
 use hcl_deps_eval::NodeKey;
+use hcl_deps_knowledge::type_names;
 use hcl_deps_syntax::Name;
 use rustc_hash::{FxHashMap, FxHasher};
 
 use super::identity::normal_path;
-use super::{Edits, Lookup, Reads, Source, Substitution, Term, Terms, path_from, types};
+use super::{Edits, Lookup, Reads, Source, Substitution, Term, Terms, path_from};
 use crate::Semantics;
 use crate::graph::{Graph, NodeId, ScopeId};
 
@@ -126,7 +127,7 @@ impl Catalogue {
                     .iter()
                     .find(|(tag, _)| tag == "Name")
                     .map(|(tag, value)| (name, Some(tag), value)),
-                _ => types::identifies(type_name, name).then_some((name, None, sought)),
+                _ => type_names::identifies(type_name, name).then_some((name, None, sought)),
             },
         );
         naming.map_or(Vec::new(), |(name, key, sought)| {

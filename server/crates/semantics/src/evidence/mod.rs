@@ -20,7 +20,6 @@ mod term;
 mod terms;
 
 use hcl_deps_config::model::Expr;
-pub use hcl_deps_knowledge::{lookups as known, type_names as types};
 
 use crate::graph::{Graph, NodeId, ScopeId};
 pub use identity::{Lookup, Match, normal_path, same_provider, tested_by_filter};

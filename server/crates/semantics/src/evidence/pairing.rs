@@ -1,10 +1,11 @@
 //! Picks the one instance of an upstream resource that each instance of a lookup needs.
 
 use hcl_deps_config::model::{Expr, Index, is_at_most_one, split_target};
+use hcl_deps_knowledge::type_names;
 use hcl_deps_syntax::{ExprKind, escaped};
 
 use super::keys::follows;
-use super::{Lookup, Match, Term, Terms, path_from, types};
+use super::{Lookup, Match, Term, Terms, path_from};
 use crate::graph::NodeId;
 
 /// A longer expression is not worth repeating in a rewrite.
@@ -113,7 +114,7 @@ impl Pairing<'_> {
             return item.lifecycle("enabled").is_none().then_some(Pick::Only);
         }
         let lookup_type = &graph.item(self.lookup.node).key.type_name;
-        let lists = types::finds_several(lookup_type, &item.key.type_name);
+        let lists = type_names::finds_several(lookup_type, &item.key.type_name);
         let visited = self.lookup.visits.iter().filter(|visit| visit.block == block);
         let visited = only(visited.filter_map(|visit| visit.key.clone()));
         match self.found.keys.iter().find(|(bound, _)| *bound == block) {

@@ -1,13 +1,13 @@
 //! Decides whether a lookup's users could take the same values from the resource itself.
 
 use hcl_deps_config::model::{Kind, Role, Step};
-use hcl_deps_knowledge::{self as providers, lists};
+use hcl_deps_knowledge::{self as providers, lists, lookups, type_names};
 use hcl_deps_syntax::{Anchor, ExprKind, Name};
 use rustc_hash::FxHashSet;
 
 use super::keys::follows;
 use super::term::{Likeness, Unifier};
-use super::{Lookup, Pick, Source, Term, Terms, has_provisioner, known, may_be_sensitive, types};
+use super::{Lookup, Pick, Source, Term, Terms, has_provisioner, may_be_sensitive};
 use crate::Semantics;
 use crate::graph::{Edge, Graph, Hop, NodeId, Via};
 
@@ -96,7 +96,7 @@ impl Substitution {
         let is_ignored = |name: &&Name| item.ignores_changes_to(name);
         let is_fixed = |name: &&Name| {
             matches!(name.as_str(), "id" | "arn" | "name")
-                && !types::uses_files(&item.key.type_name)
+                && !type_names::uses_files(&item.key.type_name)
         };
         let changing: Vec<&Name> =
             self.attributes().into_iter().filter(|name| !is_fixed(name)).collect();
@@ -110,7 +110,10 @@ impl Substitution {
                 true => is_later || lookup.shared_words(terms, other) > 0,
                 false => {
                     is_later
-                        && types::is_part_of(&graph.item(other).key.type_name, &item.key.type_name)
+                        && type_names::is_part_of(
+                            &graph.item(other).key.type_name,
+                            &item.key.type_name,
+                        )
                 }
             }
         };
@@ -181,13 +184,13 @@ fn is_known_same(terms: &Terms, lookup: &Lookup, resource: NodeId, name: &str) -
         known.is_some_and(|attribute| attribute.computed)
     };
     // A file's content can be null only if it is given in another way.
-    let is_required = || match types::uses_files(&item.key.type_name) {
+    let is_required = || match type_names::uses_files(&item.key.type_name) {
         true => !["source", "content_base64", "sensitive_content"]
             .iter()
             .any(|n| item.meta(n).is_some()),
         false => name.ends_with("name") || matches!(name, "location" | "subnet_id" | "vpc_id"),
     };
-    known::returns_the_same(&item.key.type_name, name)
+    lookups::returns_the_same(&item.key.type_name, name)
         && match lookup.conditions().find(|(tested, _)| *tested == name) {
             Some((_, sought)) => {
                 let open = terms.repeated_blocks(resource);

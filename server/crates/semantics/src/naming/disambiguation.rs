@@ -1,11 +1,11 @@
 //! Tells the object that a block means from another that merely has the same name.
 
 use hcl_deps_knowledge::lists;
+use hcl_deps_knowledge::type_names::provider;
 use hcl_deps_syntax::Name;
 
 use super::files::takes_in;
 use super::mentions::{Mention, Subject};
-use crate::evidence::types::provider;
 use crate::evidence::{Lookup, Terms, same_provider};
 use crate::graph::NodeId;
 

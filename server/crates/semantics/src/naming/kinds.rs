@@ -5,10 +5,10 @@
 
 use hcl_deps_knowledge::lists;
 use hcl_deps_knowledge::named_by::{self, Row};
+use hcl_deps_knowledge::type_names::{is_part_of, provider, words};
 use hcl_deps_syntax::Name;
 use rustc_hash::FxHashMap;
 
-use crate::evidence::types::{is_part_of, provider, words};
 use crate::evidence::{Spelling, Terms};
 use crate::graph::NodeId;
 

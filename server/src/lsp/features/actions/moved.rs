@@ -29,8 +29,7 @@ pub fn actions(
     });
     let action = |notice| {
         let moves = moves(snapshot, notice);
-        let moves = Vec::from_iter(moves.iter().map(|(from, to, after)| (&**from, &**to, *after)));
-        let title = match moves[..] {
+        let title = match &moves[..] {
             [] => return None,
             [(from, to, _)] => format!("Add a moved block from {from} to {to}"),
             _ => format!("Add {} moved blocks", moves.len()),

@@ -1,7 +1,8 @@
 //! Ranks the creators of a lookup by how likely it is to need each. A guess only suggests a choice.
 
 use hcl_deps_config::model::Kind;
-use hcl_deps_semantics::evidence::{Match, Source, types};
+use hcl_deps_knowledge::type_names;
+use hcl_deps_semantics::evidence::{Match, Source};
 use hcl_deps_semantics::graph::NodeId;
 
 use crate::rewrite::proof::creators::is_script;
@@ -41,8 +42,9 @@ pub fn ranked(proofs: &Proofs, proof: &Proof) -> Vec<Guess> {
         let made = &graph.item(creator.node).key;
         let is_related = creator.found.is_some()
             || is_script(graph, creator.node)
-            || types::uses_files(&made.type_name)
-            || (!proofs.site.is_call() && types::are_related(&sought.type_name, &made.type_name));
+            || type_names::uses_files(&made.type_name)
+            || (!proofs.site.is_call()
+                && type_names::are_related(&sought.type_name, &made.type_name));
         let words =
             if is_related { lookup.shared_words(&proofs.terms, creator.node).min(3) } else { 0 };
         let found = creator.found.clone().unwrap_or(Match::unproven(creator.node));

@@ -1,13 +1,14 @@
 //! What one lookup could get in each form but the gate, and what that would assume.
 
 use fixedbitset::FixedBitSet;
-use hcl_deps_semantics::evidence::{Source, Substitution, Term, known};
+use hcl_deps_knowledge::lookups;
+use hcl_deps_semantics::evidence::{Source, Substitution, Term};
 use hcl_deps_semantics::graph::NodeId;
 
 use crate::rewrite::Site;
 use crate::rewrite::drafting::Rewrite;
-use crate::rewrite::proof::timing::EarlyRead;
-use crate::rewrite::proof::{Proof, Proofs, callers, creators, timing};
+use crate::rewrite::proof::timing::{self, EarlyRead};
+use crate::rewrite::proof::{Proof, Proofs, callers, creators};
 use crate::rewrite::recipe::{Assumption, Need, Step, Treatment};
 use crate::rewrite::site::uses;
 use crate::rewrite::upstream::Target;
@@ -131,7 +132,7 @@ fn order(proofs: &Proofs, proof: &Proof, sources: &[Source], keeps_all: bool) ->
     let graph = site.graph();
     let type_of = |node| graph.item(node).key.type_name.as_str();
     let reads_only_its_own = uses(graph, lookup).all(|used| {
-        used.attribute.as_ref().is_some_and(|name| known::returns_the_same(type_of(lookup), name))
+        used.attribute.as_ref().is_some_and(|name| lookups::returns_the_same(type_of(lookup), name))
     });
     let completes = |&node: &NodeId| {
         !reads_only_its_own || creators::is_script(graph, node) || type_of(node) == "time_sleep"

@@ -1,7 +1,7 @@
 //! The arguments of a lookup that can carry a wait.
 
 use hcl_deps_config::model::{Attribute, Item};
-use hcl_deps_semantics::evidence::types;
+use hcl_deps_knowledge::type_names;
 use hcl_deps_semantics::graph::NodeId;
 
 use super::wrapper::can_move;
@@ -33,7 +33,7 @@ pub fn argument_to_hold<'a>(site: Site<'a>, lookup: NodeId) -> Result<&'a Attrib
     let movable =
         arguments(item).into_iter().filter(|(_, each)| can_move(project.text(each.value.at)));
     let best = movable.min_by_key(|&(is_nested, each)| {
-        let names_it = types::identifies(&item.key.type_name, &each.name) != is_nested;
+        let names_it = type_names::identifies(&item.key.type_name, &each.name) != is_nested;
         (is_read(each), project.text(each.at).contains('\n'), is_nested, !names_it)
     });
     let Some((_, attribute)) = best else {

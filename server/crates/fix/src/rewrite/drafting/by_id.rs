@@ -9,7 +9,7 @@
 //! If the module has other callers, the old conditions stay for those that leave the input null.
 
 use hcl_deps_config::model::{Attribute, Kind};
-use hcl_deps_semantics::evidence::known::{self, Handle};
+use hcl_deps_knowledge::lookups::{self, Handle};
 use hcl_deps_semantics::evidence::{Lookup, Term, Terms};
 use hcl_deps_semantics::graph::NodeId;
 
@@ -26,7 +26,7 @@ impl<'a> Rewrite<'a> {
     pub fn hold_by_id(&mut self, lookup: NodeId, need: &Need) -> Result<Option<bool>, Refusal> {
         let (graph, project) = (self.site.graph(), self.draft.project);
         let item = graph.item(lookup);
-        let ([source], Some(handle)) = (&need.sources[..], known::handle(&item.key.type_name))
+        let ([source], Some(handle)) = (&need.sources[..], lookups::handle(&item.key.type_name))
         else {
             return Ok(None);
         };

@@ -3,7 +3,7 @@
 use hcl_deps_config::Engine;
 use hcl_deps_config::model::{Item, Key, Kind};
 use hcl_deps_config::project::SourceFile;
-use hcl_deps_semantics::evidence::types;
+use hcl_deps_knowledge::type_names;
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_syntax::{Format, escaped};
 
@@ -141,8 +141,8 @@ fn place(draft: &mut Draft, user: &Item, kind: Kind, block: &str) {
 /// and a call's own name.
 pub fn subject(graph: &Graph, block: NodeId) -> String {
     let Key { type_name, name, .. } = &graph.item(block).key;
-    let (name, noun) = (name.replace('-', "_"), types::noun(type_name));
-    let is_plain = types::uses_files(type_name) || matches!(noun, "" | "data" | "resource");
+    let (name, noun) = (name.replace('-', "_"), type_names::noun(type_name));
+    let is_plain = type_names::uses_files(type_name) || matches!(noun, "" | "data" | "resource");
     match GENERIC_NAMES.contains(&name.as_str()) {
         true if !noun.is_empty() => noun.to_owned(),
         _ if is_plain || name.contains(noun.trim_end_matches('s')) => name,

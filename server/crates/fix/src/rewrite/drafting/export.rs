@@ -15,8 +15,8 @@
 //! instances, and the index that picks one is added where its key is known.
 
 use hcl_deps_config::model::{Item, Kind};
-use hcl_deps_knowledge::Kind as Type;
-use hcl_deps_semantics::evidence::{Pick, Source, types};
+use hcl_deps_knowledge::{Kind as Type, type_names};
+use hcl_deps_semantics::evidence::{Pick, Source};
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_syntax::ExprKind;
 
@@ -239,7 +239,7 @@ fn assigned_attributes(graph: &Graph, resource: NodeId) -> Vec<&str> {
             .map(|(name, _)| name)
             .collect(),
         None => {
-            let has_id = types::assigns_id(&item.key.type_name)
+            let has_id = type_names::assigns_id(&item.key.type_name)
                 || uses(graph, resource).any(|each| each.attribute.as_deref() == Some("id"));
             has_id.then_some("id").into_iter().collect()
         }

@@ -2,14 +2,15 @@
 //! which an existing output may spell it.
 
 use hcl_deps_config::model::{Expr, Item, Kind};
-use hcl_deps_semantics::evidence::{Pick, compact, types};
+use hcl_deps_knowledge::type_names;
+use hcl_deps_semantics::evidence::{Pick, compact};
 use hcl_deps_syntax::{ExprKind, Name};
 
 /// An expression for `member` of the picked instances. If a key picks one, it gives all of them by
 /// key, to be indexed later.
 pub fn over_instances(item: &Item, pick: &Pick, member: &str) -> String {
     let (block, counts) = (&item.key, item.meta("count").is_some());
-    let each = match types::noun(&block.type_name) {
+    let each = match type_names::noun(&block.type_name) {
         _ if block.kind == Kind::Call => "instance",
         "key" | "data" | "resource" | "for" | "in" | "if" => "instance",
         noun => noun,

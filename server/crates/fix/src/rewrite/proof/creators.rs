@@ -12,7 +12,8 @@
 
 use fixedbitset::FixedBitSet;
 use hcl_deps_config::model::Kind;
-use hcl_deps_semantics::evidence::{Lookup, Match, Terms, known, path_from, types};
+use hcl_deps_knowledge::{lookups, type_names};
+use hcl_deps_semantics::evidence::{Lookup, Match, Terms, path_from};
 use hcl_deps_semantics::graph::{Graph, NodeId, Via};
 use hcl_deps_semantics::waits::wait_sources_of;
 
@@ -36,9 +37,9 @@ pub fn is_script(graph: &Graph, node: NodeId) -> bool {
 pub fn may_make(graph: &Graph, node: NodeId, sought: &str) -> bool {
     let type_name = || graph.item(node).key.type_name.as_str();
     match graph.kind(node) {
-        Kind::Resource | Kind::Unseen if is_script(graph, node) => !known::finds_nothing(sought),
-        Kind::Resource => known::may_make(type_name(), sought),
-        Kind::Data => known::may_write_for(type_name(), sought),
+        Kind::Resource | Kind::Unseen if is_script(graph, node) => !lookups::finds_nothing(sought),
+        Kind::Resource => lookups::may_make(type_name(), sought),
+        Kind::Data => lookups::may_write_for(type_name(), sought),
         _ => false,
     }
 }
@@ -81,7 +82,7 @@ pub fn of(
     let configuring = graph.with_ancestors(provider.map(|edge| edge.node));
     let creator = |node: NodeId| {
         let is_resource = graph.kind(node) == Kind::Resource;
-        let has_type = is_resource && types::finds(sought, &graph.item(node).key.type_name);
+        let has_type = is_resource && type_names::finds(sought, &graph.item(node).key.type_name);
         let found = has_type.then(|| lookup.compare(terms, node)).flatten();
         let counts = match has_type {
             true => {

@@ -22,10 +22,9 @@ pub mod creators;
 pub mod timing;
 
 use hcl_deps_config::model::Kind;
-use hcl_deps_semantics::evidence::known::{self, Handle};
-use hcl_deps_semantics::evidence::{
-    Lookup, Match, Pick, Source, Substitution, Terms, path_from, types,
-};
+use hcl_deps_knowledge::lookups::{self, Handle};
+use hcl_deps_knowledge::type_names;
+use hcl_deps_semantics::evidence::{Lookup, Match, Pick, Source, Substitution, Terms, path_from};
 use hcl_deps_semantics::flow::Presence;
 use hcl_deps_semantics::graph::NodeId;
 
@@ -96,14 +95,14 @@ impl<'a> Proofs<'a> {
             let mut proof = Proof {
                 creators: creators::of(site, &proofs.terms, &lookup, |each| proofs.may_exist(each)),
                 has_unseen_creators: elsewhere.has_creator(sought)
-                    || (names_variable && !known::finds_nothing(sought)),
+                    || (names_variable && !lookups::finds_nothing(sought)),
                 is_needed_at_plan: !fed.is_empty() || fed_blocks.iter().any(is_fed),
                 found: None,
                 lookup,
             };
             fed_blocks.extend(fed);
             proof.found = proofs.sure_match(&proof);
-            let has_same_id = known::returns_the_same(sought, "id");
+            let has_same_id = lookups::returns_the_same(sought, "id");
             if let Some(source) = proof.found.as_ref().filter(|_| has_same_id) {
                 proofs.terms.identify(node, source.found.resource, &source.found.keys);
             }
@@ -136,7 +135,7 @@ impl<'a> Proofs<'a> {
     fn settles(&self, proof: &Proof, found: &Match) -> bool {
         let graph = self.site.graph();
         let sought = &graph.item(proof.lookup.node).key.type_name;
-        let fails_on_two = matches!(known::handle(sought), Some(Handle::Id(_)))
+        let fails_on_two = matches!(lookups::handle(sought), Some(Handle::Id(_)))
             && proof.lookup.conditions().next().is_some();
         found.meets_all
             && (found.is_identified || found.searches() || fails_on_two || self.lists(proof, found))
@@ -145,7 +144,7 @@ impl<'a> Proofs<'a> {
 
     pub fn lists(&self, proof: &Proof, found: &Match) -> bool {
         let type_of = |node| &self.site.graph().item(node).key.type_name;
-        types::finds_several(type_of(proof.lookup.node), type_of(found.resource))
+        type_names::finds_several(type_of(proof.lookup.node), type_of(found.resource))
     }
 
     fn sure_match(&self, proof: &Proof) -> Option<Source> {
