@@ -1,5 +1,5 @@
 //! `cargo bench -- [DIR]`: times the binary on a folder or a generated workspace, beside the bare
-//! parser and any installed peers. `docs/performance.md` gives the method.
+//! parser and any installed peers. `docs/dev/performance.md` gives the method.
 
 #[allow(dead_code, reason = "the tests' client can do more than a benchmark needs")]
 #[path = "../../tests/lsp/client.rs"]
