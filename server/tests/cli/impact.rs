@@ -265,3 +265,25 @@ resource \"aws_instance\" \"web\" { vpc_security_group_ids = aws_security_group.
     let report = sandbox.run("impact --format json").json();
     assert_eq!(report["roots"][0]["destroyed"][0]["fails_apply"], true);
 }
+
+#[test]
+fn a_change_to_only_an_output_needs_a_plan_and_its_root_comes_before_its_reader() {
+    let fixture = r#"
+#- app/main.tf
+data "terraform_remote_state" "network" {
+  backend = "local"
+  config  = { path = "../network/terraform.tfstate" }
+}
+resource "terraform_data" "a" { input = "old" }
+#- network/main.tf
+output "zone" { value = "old" }
+"#;
+    let sandbox = edited(fixture, "network/main.tf", "old", "s3cret");
+    let run = sandbox.run("impact").exits(0).prints("network/main.tf:1  output.zone may change");
+    assert!(!run.stdout.contains("s3cret") && !run.stdout.contains("Nothing changes"));
+    let json = sandbox.run("impact --format json").json();
+    assert_eq!(json["roots"][0]["outputs"][0]["address"], "output.zone");
+
+    sandbox.edit("app/main.tf", "old", "new");
+    assert_eq!(sandbox.run("impact --list-roots").exits(0).stdout, "network\napp\n");
+}

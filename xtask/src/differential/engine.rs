@@ -39,7 +39,11 @@ pub fn command(engine: Engine, directory: &Path, arguments: &[&str]) -> Command 
 }
 
 fn cannot_run(engine: Engine, directory: &Path) -> String {
-    format!("cannot run `{}` in {}; see docs/dev/exactness.md", program(engine), directory.display())
+    format!(
+        "cannot run `{}` in {}; see docs/dev/exactness.md",
+        program(engine),
+        directory.display()
+    )
 }
 
 pub fn output(engine: Engine, directory: &Path, arguments: &[&str]) -> anyhow::Result<Output> {

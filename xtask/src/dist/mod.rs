@@ -12,7 +12,8 @@ use anyhow::{Context, ensure};
 use crate::repository_root;
 
 const PACKAGE: &str = "hcl-deps";
-const CONTENTS: [&str; 6] = ["README.md", "CHANGELOG.md", "LICENSE-MIT", "LICENSE-APACHE", "docs", "examples"];
+const CONTENTS: [&str; 6] =
+    ["README.md", "CHANGELOG.md", "LICENSE-MIT", "LICENSE-APACHE", "docs", "examples"];
 
 #[derive(clap::Args)]
 pub struct Args {

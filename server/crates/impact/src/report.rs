@@ -128,7 +128,7 @@ impl Forecast {
     pub(crate) fn empty(graph: &Graph) -> Self {
         let (predictions, with_other_values, outputs, blind_spots, calls) = Default::default();
         Self {
-            root: graph.root.path.clone(),
+            root: graph.deployments[0].module.clone(),
             predictions,
             with_other_values,
             outputs,

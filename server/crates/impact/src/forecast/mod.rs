@@ -11,6 +11,7 @@ mod merged;
 mod messages;
 mod named_files;
 mod origin;
+mod outputs;
 mod parts;
 mod predictions;
 mod renames;

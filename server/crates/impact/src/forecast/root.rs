@@ -14,7 +14,7 @@ use super::blind_spots;
 use super::chains::Chains;
 use super::merged::Merged;
 use super::named_files::{self, named_files};
-use super::parts::changed_outputs;
+use super::outputs::changed_outputs;
 use super::predictions::predictions;
 use crate::report::{BlindSpot, Forecast, Prediction, Spot};
 use crate::simulation::{Action, Edit, Run, SimulatedState};

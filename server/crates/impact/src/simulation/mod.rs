@@ -20,6 +20,7 @@ mod lookups;
 mod moves;
 mod node;
 mod objects;
+mod orphans;
 mod outside_resources;
 mod pending;
 mod plan;

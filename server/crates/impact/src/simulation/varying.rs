@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 
 use super::lookups::is_searched;
 use super::objects::Objects;
-use super::outside_resources::remaining_calls;
+use super::orphans::remaining_calls;
 use super::state::SimulatedState;
 
 /// A deployment of the present version, and what it has applied unless its root is new.
