@@ -90,7 +90,7 @@ pub fn examine(project: Project) -> Analysis {
             check_sections(project, &explain::explain(root, node));
         }
         for deferral in root.deferrals.iter().take(1) {
-            Neighbourhood::new(root, deferral.wait_source, ASKED_NODES);
+            Neighbourhood::new(root, deferral.wait_source, ASKED_NODES, &[]);
         }
     }
     analysis

@@ -30,7 +30,7 @@ struct Drawn {
 
 fn draw(analysis: &Analysis, address: &str, limit: usize) -> Drawn {
     let (root, graph) = (&analysis.roots[0], &analysis.roots[0].graph);
-    let view = Neighbourhood::new(root, graph.at_address(address).unwrap(), limit);
+    let view = Neighbourhood::new(root, graph.at_address(address).unwrap(), limit, &[]);
     let is_shown = |node| {
         view.blocks.iter().any(|block| block.node == node || graph.is_below(block.node, node))
     };

@@ -11,7 +11,8 @@ use hcl_deps_syntax::{Anchor, FileId};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Finding, Root, RootList, is_ignored};
+use crate::ignores::is_ignored;
+use crate::{Finding, Root, RootList};
 
 #[derive(Clone, Debug, Default)]
 pub struct Analysis {
@@ -138,25 +139,31 @@ impl Analysis {
     /// What the user is told, with their severities and without what they ignore.
     /// Sorted by file, position, code, root and address.
     pub fn findings(&self) -> Vec<Finding> {
-        self.told(self.roots.iter(), |_| true)
+        self.reported(self.roots.iter(), |_| true)
     }
 
     /// The part of `findings` that lies in some files, at the cost of those files' roots alone.
     pub fn findings_in(&self, files: &FxHashSet<FileId>) -> Vec<Finding> {
-        self.told(self.roots_reading(files.iter().copied()), |file| files.contains(&file))
+        self.reported(self.roots_reading(files.iter().copied()), |file| files.contains(&file))
     }
 
-    fn told<'a>(
+    /// Whether a rule is turned off in a root, or ignored at a place by a comment.
+    pub fn is_silenced(&self, root: &Root, code: Code, at: Anchor) -> bool {
+        root.graph.root.setup.rules.severities.get(&code) == Some(&None)
+            || is_ignored(self.project.file(at.file), code, at)
+    }
+
+    fn reported<'a>(
         &self,
         roots: impl Iterator<Item = &'a Arc<Root>>,
         is_wanted: impl Fn(FileId) -> bool,
     ) -> Vec<Finding> {
         let configured = |root: &Root, finding: &Finding| {
-            let chosen = root.graph.root.setup.rules.severities.get(&finding.code);
+            let Finding { code, at, retold, .. } = *finding;
+            let chosen = root.graph.root.setup.rules.severities.get(&code);
             let severity = chosen.copied().unwrap_or(Some(finding.severity))?;
-            let file = self.project.file(finding.at.file);
-            let ignored = |code| is_ignored(file, code, file.span(finding.at).start);
-            let silent = ignored(finding.code) || (finding.retold && ignored(Code::DeferredRead));
+            let ignored = |code| is_ignored(self.project.file(at.file), code, at);
+            let silent = ignored(code) || (retold && ignored(Code::DeferredRead));
             (!silent).then(|| Finding { severity, ..finding.clone() })
         };
         let mut findings = Vec::new();

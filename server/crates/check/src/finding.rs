@@ -51,7 +51,7 @@ pub struct Awaited {
 }
 
 impl Awaited {
-    pub fn new(block: NodeId, at: Anchor, argument: Name) -> Self {
+    pub(crate) fn new(block: NodeId, at: Anchor, argument: Name) -> Self {
         Self { block, at, argument, others: Vec::new(), assumes: None }
     }
 }
@@ -79,7 +79,7 @@ pub struct Victim {
 }
 
 impl Victim {
-    pub fn new(graph: &Graph, node: NodeId, cause: NodeId) -> Self {
+    pub(crate) fn new(graph: &Graph, node: NodeId, cause: NodeId) -> Self {
         let shares_module = |&block: &NodeId| {
             let call = graph.scope(graph.scope_of(block)).call;
             call.is_none_or(|call| graph.is_below(node, call))
@@ -95,7 +95,7 @@ impl Victim {
 
 impl Finding {
     /// A finding about a node, at its header until `pointing_at` moves it.
-    pub fn new(
+    pub(crate) fn new(
         graph: &Graph,
         node: NodeId,
         code: Code,
@@ -110,41 +110,52 @@ impl Finding {
         }
     }
 
-    pub fn in_file(
+    pub(crate) fn in_file(
         root: Arc<Path>,
         at: Anchor,
         code: Code,
         severity: Severity,
         message: String,
     ) -> Self {
+        let (address, node, label, related, help, replaces, victims, retold, awaited) =
+            Default::default();
         Self {
             code,
             severity,
             root,
-            address: String::new(),
-            node: None,
+            address,
+            node,
             at,
             message,
-            label: String::new(),
-            related: Vec::new(),
-            help: None,
-            replaces: Vec::new(),
-            victims: Vec::new(),
-            retold: false,
-            awaited: None,
+            label,
+            related,
+            help,
+            replaces,
+            victims,
+            retold,
+            awaited,
         }
     }
 
-    pub fn pointing_at(self, at: Anchor, label: impl Into<String>) -> Self {
+    pub(crate) fn pointing_at(self, at: Anchor, label: impl Into<String>) -> Self {
         Self { at, label: label.into(), ..self }
     }
 
-    pub fn with_note(mut self, at: Anchor, message: impl Into<String>) -> Self {
+    pub(crate) fn with_note(mut self, at: Anchor, message: impl Into<String>) -> Self {
         self.related.push(Note { at, message: message.into() });
         self
     }
 
-    pub fn with_help(self, help: impl Into<String>) -> Self {
+    pub(crate) fn with_notes(mut self, notes: impl IntoIterator<Item = Note>) -> Self {
+        self.related.extend(notes);
+        self
+    }
+
+    pub(crate) fn awaiting(self, awaited: Awaited) -> Self {
+        Self { awaited: Some(awaited), ..self }
+    }
+
+    pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
 }

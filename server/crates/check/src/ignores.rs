@@ -2,7 +2,7 @@
 
 use hcl_deps_config::Code;
 use hcl_deps_config::project::SourceFile;
-use hcl_deps_syntax::Span;
+use hcl_deps_syntax::{Anchor, Span};
 
 /// The comment that silences `code`, without a reason.
 pub fn ignore_comment(code: Code) -> String {
@@ -11,10 +11,11 @@ pub fn ignore_comment(code: Code) -> String {
 
 /// A comment covers the line that it ends, or else the next line that is not a comment. On a
 /// block's first line it covers the whole block.
-pub fn is_ignored(file: &SourceFile, code: Code, offset: u32) -> bool {
+pub fn is_ignored(file: &SourceFile, code: Code, at: Anchor) -> bool {
     if file.facts.comments.is_empty() {
         return false;
     }
+    let offset = file.span(at).start;
     let block = file.block_at(offset);
     let attribute = block.and_then(|b| b.body.attributes.iter().find(|a| a.at.touches(offset)));
     let starts = [Some(offset), attribute.map(|a| a.at.start), block.map(|b| b.at.start)];

@@ -9,6 +9,6 @@ mod rules;
 
 pub use analysis::{Analysis, grouped};
 pub use finding::{Awaited, Finding, Replacement, Victim};
-pub use ignores::{ignore_comment, is_ignored};
+pub use ignores::ignore_comment;
 pub use root::Root;
 pub use root_list::RootList;

@@ -34,7 +34,7 @@ impl Deref for Root {
 
 impl Root {
     /// Gives the same whatever `earlier` is, but takes over from it all that still holds.
-    pub fn new(project: &Project, directory: &Directory, earlier: Option<&Self>) -> Self {
+    pub(crate) fn new(project: &Project, directory: &Directory, earlier: Option<&Self>) -> Self {
         let graph = Graph::new(project, directory, earlier.map(|old| &old.graph));
         let earlier = earlier.filter(|old| {
             (old.graph.engine, &old.graph.root.setup.rules, old.graph.tables())
@@ -49,7 +49,7 @@ impl Root {
             };
         let old_free = earlier.map(|old| &old.free);
         let edits = delta.as_ref().map(Edits::new);
-        let kept = earlier.and_then(|old| Some((&old.of_values, delta.as_ref()?, edits.as_ref()?)));
+        let kept = earlier.map(|old| &old.of_values).zip(edits.as_ref());
         let (semantics, mentions) = rayon::join(
             || evaluated(graph.deployments[0].freed(), old_free, None),
             || CheckedValues::mentions(&graph, kept),
@@ -74,8 +74,8 @@ impl Root {
         };
         let findings =
             earlier.filter(is_same).map(|old| old.findings.clone()).unwrap_or_else(|| {
-                let weighed = rules::weighed(&free, &deployments);
-                weighed.into_iter().chain(of_values.findings.iter().cloned()).collect()
+                let merged = rules::merged_findings(&free, &deployments);
+                merged.into_iter().chain(of_values.findings.iter().cloned()).collect()
             });
         Self { free, deployments, findings, of_values, calls: graph.calls() }
     }
@@ -95,7 +95,7 @@ impl Root {
     }
 
     /// Whether every file that its expressions read is still the same.
-    pub fn has_files_of(&self, project: &Project) -> bool {
+    pub(crate) fn has_files_of(&self, project: &Project) -> bool {
         self.deployments().chain([&**self]).all(|it| it.evaluation.has_files(project.data_files()))
     }
 }

@@ -16,15 +16,15 @@ pub struct RootList {
 }
 
 impl RootList {
-    pub fn new(sorted_by_path: &[Arc<Root>]) -> Self {
+    pub(crate) fn new(sorted_by_path: &[Arc<Root>]) -> Self {
         Self { chunks: sorted_by_path.chunks(CHUNK).map(Arc::from).collect() }
     }
 
-    pub fn replace(&mut self, index: usize, root: Arc<Root>) {
+    pub(crate) fn replace(&mut self, index: usize, root: Arc<Root>) {
         Arc::make_mut(&mut self.chunks[index / CHUNK])[index % CHUNK] = root;
     }
 
-    pub fn at(&self, path: &Path) -> Option<&Arc<Root>> {
+    pub(crate) fn at(&self, path: &Path) -> Option<&Arc<Root>> {
         let begun = self.chunks.partition_point(|chunk| chunk[0].path() <= path);
         let chunk = self.chunks[..begun].last()?;
         Some(&chunk[chunk.binary_search_by(|root| root.path().cmp(path)).ok()?])

@@ -130,7 +130,7 @@ impl Address {
                 [.., type_name, name] => (Kind::Resource, type_name, name),
                 [] => return None,
             };
-            steps.push((Key { kind, type_name: type_name.into(), name: name.into() }, key));
+            steps.push((Key::new(kind, type_name, name), key));
             names.clear();
         }
         names.is_empty().then(|| Self(steps.into()))

@@ -23,7 +23,6 @@ use std::sync::Arc;
 use hcl_deps_check::{Analysis, Finding, Root};
 use hcl_deps_config::Code;
 use hcl_deps_config::project::Project;
-use hcl_deps_semantics::evidence::Unpaired;
 use hcl_deps_semantics::graph::{Graph, NodeId};
 
 pub use bulk::{Applied, FixRun, Refused, Selection, fix_all, fix_all_where};
@@ -84,12 +83,6 @@ pub struct TextEdit {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct Refusal(pub String);
-
-impl From<Unpaired> for Refusal {
-    fn from(Unpaired(reason): Unpaired) -> Self {
-        Self(reason)
-    }
-}
 
 /// Returns early with a formatted `Refusal`.
 macro_rules! refuse {

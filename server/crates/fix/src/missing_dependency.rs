@@ -43,7 +43,7 @@ fn check_deferral<'a>(proposal: &mut Proposal<'a>, root: &'a Root, read: NodeId)
     proposal.finish = Some(Box::new(move |after, fix| {
         let harm = after.root(root.path()).and_then(|new| {
             let deferrals = new.deferrals_of(new.graph.node_with(key)?);
-            let worst = deferrals.flat_map(|it| it.impact.harmful()).next()?;
+            let worst = deferrals.flat_map(|it| it.effects.harmful()).next()?;
             Some(new.graph.address(worst.node))
         });
         if let Some(victim) = harm {

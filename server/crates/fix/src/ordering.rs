@@ -19,7 +19,7 @@ pub fn remove_redundant_entry<'a>(subject: Subject<'a>, finding: &Finding) -> Op
 }
 
 pub fn add_lost_entries(Subject { project, root, graph, block }: Subject) -> Option<Proposal> {
-    let lost = Chains::new(root.plan_graph()).lost(block);
+    let lost = Chains::new(root).lost(block);
     let mut entries: Vec<_> = lost.iter().map(|chain| entry_for(graph, chain)).collect();
     entries.dedup();
     let mut draft = Draft::new(project);
@@ -35,7 +35,7 @@ pub fn add_lost_entries(Subject { project, root, graph, block }: Subject) -> Opt
     // what deferring it would do.
     let is_harmless = || {
         lost.iter().all(|chain| root.flow.presence(chain.empty) != Presence::Never)
-            && root.flow.impact(graph, [block]).harmful().next().is_none()
+            && root.flow.effects_of(graph, [block]).harmful().next().is_none()
     };
     let is_safe = graph.kind(block) != Kind::Data || is_harmless();
     let safety = if is_safe { Safety::Safe } else { Safety::Unsafe };

@@ -19,7 +19,7 @@ use std::sync::Arc;
 use hcl_deps_check::{Analysis, Finding, Root};
 use hcl_deps_config::model::Kind;
 use hcl_deps_config::{Code, Severity};
-use hcl_deps_semantics::gates::is_gate;
+use hcl_deps_semantics::waits::gates::is_gate;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comparison::{Comparison, holds_resources};
@@ -184,7 +184,7 @@ fn check_waits(comparison: &Comparison, old: &Root, new: &Root) -> Result<(), Re
                 refuse!("reads in {read} would start to wait for {resource}");
             }
             if graph.kind(new_read) == Kind::Unseen
-                || !new.flow.impact(graph, [new_read]).effects.is_empty()
+                || !new.flow.effects_of(graph, [new_read]).all.is_empty()
             {
                 refuse!("creating the gate would defer {read}, so mend the wait of that one first");
             }

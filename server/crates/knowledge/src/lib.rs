@@ -18,5 +18,5 @@ pub use facts::{
     top_level,
 };
 pub use preparations::Preparation;
-pub use table::{Attribute, Kind, Schema, Table, TableError, data_source, resource, versions};
+pub use table::{Attribute, Kind, Schema, Table, TableError, versions};
 pub use version::Version;

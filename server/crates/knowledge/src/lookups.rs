@@ -96,7 +96,7 @@ pub fn may_make(resource: &str, lookup: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::{data_source, resource};
+    use crate::table::tests::{data_source, resource};
 
     use super::*;
 

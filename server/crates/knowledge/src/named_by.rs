@@ -45,8 +45,8 @@ pub fn own_names(type_name: &str) -> &'static [&'static str] {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::table::tests::{data_source, resource};
     use crate::type_names::provider;
-    use crate::{data_source, resource};
 
     #[test]
     fn every_row_agrees_with_the_providers_tables() {

@@ -59,7 +59,7 @@ pub enum Versioned {
 }
 
 impl VersionRange {
-    pub const ANY: Self = Self { first: Version(0, 0, 0), end: None };
+    pub(crate) const ANY: Self = Self { first: Version(0, 0, 0), end: None };
 
     pub fn exactly(version: Version) -> Self {
         Self { first: version, end: Some(next_patch(version)) }
@@ -117,7 +117,7 @@ impl VersionRange {
     }
 
     /// Whether it holds a release of this major version.
-    pub fn has_major(self, major: u32) -> bool {
+    pub(crate) fn has_major(self, major: u32) -> bool {
         self.first.0 <= major && !self.all_before(Version(major, 0, 0))
     }
 }

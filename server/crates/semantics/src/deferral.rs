@@ -4,9 +4,9 @@ use hcl_deps_config::model::Kind;
 use hcl_deps_syntax::Anchor;
 use rayon::prelude::*;
 
-use crate::flow::{Flow, Harm, Impact};
-use crate::gates::is_gate_of;
+use crate::flow::{Effects, Flow, Harm};
 use crate::graph::{Graph, NodeId};
+use crate::waits::gates::is_gate_of;
 use crate::waits::{Wait, WaitKind, Waits, reads_of};
 use crate::wording::listed;
 
@@ -23,12 +23,12 @@ pub struct Deferral {
     pub waits: Vec<(Wait, NodeId)>,
     /// The live data sources that it defers.
     pub reads: Vec<NodeId>,
-    pub impact: Impact,
+    pub effects: Effects,
 }
 
 impl Deferral {
     /// In node order.
-    pub fn all(graph: &Graph, waits: &Waits, flow: &Flow) -> Vec<Self> {
+    pub(crate) fn all(graph: &Graph, waits: &Waits, flow: &Flow) -> Vec<Self> {
         let of_wait_source = |wait_source| {
             let fired = |&wait| Some((wait, flow.trigger(&wait)?));
             let waits: Vec<_> = waits.held_by(wait_source).iter().filter_map(fired).collect();
@@ -36,17 +36,17 @@ impl Deferral {
             let mut reads = reads_of(graph, wait_source);
             reads.retain(|&read| flow.is_live(read));
             reads.first()?;
-            Some(Self { wait_source, waits, reads, impact: Impact::default() })
+            Some(Self { wait_source, waits, reads, effects: Effects::default() })
         };
         let wait_sources =
             graph.nodes().filter(|&node| matches!(graph.kind(node), Kind::Data | Kind::Call));
         let mut all: Vec<Self> = wait_sources.filter_map(of_wait_source).collect();
         let limit = (MAX_EFFECTS / all.len().max(1)).max(MIN_EFFECTS_EACH);
         all.par_iter_mut().for_each(|deferral| {
-            deferral.impact = flow.impact_up_to(graph, deferral.reads.iter().copied(), limit);
+            deferral.effects = flow.effects_up_to(graph, deferral.reads.iter().copied(), limit);
             // A gate has changes only when the lookup's result is due to change anyway.
             if deferral.is_gated(graph) {
-                deferral.impact.effects.retain(|effect| effect.harm == Harm::InstancesUnknown);
+                deferral.effects.all.retain(|effect| effect.harm == Harm::InstancesUnknown);
             }
         });
         all
@@ -55,13 +55,12 @@ impl Deferral {
     /// What can be said of one wait that a change to `trigger` fires, without its reads.
     pub fn of_wait(wait: Wait, trigger: NodeId) -> Self {
         let (waits, reads) = (vec![(wait, trigger)], Vec::new());
-        Self { wait_source: wait.wait_source, waits, reads, impact: Impact::default() }
+        Self { wait_source: wait.wait_source, waits, reads, effects: Effects::default() }
     }
 
     /// The reads outside a call that wait with it, because they refer to the whole module.
-    pub fn borrowers(&self, graph: &Graph) -> impl Iterator<Item = NodeId> {
-        let is_own = |read| read == self.wait_source || graph.is_below(read, self.wait_source);
-        self.reads.iter().copied().filter(move |&read| !is_own(read))
+    pub fn outside_reads(&self, graph: &Graph) -> impl Iterator<Item = NodeId> {
+        self.reads.iter().copied().filter(|&read| !graph.is_within(read, self.wait_source))
     }
 
     /// Whether it is a lookup that waits for nothing but its gate.
@@ -81,11 +80,16 @@ impl Deferral {
         };
         graph.item(self.wait_source).key.type_name == "archive_file"
             && self.waits.iter().all(builds)
-            && self.impact.harmful().next().is_none()
+            && self.effects.harmful().next().is_none()
     }
 
     pub fn reason(&self) -> WaitKind {
         self.waits[0].0.reason
+    }
+
+    /// The waits of that kind, each with its trigger.
+    pub fn blamed(&self) -> impl Iterator<Item = &(Wait, NodeId)> {
+        self.waits.iter().filter(|(wait, _)| wait.reason == self.reason())
     }
 
     /// The `depends_on`, reference or condition that is to blame.
@@ -100,22 +104,21 @@ impl Deferral {
     }
 
     /// The ephemeral resource for which OpenTofu defers the reads on every plan.
-    pub fn ephemeral(&self, graph: &Graph) -> Option<NodeId> {
-        self.waits
-            .iter()
-            .map(|&(_, trigger)| trigger)
-            .find(|&node| graph.kind(node) == Kind::Ephemeral)
+    pub(crate) fn ephemeral(&self, graph: &Graph) -> Option<NodeId> {
+        self.waits.iter().map(|it| it.1).find(|&trigger| graph.kind(trigger) == Kind::Ephemeral)
     }
 
     /// What the reads wait for, as a user would name it: the module that an entry names, and
     /// otherwise the nearest resource that has instances.
-    pub fn sources(&self, graph: &Graph) -> Vec<NodeId> {
-        let source = |&(wait, trigger): &(Wait, NodeId)| match graph.kind(wait.edge.node) {
+    fn awaited(&self, graph: &Graph) -> impl Iterator<Item = NodeId> {
+        self.blamed().map(|&(wait, trigger)| match graph.kind(wait.edge.node) {
             Kind::CallEnd => graph.declared(wait.edge.node),
             _ => graph.declared(trigger),
-        };
-        let blamed = self.waits.iter().filter(|(wait, _)| wait.reason == self.reason());
-        blamed.map(source).collect()
+        })
+    }
+
+    fn awaited_names(&self, graph: &Graph, conjunction: &str) -> String {
+        listed(self.awaited(graph).map(|node| self.name(graph, node)), conjunction)
     }
 
     /// A node as the wait source's own module writes it, so that every call of that module reads alike.
@@ -128,31 +131,28 @@ impl Deferral {
         if self.ephemeral(graph).is_some() {
             return "every OpenTofu plan".to_owned();
         }
-        let sources = self.sources(graph);
-        let preposition = if graph.kind(sources[0]) == Kind::Call { "in" } else { "to" };
-        let names = listed(sources.into_iter().map(|node| self.name(graph, node)), "or");
-        format!("any change {preposition} {names}")
+        let is_call = self.awaited(graph).next().is_some_and(|it| graph.kind(it) == Kind::Call);
+        let preposition = if is_call { "in" } else { "to" };
+        format!("any change {preposition} {}", self.awaited_names(graph, "or"))
     }
 
     /// `when module.vpc has changes`, as the end of a sentence.
     pub fn condition(&self, graph: &Graph) -> String {
-        let name = |node| self.name(graph, node);
         match self.ephemeral(graph) {
-            Some(ephemeral) => format!("on every plan, because of {}", name(ephemeral)),
-            None => format!(
-                "when {} has changes",
-                listed(self.sources(graph).into_iter().map(name), "or")
-            ),
+            Some(it) => format!("on every plan, because of {}", self.name(graph, it)),
+            None => format!("when {} has changes", self.awaited_names(graph, "or")),
         }
     }
 
     /// What to do about it.
     pub fn help(&self, graph: &Graph) -> String {
-        let sources = listed(self.sources(graph).into_iter().map(|n| self.name(graph, n)), "and");
+        let sources = self.awaited_names(graph, "and");
         match (self.reason(), graph.kind(self.wait_source)) {
             _ if self.is_gated(graph) => format!("nothing: {sources} is the lookup's gate"),
             _ if self.packs_a_build(graph) => format!("nothing: the archive must follow {sources}"),
-            (WaitKind::DependsOn, _) if self.impact.of(Harm::InstancesUnknown).next().is_some() => {
+            (WaitKind::DependsOn, _)
+                if self.effects.of(Harm::InstancesUnknown).next().is_some() =>
+            {
                 format!("read the lookups at plan, and make only resources wait for {sources}")
             }
             (WaitKind::DependsOn, Kind::Call) => {

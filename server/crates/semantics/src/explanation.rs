@@ -15,6 +15,16 @@ pub struct Note {
     pub message: String,
 }
 
+impl Note {
+    /// At the header of a block, whose address is the subject of `predicate`.
+    pub fn on(graph: &Graph, block: NodeId, predicate: &str) -> Self {
+        Self {
+            at: graph.item(block).header(),
+            message: format!("{} {predicate}", graph.address(block)),
+        }
+    }
+}
+
 /// Plain text throughout.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Section {
@@ -25,6 +35,10 @@ pub struct Section {
 impl Section {
     pub fn new(title: impl Into<String>, steps: Vec<Note>) -> Self {
         Self { title: title.into(), steps }
+    }
+
+    pub fn line(title: impl Into<String>) -> Self {
+        Self::new(title, Vec::new())
     }
 }
 
@@ -42,7 +56,7 @@ pub fn abridged(sections: impl IntoIterator<Item = Section>) -> Vec<Section> {
             continue;
         }
         if kept.len() == MAX_SECTIONS {
-            kept.push(Section::new("There is more: run hcl-deps explain ADDRESS", Vec::new()));
+            kept.push(Section::line("There is more: run hcl-deps explain ADDRESS"));
             break;
         }
         kept.push(section);
@@ -58,13 +72,12 @@ pub fn chain(graph: &Graph, hops: &[Hop]) -> Vec<Note> {
 /// How a read outside a call comes to wait with it; nothing for a read inside.
 pub fn borrowing_notes(graph: &Graph, read: NodeId, call: NodeId) -> Vec<Note> {
     let note = |Hop { from, edge }| {
-        let (borrower, lender) = (graph.address(from), graph.address(edge.node));
-        let message = format!(
-            "{borrower} refers to all of {lender}, so Terraform gives it the same depends_on"
-        );
+        let (user, call) = (graph.address(from), graph.address(edge.node));
+        let message =
+            format!("{user} refers to all of {call}, so Terraform gives it the same depends_on");
         Note { at: graph.edge_anchor(from, edge), message }
     };
-    crate::waits::borrowing(graph, read, call).into_iter().map(note).collect()
+    crate::waits::inheritance_path(graph, read, call).into_iter().map(note).collect()
 }
 
 fn hop_note(graph: &Graph, Hop { from, edge }: Hop) -> Note {
@@ -80,9 +93,7 @@ fn hop_note(graph: &Graph, Hop { from, edge }: Hop) -> Note {
         (None, Via::Enclosing) => "is inside",
         (None, Via::Import) => "is imported by",
         (None, _) if graph.kind(edge.node) == Kind::Unseen => {
-            let message =
-                format!("{} was not analysed, so anything in it may count", graph.address(from));
-            return Note { at: graph.item(from).header(), message };
+            return Note::on(graph, from, "was not analysed, so anything in it may count");
         }
         (None, _) => "contains",
     };
@@ -118,13 +129,9 @@ pub fn basis_note(graph: &Graph, block: NodeId, basis: Basis) -> Option<Note> {
 pub fn effect_note(graph: &Graph, effect: &Effect) -> Note {
     let (address, argument) = (graph.address(effect.node), &effect.argument);
     let forces = if effect.is_guess() { "may force" } else { "forces" };
+    let fails = if effect.prevented { ", so prevent_destroy fails the plan" } else { "" };
     let mut message = match effect.harm {
-        Harm::Replaced if effect.prevented => {
-            format!(
-                "{argument} {forces} replacement of {address}, so prevent_destroy fails the plan"
-            )
-        }
-        Harm::Replaced => format!("{argument} {forces} replacement of {address}"),
+        Harm::Replaced => format!("{argument} {forces} replacement of {address}{fails}"),
         Harm::InstancesUnknown => {
             format!("{argument} of {address} becomes unknown, which fails the plan")
         }

@@ -10,7 +10,7 @@
 
 use hcl_deps_config::model::arguments::{Written, argument};
 use hcl_deps_config::model::{Attribute, Expr, Key, Kind, Step};
-use hcl_deps_syntax::{Anchor, ExprKind, Name, StepKind};
+use hcl_deps_syntax::{Anchor, ExprKind, Name};
 use rustc_hash::FxHashSet;
 
 use crate::graph::{Edge, Graph, Hop, NodeId, Via};
@@ -221,8 +221,7 @@ impl<'a> Trace<'a> {
 /// The path of `steps`, and then `later` unless a splat has made a list on the way.
 fn joined(steps: &[Step], later: &[Name]) -> Path {
     let name = |step: &Step| step.attribute().or_else(|| step.key()?.as_text()).cloned();
-    let is_splat = |step: &Step| matches!(step.kind, StepKind::Splat | StepKind::AttributeSplat);
-    let later = if steps.iter().any(is_splat) { &[] } else { later };
+    let later = if steps.iter().any(Step::is_splat) { &[] } else { later };
     let own = steps.iter().map(|step| name(step).unwrap_or_default());
     own.chain(later.iter().cloned()).take(MAX_NAMES).collect()
 }

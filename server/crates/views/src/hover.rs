@@ -2,11 +2,9 @@
 
 use hcl_deps_check::{Analysis, Root};
 use hcl_deps_config::model::{Kind, Reference};
-use hcl_deps_config::project::Project;
-use hcl_deps_semantics::deferral::Deferral;
 use hcl_deps_semantics::explanation::{Section, abridged};
 use hcl_deps_semantics::graph::NodeId;
-use hcl_deps_semantics::order_explanation::{create_first, through_empty_block};
+use hcl_deps_semantics::ordering::describe::{create_first, through_empty_block};
 use hcl_deps_semantics::waits::WaitKind;
 use hcl_deps_syntax::{Anchor, FileId};
 
@@ -20,9 +18,10 @@ pub struct Hover {
 
 /// `None` where there is nothing to add to what the text says.
 pub fn hover(analysis: &Analysis, file: FileId, offset: u32) -> Option<Hover> {
+    let is_here = |at: Anchor| at.file == file && analysis.project.span(at).touches(offset);
     let mut span = None;
     let sections = analysis.nodes_at(file, offset).flat_map(|(root, node)| {
-        let (place, sections) = at(&analysis.project, root, node, file, offset).unzip();
+        let (place, sections) = at(root, node, is_here).unzip();
         span = span.or(place);
         sections.unwrap_or_default()
     });
@@ -31,14 +30,11 @@ pub fn hover(analysis: &Analysis, file: FileId, offset: u32) -> Option<Hover> {
 }
 
 fn at(
-    project: &Project,
     root: &Root,
     node: NodeId,
-    file: FileId,
-    offset: u32,
+    is_here: impl Fn(Anchor) -> bool,
 ) -> Option<(Anchor, Vec<Section>)> {
     let item = root.graph.item(node);
-    let is_here = |at: Anchor| at.file == file && project.span(at).touches(offset);
     if is_here(item.header()) {
         let is_block = item.key.kind.has_type() || item.key.kind == Kind::Call;
         let sections = || [explain::consequences(root, node), create_first(root, node)].concat();
@@ -58,14 +54,10 @@ fn at(
 }
 
 fn on_entry(root: &Root, wait_source: NodeId, entry: &Reference) -> Vec<Section> {
-    let graph = &root.graph;
-    let narrowed = root.deferral(wait_source).and_then(|deferral| {
-        let mut waits = deferral.waits.clone();
-        waits.retain(|(wait, _)| {
-            wait.reason == WaitKind::DependsOn
-                && graph.edge_anchor(wait_source, wait.edge) == entry.at
-        });
-        (!waits.is_empty()).then(|| Deferral { waits, ..deferral.clone() })
+    let Some(mut deferral) = root.deferral(wait_source).cloned() else { return Vec::new() };
+    deferral.waits.retain(|(wait, _)| {
+        wait.reason == WaitKind::DependsOn
+            && root.graph.edge_anchor(wait_source, wait.edge) == entry.at
     });
-    narrowed.map(|deferral| explain::deferred_by(root, &deferral)).unwrap_or_default()
+    if deferral.waits.is_empty() { Vec::new() } else { explain::deferred_by(root, &deferral) }
 }

@@ -1,6 +1,6 @@
 //! Code lenses: the size of what each cause sets off.
 
-use hcl_deps_check::{Analysis, Root, is_ignored};
+use hcl_deps_check::{Analysis, Root};
 use hcl_deps_config::Code;
 use hcl_deps_semantics::deferral::Deferral;
 use hcl_deps_semantics::explanation::{Note, effect_note};
@@ -25,34 +25,29 @@ pub struct Lens {
 pub fn lenses(analysis: &Analysis, file: FileId) -> Vec<Lens> {
     let worst = |block: &Vec<(&Root, NodeId)>| {
         let causes = block.iter().filter_map(|&(root, node)| Some((root, root.deferral(node)?)));
-        let causes = causes.filter(|(root, deferral)| !is_silenced(analysis, root, deferral));
+        // A lens tells what `deferred-read` does, so it goes when that is ignored or turned off.
+        let causes = causes.filter(|(root, it)| {
+            !analysis.is_silenced(root, Code::DeferredRead, it.at(&root.graph))
+        });
         let (root, deferral) =
-            causes.max_by_key(|(_, d)| (d.impact.harmful().count(), d.reads.len()))?;
+            causes.max_by_key(|(_, d)| (d.effects.harmful().count(), d.reads.len()))?;
         let is_notable =
-            deferral.reason() == WaitKind::DependsOn || deferral.impact.harmful().next().is_some();
+            deferral.reason() == WaitKind::DependsOn || deferral.effects.harmful().next().is_some();
         is_notable.then(|| lens(&root.graph, deferral))
     };
     analysis.blocks_in(file).iter().filter_map(worst).collect()
 }
 
-/// A lens tells what `deferred-read` does, so it goes when that is ignored or turned off.
-fn is_silenced(analysis: &Analysis, root: &Root, deferral: &Deferral) -> bool {
-    let (code, at) = (Code::DeferredRead, deferral.at(&root.graph));
-    let file = analysis.project.file(at.file);
-    root.graph.root.setup.rules.severities.get(&code) == Some(&None)
-        || is_ignored(file, code, file.span(at).start)
-}
-
 fn lens(graph: &Graph, deferral: &Deferral) -> Lens {
-    let impact = &deferral.impact;
+    let effects = &deferral.effects;
     let mut title = format!("defers {}", counted(deferral.reads.len(), "read"));
-    if let replaced @ 1.. = impact.of(Harm::Replaced).count() {
-        title += &format!(", may replace {}{}", counted(replaced, "resource"), impact.caveat());
+    if let replaced @ 1.. = effects.of(Harm::Replaced).count() {
+        title += &format!(", may replace {}{}", counted(replaced, "resource"), effects.caveat());
     }
-    if impact.harmful().any(|effect| effect.prevented || effect.harm != Harm::Replaced) {
+    if effects.harmful().any(|effect| effect.prevented || effect.harm != Harm::Replaced) {
         title += ", may fail the plan";
     }
     let reads = deferral.reads.iter().map(|&read| explain::read_note(graph, read));
-    let targets = reads.chain(impact.harmful().map(|effect| effect_note(graph, effect))).collect();
+    let targets = reads.chain(effects.harmful().map(|effect| effect_note(graph, effect))).collect();
     Lens { at: graph.item(deferral.wait_source).header(), title, targets }
 }

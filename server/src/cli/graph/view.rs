@@ -1,7 +1,7 @@
 //! The part of a graph that is printed, with the names that all formats share.
 
-use hcl_deps_config::model::{Kind, Role};
-use hcl_deps_semantics::graph::{Edge, Graph, NodeId, Via};
+use hcl_deps_config::model::Kind;
+use hcl_deps_semantics::graph::{Edge, Graph, Hop, NodeId, Via};
 use hcl_deps_semantics::ordering::CreateFirst;
 use rustc_hash::FxHashMap;
 
@@ -96,9 +96,7 @@ impl<'a> View<'a> {
     }
 
     pub fn is_depends_on(&self, from: NodeId, edge: Edge) -> bool {
-        self.graph
-            .reference(from, edge.via)
-            .is_some_and(|reference| reference.role == Role::DependsOn)
+        self.graph.is_depends_on(Hop { from, edge })
     }
 
     /// Sorted addresses, for a data source only.

@@ -94,7 +94,7 @@ pub fn view(snapshot: &Snapshot, query: &Query) -> Option<View> {
     let limit = query.limit.unwrap_or(USUAL_LIMIT).clamp(1, HIGHEST_LIMIT);
     let predictions = snapshot.impact.forecast_of(root).map_or(&[][..], |of| &of.predictions);
     let Neighbourhood { blocks, links, has_more } =
-        Neighbourhood::after_edits(root, focus, limit, predictions);
+        Neighbourhood::new(root, focus, limit, predictions);
     let mut frames: BTreeSet<NodeId> =
         blocks.iter().flat_map(|block| root.graph.enclosing_calls(block.node)).collect();
     // A frame around everything would only take room.

@@ -147,7 +147,7 @@ fn half_typed_roots<'a>(
 ) -> FxHashSet<&'a Path> {
     let is_unfinished = |file: &SourceFile| {
         file.facts.problems.iter().any(|problem| problem.kind == ProblemKind::Syntax)
-            || file.lowered.items.iter().any(|item| item.has_unfinished_reference())
+            || file.lowered.items.iter().any(|item| item.has_unfinished_reference)
     };
     let is_half_typed = |file: &&Arc<SourceFile>| match applied.file_at(&file.path) {
         Some(old) => !Arc::ptr_eq(old, file) && is_unfinished(file) && !is_unfinished(old),

@@ -116,7 +116,7 @@ fn every_known_pair_warns_and_links_to_its_source() {
         ));
         assert_eq!(reported(&analysis, CODE), format!("warning {listed}.a"));
         assert!(findings(&analysis, CODE)[0].help.as_ref().unwrap().ends_with(&pair.source));
-        let schema = hcl_deps_knowledge::resource(consumer);
+        let schema = embedded_schema(consumer);
         for (argument, schema) in pair.arguments.iter().zip(schema.into_iter().cycle()) {
             let member = argument.split('.').next().unwrap();
             assert!(schema.attribute(member).is_some(), "no {consumer}.{member}");
@@ -129,7 +129,7 @@ fn every_known_pair_warns_and_links_to_its_source() {
             .into_iter()
             .filter(|name| !name.starts_with("panos") && !name.starts_with("cloudflare"))
         {
-            assert!(hcl_deps_knowledge::resource(name).is_some(), "no type {name}");
+            assert!(embedded_schema(name).is_some(), "no type {name}");
         }
     }
 }
@@ -171,4 +171,8 @@ fn values_that_double_at_every_step_end_quickly() {
         "locals {{\nx0 = @a\n{locals}}}\nres c {{ input = local.x30 }}\nres d {{ input = local.x2000 }}"
     );
     assert_eq!(listed(&shape), "@a");
+}
+
+fn embedded_schema(type_name: &str) -> Option<hcl_deps_knowledge::Schema<'static>> {
+    hcl_deps_knowledge::Table::embedded(type_name.split_once('_')?.0)?.resource(type_name)
 }

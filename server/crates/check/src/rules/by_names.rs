@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evidence::{Edits, Reads, Terms};
-use hcl_deps_semantics::graph::{Delta, ScopeId};
-use hcl_deps_semantics::naming::{MadeNames, Mentions, NameIndex, named_creators};
+use hcl_deps_semantics::graph::ScopeId;
+use hcl_deps_semantics::naming::{Mentions, NameCache, NameIndex, named_creators};
 
 use super::ineffective::{file_functions, pauses, plan_time_api};
 use super::{missing_dependency, replaced_in_use};
@@ -15,7 +15,7 @@ use crate::Finding;
 #[derive(Debug)]
 pub(super) struct CheckedNames {
     pub mentions: Mentions,
-    made: Arc<MadeNames>,
+    cache: Arc<NameCache>,
     /// What the rules have read beside those two.
     reads: Arc<Reads>,
     pub findings: Arc<[Finding]>,
@@ -25,23 +25,21 @@ impl CheckedNames {
     pub fn new(
         semantics: &Semantics,
         mentions: Mentions,
-        earlier: Option<(&Self, &Delta, &Edits)>,
+        earlier: Option<(&Self, &Edits)>,
         keeps_flow: bool,
     ) -> Self {
-        if let Some((old, _, edits)) = earlier
+        if let Some((old, edits)) = earlier
             && keeps_flow
             && mentions.are_kept
             && !edits.touch(&old.reads)
-            && !old.made.are_touched_by(edits)
+            && !old.cache.are_touched_by(edits)
         {
-            let (made, reads) = (old.made.clone(), old.reads.clone());
-            return Self { mentions, made, reads, findings: old.findings.clone() };
+            let (cache, reads) = (old.cache.clone(), old.reads.clone());
+            return Self { mentions, cache, reads, findings: old.findings.clone() };
         }
         let terms = Terms::new(&semantics.graph, ScopeId::ROOT);
-        let mut name_index = NameIndex::new(
-            semantics,
-            earlier.map(|(old, delta, edits)| (&*old.made, delta, edits)),
-        );
+        let kept = earlier.map(|(old, edits)| (&*old.cache, edits));
+        let mut name_index = NameIndex::new(semantics, kept);
         let named = named_creators(semantics, &terms, &mentions, &mut name_index);
         let findings = [
             missing_dependency::check(semantics, &terms, &named),
@@ -50,12 +48,7 @@ impl CheckedNames {
             pauses::check(semantics, &terms),
             replaced_in_use::check(semantics, &terms, &mentions),
         ];
-        let findings = findings.concat().into();
-        Self {
-            reads: Arc::new(terms.take_reads()),
-            made: Arc::new(name_index.made),
-            findings,
-            mentions,
-        }
+        let (cache, reads) = (name_index.cache.into(), terms.take_reads().into());
+        Self { mentions, cache, reads, findings: findings.concat().into() }
     }
 }

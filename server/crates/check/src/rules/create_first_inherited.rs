@@ -3,25 +3,27 @@
 use hcl_deps_config::{Code, Severity};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::graph::NodeId;
-use hcl_deps_semantics::order_explanation::inheritance;
+use hcl_deps_semantics::ordering::describe::inheritance;
 use hcl_deps_semantics::ordering::{CreateFirst, written_flag};
 
 use crate::Finding;
 
 pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
-    let heirs = semantics.create_first.resources().filter_map(|(node, flag)| match flag {
-        CreateFirst::Inherited(declarer) if semantics.flow.is_live(node) => Some((node, declarer)),
+    let judge = |(node, flag)| match flag {
+        CreateFirst::Inherited(declarer) if semantics.flow.is_live(node) => {
+            Some(finding(semantics, node, declarer))
+        }
         _ => None,
-    });
-    heirs.map(|(node, declarer)| finding(semantics, node, declarer)).collect()
+    };
+    semantics.create_first.resources().filter_map(judge).collect()
 }
 
 fn finding(semantics: &Semantics, node: NodeId, declarer: NodeId) -> Finding {
     let graph = &semantics.graph;
     let (address, source) = (graph.address(node), graph.address(declarer));
-    let new = |severity, message| Finding {
-        related: inheritance(semantics, node),
-        ..Finding::new(graph, node, Code::CreateBeforeDestroyInherited, severity, message)
+    let new = |severity, message| {
+        Finding::new(graph, node, Code::CreateBeforeDestroyInherited, severity, message)
+            .with_notes(inheritance(semantics, node))
     };
     let effect = "when it is replaced, the old and the new one exist together";
     match written_flag(graph.item(node)) {

@@ -1,6 +1,6 @@
 //! `dependency-cycle`: the shortest cycle of each strongly connected component, step by step.
 
-use hcl_deps_config::model::{Kind, Role};
+use hcl_deps_config::model::Kind;
 use hcl_deps_config::project::Access;
 use hcl_deps_config::{Code, Severity};
 use hcl_deps_semantics::graph::Hop;
@@ -18,12 +18,11 @@ pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
 
 fn finding(semantics: &Semantics, mut cycle: Vec<Hop>) -> Finding {
     let graph = &semantics.graph;
-    let role = |hop: Hop| graph.reference(hop.from, hop.edge.via).map(|reference| reference.role);
     let blame = |&at: &usize| {
         let hop = cycle[at];
         let access = graph.access(graph.writer(hop));
-        let is_entry = role(hop) == Some(Role::DependsOn);
-        (access != Access::Editable, role(hop).is_none(), !is_entry, graph.kind(hop.from), hop.from)
+        let plainness = (graph.role(hop).is_none(), !graph.is_depends_on(hop));
+        (access != Access::Editable, plainness, graph.kind(hop.from), hop.from)
     };
     let start = (0..cycle.len()).min_by_key(blame).unwrap_or(0);
     cycle.rotate_left(start);
@@ -38,7 +37,7 @@ fn finding(semantics: &Semantics, mut cycle: Vec<Hop>) -> Finding {
     let message = format!("a cycle fails every plan: {} -> {}", names.join(" -> "), names[0]);
 
     let passes = |kind| cycle.iter().any(|hop| graph.kind(hop.edge.node) == kind);
-    let help = if role(cycle[0]) == Some(Role::DependsOn) {
+    let help = if graph.is_depends_on(cycle[0]) {
         "remove this depends_on entry, or name only the resource or output that must come first"
     } else if passes(Kind::CallEnd) {
         "refer to one output: a whole module, a splat or a computed index waits for everything in it"
@@ -50,5 +49,5 @@ fn finding(semantics: &Semantics, mut cycle: Vec<Hop>) -> Finding {
     let mut related = explanation::chain(graph, &cycle);
     let first = related.remove(0);
     let finding = Finding::new(graph, members[0], Code::DependencyCycle, Severity::Error, message);
-    Finding { related, ..finding.pointing_at(first.at, first.message).with_help(help) }
+    finding.pointing_at(first.at, first.message).with_notes(related).with_help(help)
 }

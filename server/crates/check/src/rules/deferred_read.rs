@@ -4,10 +4,11 @@ use hcl_deps_config::{Code, Severity};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::deferral::Deferral;
 use hcl_deps_semantics::explanation::{Note, basis_note, borrowing_notes, effect_note};
-use hcl_deps_semantics::flow::{Effect, Harm, Impact};
+use hcl_deps_semantics::flow::{Effect, Effects, Harm};
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_semantics::waits::WaitKind;
 use hcl_deps_semantics::wording::counted;
+use rustc_hash::FxHashSet;
 
 use crate::{Finding, Replacement, Victim};
 
@@ -19,7 +20,7 @@ pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
 }
 
 fn finding(graph: &Graph, deferral: &Deferral) -> Finding {
-    let severity = match (deferral.impact.harmful().next(), deferral.reason()) {
+    let severity = match (deferral.effects.harmful().next(), deferral.reason()) {
         (Some(_), _) => Severity::Warning,
         (None, WaitKind::Reference) => Severity::Hint,
         (None, _) if deferral.is_gated(graph) || deferral.packs_a_build(graph) => Severity::Hint,
@@ -35,8 +36,8 @@ fn finding(graph: &Graph, deferral: &Deferral) -> Finding {
     let victim = |effect: &Effect| Victim::new(graph, effect.node, deferral.wait_source);
     Finding {
         related: notes(graph, deferral),
-        victims: deferral.impact.harmful().map(victim).collect(),
-        replaces: deferral.impact.of(Harm::Replaced).map(replacement).collect(),
+        victims: deferral.effects.harmful().map(victim).collect(),
+        replaces: deferral.effects.of(Harm::Replaced).map(replacement).collect(),
         ..Finding::new(graph, deferral.wait_source, Code::DeferredRead, severity, message)
     }
     .pointing_at(deferral.at(graph), label(deferral))
@@ -48,10 +49,10 @@ fn label(deferral: &Deferral) -> String {
 }
 
 /// The effects that a finding shows: direct ones first, since a reader can check those at once.
-fn shown(impact: &Impact) -> Vec<&Effect> {
-    let mut shown: Vec<&Effect> = impact.harmful().collect();
+fn shown(effects: &Effects) -> Vec<&Effect> {
+    let mut shown: Vec<&Effect> = effects.harmful().collect();
     if shown.is_empty() {
-        shown.extend(impact.of(Harm::BecomesUnknown));
+        shown.extend(effects.of(Harm::BecomesUnknown));
     }
     shown.sort_by_key(|effect| (effect.is_guess(), !effect.prevented, effect.after.is_some()));
     shown.truncate(MAX_SHOWN);
@@ -59,7 +60,7 @@ fn shown(impact: &Impact) -> Vec<&Effect> {
 }
 
 fn consequence(graph: &Graph, deferral: &Deferral) -> String {
-    let Some(&first) = shown(&deferral.impact).first() else { return deferred(graph, deferral) };
+    let Some(&first) = shown(&deferral.effects).first() else { return deferred(graph, deferral) };
     let (name, argument) = (deferral.name(graph, first.node), &first.argument);
     let claim = match first.harm {
         Harm::InstancesUnknown => {
@@ -71,27 +72,25 @@ fn consequence(graph: &Graph, deferral: &Deferral) -> String {
         ),
         Harm::Replaced => replacement(graph, deferral, first),
         Harm::ReadDeferred | Harm::BecomesUnknown => {
-            let others = match deferral.impact.of(Harm::BecomesUnknown).count() - 1 {
+            let others = match deferral.effects.of(Harm::BecomesUnknown).count() - 1 {
                 0 => String::new(),
                 more => format!(", as do arguments of {}", counted(more, "other block")),
             };
-            format!(
-                "{}, so {argument} of {name} becomes unknown{others}",
-                deferred(graph, deferral)
-            )
+            let deferred = deferred(graph, deferral);
+            format!("{deferred}, so {argument} of {name} becomes unknown{others}")
         }
     };
     match first.harm {
-        Harm::Replaced if !first.prevented => claim + &deferral.impact.caveat(),
+        Harm::Replaced if !first.prevented => claim + &deferral.effects.caveat(),
         _ => claim + &first.basis.caveat(),
     }
 }
 
 fn replacement(graph: &Graph, deferral: &Deferral, first: &Effect) -> String {
     let replaced: Vec<NodeId> =
-        deferral.impact.of(Harm::Replaced).map(|effect| effect.node).collect();
+        deferral.effects.of(Harm::Replaced).map(|effect| effect.node).collect();
     let (count, name) = (counted(replaced.len(), "resource"), deferral.name(graph, first.node));
-    let count = if deferral.impact.is_cut { format!("at least {count}") } else { count };
+    let count = if deferral.effects.is_cut { format!("at least {count}") } else { count };
     let is_inside = replaced.iter().all(|&node| graph.is_below(node, deferral.wait_source));
     let what = match graph.callee(deferral.wait_source).filter(|_| is_inside) {
         _ if replaced.len() == 1 => name,
@@ -112,9 +111,7 @@ fn replacement(graph: &Graph, deferral: &Deferral, first: &Effect) -> String {
 fn deferred(graph: &Graph, deferral: &Deferral) -> String {
     match deferral.reads[..] {
         [only] => format!("defers the read of {} until apply", deferral.name(graph, only)),
-        ref reads if deferral.borrowers(graph).next().is_some() => {
-            format!("defers {} until apply", counted(reads.len(), "data read"))
-        }
+        _ if deferral.outside_reads(graph).next().is_some() => label(deferral),
         ref reads => {
             let (reads, call) =
                 (counted(reads.len(), "data read"), deferral.name(graph, deferral.wait_source));
@@ -125,13 +122,10 @@ fn deferred(graph: &Graph, deferral: &Deferral) -> String {
 
 /// Each read that is shown, followed by what it leads to.
 fn notes(graph: &Graph, deferral: &Deferral) -> Vec<Note> {
-    let shown = shown(&deferral.impact);
-    let mut reads: Vec<NodeId> = Vec::new();
-    for read in shown.iter().map(|effect| effect.read) {
-        if !reads.contains(&read) {
-            reads.push(read);
-        }
-    }
+    let shown = shown(&deferral.effects);
+    let (mut reads, mut seen) =
+        (Vec::from_iter(shown.iter().map(|it| it.read)), FxHashSet::default());
+    reads.retain(|&read| seen.insert(read));
     if reads.is_empty() {
         reads.extend(deferral.reads.iter().take(MAX_SHOWN));
     }
@@ -139,11 +133,8 @@ fn notes(graph: &Graph, deferral: &Deferral) -> Vec<Note> {
     for read in reads {
         notes.extend(borrowing_notes(graph, read, deferral.wait_source));
         if read != deferral.wait_source {
-            let message = format!(
-                "{} is read during apply, so its result is unknown in the plan",
-                graph.address(read)
-            );
-            notes.push(Note { at: graph.item(read).header(), message });
+            let predicate = "is read during apply, so its result is unknown in the plan";
+            notes.push(Note::on(graph, read, predicate));
         }
         let effects = shown.iter().filter(|effect| effect.read == read);
         notes.extend(effects.map(|effect| effect_note(graph, effect)));
@@ -167,7 +158,7 @@ pub(super) fn retold(
 ) -> Vec<Finding> {
     let graph = &semantics.graph;
     let mut causes: Vec<(&Effect, &Deferral)> = (semantics.deferrals.iter())
-        .flat_map(|deferral| deferral.impact.of(harm).map(move |effect| (effect, deferral)))
+        .flat_map(|deferral| deferral.effects.of(harm).map(move |effect| (effect, deferral)))
         .collect();
     causes
         .sort_by_key(|(effect, deferral)| (effect.node, deferral.reason(), effect.after.is_some()));

@@ -15,7 +15,7 @@ use hcl_deps_config::{Code, Severity};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evaluation::given;
 use hcl_deps_semantics::flow::Presence;
-use hcl_deps_semantics::graph::{Graph, NodeId, Via};
+use hcl_deps_semantics::graph::{Graph, Hop, NodeId, Via};
 use hcl_deps_semantics::wording::listed;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -25,7 +25,7 @@ use crate::Finding;
 /// Finding the variables behind a warning walks the graph, so later warnings name only the sources.
 const MAX_EXPLAINED: usize = 200;
 
-pub fn weighed(free: &Checked, deployments: &[Checked]) -> Vec<Finding> {
+pub fn merged_findings(free: &Checked, deployments: &[Checked]) -> Vec<Finding> {
     let mut findings = free.findings.to_vec();
     if deployments.is_empty() {
         return findings;
@@ -35,7 +35,7 @@ pub fn weighed(free: &Checked, deployments: &[Checked]) -> Vec<Finding> {
     let with_values = || deployments.iter().flat_map(|one| one.findings.iter().filter(is_warning));
     with_values().for_each(|one| standing.entry((one.code, one.node)).or_default().push(one));
 
-    let (mut told, mut explained) = (FxHashSet::default(), 0);
+    let (mut reported, mut explained) = (FxHashSet::default(), 0);
     for finding in &mut findings {
         let subject = (finding.code, finding.node);
         match (finding.severity, standing.get(&subject).map(Vec::as_slice)) {
@@ -57,9 +57,9 @@ pub fn weighed(free: &Checked, deployments: &[Checked]) -> Vec<Finding> {
             }
             _ => {}
         }
-        told.extend((finding.severity >= Severity::Warning).then_some(subject));
+        reported.extend((finding.severity >= Severity::Warning).then_some(subject));
     }
-    findings.extend(with_values().filter(|one| told.insert((one.code, one.node))).cloned());
+    findings.extend(with_values().filter(|one| reported.insert((one.code, one.node))).cloned());
     findings
 }
 
@@ -76,13 +76,7 @@ fn reason(free: &Semantics, bound: &Semantics, finding: &Finding, names_variable
         Some(block) => variables_behind_instances(graph, [block]),
         None => root_variables(graph, blocks),
     };
-    let source = |variable: NodeId| {
-        let item = graph.item(variable);
-        Some(match given(item, deployment)? {
-            (_, Some(source)) => format!("{} from {source}", item.key),
-            (_, None) => format!("the default of {}", item.key),
-        })
-    };
+    let source = |variable| source_of(bound, variable, "from");
     let mut sources = listed(variables.into_iter().filter_map(source), "and");
     if sources.is_empty() {
         sources = listed(deployment.inputs.iter().map(|one| one.name.clone()), "and");
@@ -95,13 +89,22 @@ fn reason(free: &Semantics, bound: &Semantics, finding: &Finding, names_variable
     }
 }
 
+/// Such as `var.on from terraform.tfvars`; `None` for a variable that stays free.
+pub(super) fn source_of(bound: &Semantics, variable: NodeId, preposition: &str) -> Option<String> {
+    let item = bound.graph.item(variable);
+    Some(match given(item, bound.deployment())? {
+        (_, Some(source)) => format!("{} {preposition} {source}", item.key),
+        (_, None) => format!("the default of {}", item.key),
+    })
+}
+
 /// The blocks whose values or instances a warning rests on.
 fn involved(free: &Semantics, finding: &Finding) -> Vec<NodeId> {
     let mut blocks = Vec::from_iter(finding.node);
     let is_about =
         |wait_source| finding.node == Some(wait_source) && finding.code == Code::DeferredRead;
     for deferral in free.deferrals.iter() {
-        let mut harms = deferral.impact.harmful().peekable();
+        let mut harms = deferral.effects.harmful().peekable();
         if is_about(deferral.wait_source)
             || (finding.retold && deferral.at(&free.graph) == finding.at)
         {
@@ -110,8 +113,9 @@ fn involved(free: &Semantics, finding: &Finding) -> Vec<NodeId> {
             blocks.extend(deferral.waits.iter().map(|&(_, trigger)| trigger));
         }
     }
-    let consumers = free.flow.listings.iter().filter(|one| Some(one.resource) == finding.node);
-    blocks.extend(consumers.map(|listing| listing.consumer));
+    let consumers =
+        free.flow.instance_lists.iter().filter(|one| Some(one.resource) == finding.node);
+    blocks.extend(consumers.map(|list| list.consumer));
     blocks
 }
 
@@ -120,18 +124,14 @@ pub(super) fn variables_behind_instances(
     graph: &Graph,
     blocks: impl IntoIterator<Item = NodeId>,
 ) -> Vec<NodeId> {
-    let references = blocks.into_iter().flat_map(|block| {
-        let is_switch =
-            move |via| graph.reference(block, via).is_some_and(|r| r.role == Role::Instances);
-        graph.dependencies(block).iter().filter(move |edge| is_switch(edge.via))
-    });
-    root_variables(graph, references.map(|edge| edge.node))
+    let hops = blocks.into_iter().flat_map(|block| graph.hops_from(block));
+    let hops = hops.filter(|&hop| graph.role(hop) == Some(Role::Instances));
+    root_variables(graph, hops.map(|hop| hop.edge.node))
 }
 
 fn root_variables(graph: &Graph, nodes: impl IntoIterator<Item = NodeId>) -> Vec<NodeId> {
-    let reached = graph.reach(nodes, Graph::dependencies, |node, edge| {
-        let role = graph.reference(node, edge.via).map(|reference| reference.role);
-        role != Some(Role::DependsOn) && edge.via != Via::Provider
+    let reached = graph.reach(nodes, Graph::dependencies, |from, edge| {
+        !graph.is_depends_on(Hop { from, edge }) && edge.via != Via::Provider
     });
     graph.inputs().filter(|variable| reached[variable.index()]).collect()
 }

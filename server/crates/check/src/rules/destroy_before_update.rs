@@ -4,11 +4,12 @@ use hcl_deps_config::model::{Expr, Index, Item, Reference, Role, is_at_most_one}
 use hcl_deps_config::{Code, Severity};
 use hcl_deps_knowledge::known_pairs::{KnownPair, known_pair};
 use hcl_deps_semantics::Semantics;
-use hcl_deps_semantics::flow::Listing;
+use hcl_deps_semantics::explanation::Note;
+use hcl_deps_semantics::flow::InstanceList;
 use hcl_deps_semantics::graph::{Graph, NodeId};
-use hcl_deps_semantics::ordering::Switches;
+use hcl_deps_semantics::ordering::CountInputs;
 use hcl_deps_semantics::wording::listed;
-use hcl_deps_syntax::Name;
+use hcl_deps_syntax::{Anchor, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Finding;
@@ -19,55 +20,53 @@ const MAX_ALIASES: usize = 4;
 
 pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
     let graph = &semantics.graph;
-    let mut all = Vec::from_iter(&semantics.flow.listings);
-    all.retain(|Listing { resource, consumer, argument, .. }| {
+    let mut all = Vec::from_iter(&semantics.flow.instance_lists);
+    all.retain(|InstanceList { resource, consumer, argument, .. }| {
         semantics.flow.is_live(*resource)
             && semantics.create_first.of(*resource).is_none()
             && semantics.flow.is_live(*consumer)
             && !graph.item(*consumer).ignores_changes_to(argument)
     });
-    all.sort_by_key(|listing| (listing.resource, listing.consumer, listing.repeated));
+    all.sort_by_key(|list| (list.resource, list.consumer, list.repeated));
 
-    let mut switches = Switches::new(semantics.plan_graph());
+    let mut counts = CountInputs::new(semantics);
     // One argument often lists many resources, and asking a provider's table takes time.
     let mut answers = FxHashMap::default();
     let mut forces = |consumer: NodeId, argument: &Name| {
-        *answers
-            .entry((consumer, argument.clone()))
-            .or_insert_with(|| graph.type_facts(consumer).forces_replacement(argument))
+        let ask = || graph.type_facts(consumer).forces_replacement(argument);
+        *answers.entry((consumer, argument.clone())).or_insert_with(ask)
     };
     let mut findings = Vec::new();
     for of_resource in all.chunk_by(|a, b| a.resource == b.resource) {
-        let consumers: FxHashSet<_> = of_resource.iter().map(|listing| listing.consumer).collect();
-        let mut updated: Vec<&Listing> = of_resource
+        let consumers: FxHashSet<_> = of_resource.iter().map(|list| list.consumer).collect();
+        let mut updated: Vec<&InstanceList> = of_resource
             .chunk_by(|a, b| a.consumer == b.consumer)
             .filter(|uses| {
-                !uses.iter().any(|listing| is_replaced(graph, listing, &consumers, &mut forces))
+                !uses.iter().any(|list| is_replaced(graph, list, &consumers, &mut forces))
             })
             .filter_map(|uses| {
-                uses.iter().copied().find(|listing| outlives_a_key(graph, &mut switches, listing))
+                uses.iter().copied().find(|list| outlives_a_key(graph, &mut counts, list))
             })
             .collect();
-        updated.sort_by_key(|listing| pair_of(graph, listing).is_none());
+        updated.sort_by_key(|list| pair_of(graph, list).is_none());
         findings.extend(updated.first().map(|worst| finding(graph, worst, &updated)));
     }
     findings
 }
 
-fn pair_of(graph: &Graph, listing: &Listing) -> Option<&'static KnownPair> {
-    let type_of = |node| graph.item(node).key.type_name.as_str();
-    known_pair(type_of(listing.resource), type_of(listing.consumer))
+fn pair_of(graph: &Graph, list: &InstanceList) -> Option<&'static KnownPair> {
+    known_pair(graph.type_name(list.resource), graph.type_name(list.consumer))
 }
 
 /// A consumer that is replaced is destroyed before the instance is.
 fn is_replaced(
     graph: &Graph,
-    listing: &Listing,
+    list: &InstanceList,
     consumers: &FxHashSet<NodeId>,
     forces: &mut impl FnMut(NodeId, &Name) -> bool,
 ) -> bool {
-    let Listing { resource, repeated, consumer, .. } = *listing;
-    if forces(consumer, &listing.argument) {
+    let InstanceList { resource, repeated, consumer, .. } = *list;
+    if forces(consumer, &list.argument) {
         return true;
     }
     let sources: Vec<_> =
@@ -95,11 +94,11 @@ fn is_replaced(
 
 /// A block with at most one instance loses it only when it is switched off, and then so may the
 /// consumer be.
-fn outlives_a_key(graph: &Graph, switches: &mut Switches, listing: &Listing) -> bool {
-    let Listing { repeated, consumer, .. } = *listing;
+fn outlives_a_key(graph: &Graph, counts: &mut CountInputs, list: &InstanceList) -> bool {
+    let InstanceList { repeated, consumer, .. } = *list;
     let instances = graph.item(repeated).repetition();
     !instances.is_some_and(|instances| is_switch(graph, repeated, &instances.value, MAX_ALIASES))
-        || switches.can_be_empty_beside(repeated, &[consumer])
+        || counts.can_be_empty_beside(repeated, &[consumer])
 }
 
 fn is_switch(graph: &Graph, block: NodeId, instances: &Expr, aliases: usize) -> bool {
@@ -109,52 +108,47 @@ fn is_switch(graph: &Graph, block: NodeId, instances: &Expr, aliases: usize) -> 
     })
 }
 
-fn finding(graph: &Graph, worst: &Listing, updated: &[&Listing]) -> Finding {
-    let Listing { resource, repeated, consumer, .. } = *worst;
-    let address = graph.address(resource);
+fn finding(graph: &Graph, worst: &InstanceList, updated: &[&InstanceList]) -> Finding {
+    let InstanceList { resource, repeated, consumer, .. } = *worst;
+    let (address, key) = (graph.address(repeated), &graph.item(resource).key);
     let removed = match repeated == resource {
         true => format!("an instance removed from {address}"),
-        false => format!(
-            "when an instance is removed from {}, its {}",
-            graph.address(repeated),
-            graph.item(resource).key
-        ),
+        false => format!("when an instance is removed from {address}, its {key}"),
     };
+    let code = Code::DestroyBeforeUpdate;
     let mut help = format!(
-        "set create_before_destroy on {}, and apply that before removing one (hcl-deps fix --rule {})",
-        graph.item(resource).key,
-        Code::DestroyBeforeUpdate
+        "set create_before_destroy on {key}, and apply that before removing one (hcl-deps fix --rule {code})"
     );
     let (severity, outcome) = match pair_of(graph, worst) {
         Some(pair) => {
             help += &format!("; reported in {}", pair.source);
-            (
-                Severity::Warning,
-                format!("{} still lists it, and the API refuses that", graph.address(consumer)),
-            )
+            let consumer = graph.address(consumer);
+            (Severity::Warning, format!("{consumer} still lists it, and the API refuses that"))
         }
         None => {
-            let consumers =
-                listed(updated.iter().map(|listing| graph.address(listing.consumer)), "and");
+            let consumers = listed(updated.iter().map(|list| graph.address(list.consumer)), "and");
             let verb = if updated.len() == 1 { "lists" } else { "list" };
             (Severity::Hint, format!("{consumers} still {verb} it, which some APIs refuse"))
         }
     };
     let message = format!("{removed} is destroyed while {outcome}");
-    let mut finding =
-        Finding::new(graph, resource, Code::DestroyBeforeUpdate, severity, message).with_help(help);
+    let mut finding = Finding::new(graph, resource, code, severity, message).with_help(help);
     finding.label = "destroyed first".to_owned();
     if let Some(instances) = graph.item(repeated).repetition().filter(|_| repeated != resource) {
-        let note = format!("each key of {} has its own instance", graph.address(repeated));
-        finding = finding.with_note(instances.at, note);
+        finding =
+            finding.with_note(instances.at, format!("each key of {address} has its own instance"));
     }
-    updated.iter().take(MAX_NOTES).fold(
-        finding,
-        |finding, Listing { consumer, argument, at, .. }| {
-            finding.with_note(
-                *at,
-                format!("{argument} of {} is updated afterwards", graph.address(*consumer)),
-            )
-        },
-    )
+    let uses = updated.iter().map(|it| (it.consumer, &it.argument, it.at));
+    finding.with_notes(updated_afterwards(graph, uses))
+}
+
+/// A note at each of the first few arguments that hold the destroyed object.
+pub(super) fn updated_afterwards<'a>(
+    graph: &Graph,
+    uses: impl Iterator<Item = (NodeId, &'a Name, Anchor)>,
+) -> impl Iterator<Item = Note> {
+    uses.take(MAX_NOTES).map(|(user, argument, at)| Note {
+        at,
+        message: format!("{argument} of {} is updated afterwards", graph.address(user)),
+    })
 }

@@ -1,20 +1,16 @@
 //! `syntax-error`, `limit-exceeded` and `unreadable-input`: what was left out of a file, and why.
 
-use std::sync::Arc;
-
 use hcl_deps_config::{Code, Severity};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::graph::Graph;
 use hcl_deps_syntax::{Anchor, ProblemKind};
-use rustc_hash::FxHashSet;
 
 use crate::Finding;
 
 pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
     let graph = &semantics.graph;
-    let mut seen = FxHashSet::default();
     let mut findings = Vec::new();
-    for (_, scope) in graph.scopes().filter(|(_, scope)| seen.insert(Arc::as_ptr(&scope.module))) {
+    for (_, scope) in graph.distinct_modules() {
         for (at, (kind, message)) in scope.module.files.iter().flat_map(|file| {
             let anchors = (0..).map(|index| Anchor::of_problem(file.id, index));
             anchors.zip(&file.problems)
@@ -42,9 +38,7 @@ fn unreadable_tables(graph: &Graph) -> impl Iterator<Item = Finding> {
         let user = typed.find(|&node| graph.provider_of(node) == **provider)?;
         let message = format!("{fault}, so that table is not used");
         let finding = Finding::new(graph, user, Code::UnreadableInput, Severity::Warning, message);
-        Some(
-            finding
-                .with_help("make the table again with `hcl-deps providers measure`, or delete it"),
-        )
+        let help = "make the table again with `hcl-deps providers measure`, or delete it";
+        Some(finding.with_help(help))
     })
 }

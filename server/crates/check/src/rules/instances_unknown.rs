@@ -17,7 +17,7 @@ pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
             format!("which fails the plan because {} of {block} becomes unknown", effect.argument)
         });
     let without_read =
-        semantics.flow.unknown_instances().iter().filter(|(_, input)| input.read.is_none());
+        semantics.flow.unknown_instances.iter().filter(|(_, input)| input.read.is_none());
     findings.extend(without_read.filter_map(|(node, input)| by_origin(graph, *node, input)));
     findings
 }
@@ -52,12 +52,11 @@ fn by_origin(graph: &Graph, node: NodeId, input: &UnknownInput) -> Option<Findin
                 "a plan that creates {address} fails, because {subject} is unknown until it exists{}",
                 basis.caveat()
             );
-            let mut finding = finding(Severity::Info, message).with_note(
-                graph.item(resource).header(),
-                format!("the computed attributes of {address} are unknown until it is created"),
-            );
-            finding.related.extend(basis_note(graph, resource, basis));
-            finding
+            let note =
+                format!("the computed attributes of {address} are unknown until it is created");
+            finding(Severity::Info, message)
+                .with_note(graph.item(resource).header(), note)
+                .with_notes(basis_note(graph, resource, basis))
         }
     })
 }

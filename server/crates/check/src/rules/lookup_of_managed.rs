@@ -5,26 +5,25 @@ use hcl_deps_config::project::Access;
 use hcl_deps_config::{Code, Severity};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evidence::{Edits, MatchingResources};
-use hcl_deps_semantics::graph::{Delta, NodeId};
+use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_semantics::wording::listed;
 
 use crate::Finding;
 
 pub(super) fn matches(
     semantics: &Semantics,
-    earlier: Option<(&MatchingResources, &Delta, &Edits)>,
+    earlier: Option<(&MatchingResources, &Edits)>,
     keeps_flow: bool,
 ) -> MatchingResources {
     let graph = &semantics.graph;
-    if let Some((old, delta, edits)) = earlier.filter(|_| keeps_flow)
-        && graph.nodes_of(Kind::Data).all(|lookup| !delta.is_changed(lookup))
+    if let Some((old, edits)) = earlier.filter(|_| keeps_flow)
+        && graph.nodes_of(Kind::Data).all(|lookup| !edits.delta.is_changed(lookup))
     {
         return old.revised(graph, edits);
     }
-    let is_own = |node| !matches!(graph.access(node), Access::ReadOnly | Access::Downloaded);
-    let is_plain = |&node: &NodeId| semantics.flow.is_live(node) && is_own(node);
-    let earlier = earlier.map(|(old, _, edits)| (old, edits));
-    MatchingResources::new(semantics, graph.nodes_of(Kind::Data).filter(is_plain), earlier)
+    let is_own =
+        |&node: &NodeId| !matches!(graph.access(node), Access::ReadOnly | Access::Downloaded);
+    MatchingResources::new(semantics, semantics.live(Kind::Data).filter(is_own), earlier)
 }
 
 pub(super) fn check(semantics: &Semantics, matches: &MatchingResources) -> Vec<Finding> {

@@ -20,22 +20,15 @@ pub(super) fn check(semantics: &Semantics, terms: &Terms, named: &[Named]) -> Ve
     let mut gaps = Vec::from_iter(candidates.filter_map(|named| gap(semantics, terms, named)));
     leave_out_shielded(graph, &mut gaps);
     // A read is told once: by what it finds, rather than by what that is in.
-    gaps.sort_by_key(|gap| {
-        (
-            gap.named.user,
-            !gap.creator.is_sure,
-            !matches!(gap.named.mention.subject, Subject::Sought(_)),
-        )
-    });
+    let is_sought = |gap: &Gap| matches!(gap.named.mention.subject, Subject::Sought(_));
+    gaps.sort_by_key(|gap| (gap.named.user, !gap.creator.is_sure, !is_sought(gap)));
     gaps.dedup_by(|a, b| {
         a.named.user == b.named.user
             && (a.creator.node == b.creator.node || graph.kind(a.named.user) == Kind::Data)
     });
-    let told = FxHashSet::from_iter(gaps.iter().map(|gap| gap.named.user));
-    let reads = graph
-        .nodes_of(Kind::Data)
-        .filter(|&read| semantics.flow.is_live(read) && !told.contains(&read));
-    let unconnected = reads.filter_map(|read| through_unborn_provider(semantics, terms, read));
+    let reported = FxHashSet::from_iter(gaps.iter().map(|gap| gap.named.user));
+    let reads = semantics.live(Kind::Data).filter(|read| !reported.contains(read));
+    let unconnected = reads.filter_map(|read| before_provider_connects(semantics, terms, read));
     gaps.iter().map(|gap| finding(graph, gap)).chain(unconnected).collect()
 }
 
@@ -76,10 +69,8 @@ fn gap<'a>(semantics: &Semantics, terms: &Terms, named: &'a Named) -> Option<Gap
 /// A block that follows another which needs the same object cannot start before that has succeeded.
 fn leave_out_shielded(graph: &Graph, gaps: &mut Vec<Gap>) {
     let mut users = FxHashMap::<NodeId, Vec<NodeId>>::default();
-    for gap in gaps
-        .iter()
-        .filter(|gap| gap.creator.is_sure && graph.kind(gap.named.user) == Kind::Resource)
-    {
+    let is_sure = |gap: &&Gap| gap.creator.is_sure && graph.kind(gap.named.user) == Kind::Resource;
+    for gap in gaps.iter().filter(is_sure) {
         users.entry(gap.creator.node).or_default().push(gap.named.user);
     }
     let pair = |gap: &Gap| (gap.named.user, gap.creator.node);
@@ -99,11 +90,8 @@ fn awaited(graph: &Graph, Gap { named, creator, others, .. }: &Gap) -> Awaited {
         }
         _ => None,
     };
-    Awaited {
-        others: others.clone(),
-        assumes,
-        ..Awaited::new(creator.node, named.mention.at, creator.argument.clone())
-    }
+    let (at, argument) = (named.mention.at, creator.argument.clone());
+    Awaited { block: creator.node, at, argument, others: others.clone(), assumes }
 }
 
 fn finding(graph: &Graph, gap: &Gap) -> Finding {
@@ -151,21 +139,16 @@ fn finding(graph: &Graph, gap: &Gap) -> Finding {
         (_, false) => format!("take the value from {made}.{}", creator.argument),
     };
     let severity = if creator.is_sure { Severity::Warning } else { Severity::Info };
-    let finding = Finding::new(
-        graph,
-        named.user,
-        Code::MissingDependency,
-        severity,
-        format!("{claim}, {outcome}"),
-    );
-    Finding { awaited: Some(awaited(graph, gap)), ..finding }
+    let message = format!("{claim}, {outcome}");
+    Finding::new(graph, named.user, Code::MissingDependency, severity, message)
+        .awaiting(awaited(graph, gap))
         .pointing_at(mention.at, label)
         .with_note(graph.item(creator.node).header(), format!("{made} {note}"))
         .with_help(help)
 }
 
 /// A provider's own dependencies defer none of its reads.
-fn through_unborn_provider(semantics: &Semantics, terms: &Terms, read: NodeId) -> Option<Finding> {
+fn before_provider_connects(semantics: &Semantics, terms: &Terms, read: NodeId) -> Option<Finding> {
     let (graph, connection) =
         (&semantics.graph, connection_unknown_at_first(semantics, terms, read)?);
     let item = graph.item(read);
@@ -180,19 +163,17 @@ fn through_unborn_provider(semantics: &Semantics, terms: &Terms, read: NodeId) -
         "{} is read during a plan that creates {resource}, when its provider has no {} yet{}",
         graph.address(read),
         connection.argument,
-        connection.caveat()
+        connection.basis.caveat()
     );
     let mut awaited = Awaited::new(connection.resource, item.header(), Default::default());
-    awaited.assumes =
-        (!connection.is_measured).then(|| format!("{} is unknown at first.", connection.argument));
+    awaited.assumes = connection
+        .basis
+        .is_guess()
+        .then(|| format!("{} is unknown at first.", connection.argument));
+    let help = format!("make the read wait for {resource}, or apply that in a root of its own");
     let finding =
-        Finding::new(graph, read, Code::MissingDependency, connection.severity(), message);
-    Some(
-        Finding { awaited: Some(awaited), ..finding }
+        Finding::new(graph, read, Code::MissingDependency, connection.severity(), message)
             .pointing_at(item.header(), "read before its provider can connect")
-            .with_note(connection.at, connection.note(graph))
-            .with_help(format!(
-                "make the read wait for {resource}, or apply that in a root of its own"
-            )),
-    )
+            .with_note(connection.at, connection.note(graph));
+    Some(finding.awaiting(awaited).with_help(help))
 }

@@ -4,7 +4,6 @@ mod by_names;
 mod create_first_inherited;
 mod cycle;
 mod deferred_read;
-mod departures;
 mod deployments;
 mod destroy_before_update;
 mod file_problems;
@@ -17,6 +16,7 @@ mod not_in_state;
 mod order_lost;
 mod provider_deferred;
 mod redundant;
+mod removed_keys;
 mod replaced_in_use;
 mod undeclared;
 
@@ -27,7 +27,7 @@ use hcl_deps_config::{Code, Severity};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evidence::{Edits, MatchingResources};
 use hcl_deps_semantics::explanation::Note;
-use hcl_deps_semantics::graph::{Delta, Graph, NodeId};
+use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_semantics::naming::Mentions;
 use hcl_deps_syntax::FileId;
 use rayon::prelude::*;
@@ -35,7 +35,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Finding;
 use by_names::CheckedNames;
-pub use deployments::weighed;
+pub use deployments::merged_findings;
 
 type Rule = fn(&Semantics) -> Vec<Finding>;
 
@@ -65,15 +65,13 @@ pub struct Checked {
 
 impl Checked {
     /// Takes the findings of one of `others` that has the same flow.
-    pub fn new(semantics: Semantics, others: [Option<&Self>; 2]) -> Self {
-        let run = || {
-            reachable(
-                &semantics,
-                RULES.par_iter().with_max_len(1).flat_map_iter(|rule| rule(&semantics)).collect(),
-            )
-        };
+    pub(crate) fn new(semantics: Semantics, others: [Option<&Self>; 2]) -> Self {
         let kept = others.into_iter().flatten().find(|old| old.semantics.has_flow_of(&semantics));
-        Self { findings: kept.map_or_else(|| run().into(), |old| old.findings.clone()), semantics }
+        let findings = kept.map(|old| old.findings.clone()).unwrap_or_else(|| {
+            let all = RULES.par_iter().with_max_len(1).flat_map_iter(|rule| rule(&semantics));
+            reachable(&semantics, all.collect()).into()
+        });
+        Self { semantics, findings }
     }
 }
 
@@ -87,29 +85,22 @@ pub struct CheckedValues {
 
 impl CheckedValues {
     /// The part that needs no value, and so can be done while the graph is evaluated.
-    pub fn mentions(graph: &Graph, earlier: Option<(&Self, &Delta, &Edits)>) -> Mentions {
-        let kept = Self::kept_names(earlier);
-        Mentions::new(graph, kept.map(|(old, delta, edits)| (&old.mentions, delta, edits)))
+    pub(crate) fn mentions(graph: &Graph, earlier: Option<(&Self, &Edits)>) -> Mentions {
+        let kept = earlier.filter(|(_, edits)| keeps_defaults(edits));
+        Mentions::new(graph, kept.map(|(old, edits)| (&old.names.mentions, edits)))
     }
 
-    fn kept_names<'a>(
-        earlier: Option<(&'a Self, &'a Delta<'a>, &'a Edits)>,
-    ) -> Option<(&'a CheckedNames, &'a Delta<'a>, &'a Edits)> {
-        let (old, delta, edits) = earlier?;
-        // Whether a variable keeps its default is in no node.
-        let [was, is] = [delta.old, delta.new].map(|graph| &graph.deployments);
-        (was == is).then_some((&old.names, delta, edits))
-    }
-
-    pub fn new(
+    pub(crate) fn new(
         semantics: &Semantics,
         mentions: Mentions,
-        earlier: Option<(&Self, &Delta, &Edits)>,
+        earlier: Option<(&Self, &Edits)>,
         keeps_flow: bool,
     ) -> Self {
-        let kept = earlier.map(|(old, delta, edits)| (&old.matches, delta, edits));
+        let kept = earlier.map(|(old, edits)| (&old.matches, edits));
         let matches = lookup_of_managed::matches(semantics, kept, keeps_flow);
-        let names = CheckedNames::new(semantics, mentions, Self::kept_names(earlier), keeps_flow);
+        let kept =
+            earlier.map(|(old, edits)| (&old.names, edits)).filter(|it| keeps_defaults(it.1));
+        let names = CheckedNames::new(semantics, mentions, kept, keeps_flow);
         let findings = [
             lookup_of_managed::check(semantics, &matches),
             not_in_state::check(semantics),
@@ -117,6 +108,11 @@ impl CheckedValues {
         ];
         Self { findings: reachable(semantics, findings.concat()), matches, names }
     }
+}
+
+/// Whether a variable keeps its default is in no node.
+fn keeps_defaults(edits: &Edits) -> bool {
+    edits.delta.old.deployments == edits.delta.new.deployments
 }
 
 fn reachable(semantics: &Semantics, findings: Vec<Finding>) -> Vec<Finding> {

@@ -8,10 +8,8 @@ use hcl_deps_semantics::waits::wait_sources_of;
 use crate::Finding;
 
 pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
-    let left_out = semantics
-        .graph
-        .scopes()
-        .filter_map(|(_, scope)| Some((scope.call?, *scope.directory.as_ref().err()?)));
+    let scopes = semantics.graph.scopes();
+    let left_out = scopes.filter_map(|(_, it)| Some((it.call?, *it.directory.as_ref().err()?)));
     let mut findings = Vec::new();
     for (call, reason) in left_out {
         findings.push(finding(semantics, call, reason));

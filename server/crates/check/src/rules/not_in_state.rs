@@ -11,31 +11,27 @@ use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_semantics::ordering::{CreateFirst, written_flag};
 use hcl_deps_semantics::wording::listed;
 
-use super::departures::{as_applied, departures};
+use super::removed_keys::{as_applied, removed_keys};
 use crate::Finding;
 
 pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
     let graph = &semantics.graph;
     let Some(input) = &graph.root.setup.state else { return Vec::new() };
     // A block without keys is only ever replaced, which follows the configuration.
-    let mut flagged = semantics
-        .create_first
-        .resources()
-        .filter(|&(node, _)| graph.repeating(node).next().is_some())
-        .peekable();
+    let flagged = semantics.create_first.resources();
+    let mut flagged = flagged.filter(|it| graph.repeating(it.0).next().is_some()).peekable();
     let first = flagged.peek().map(|&(node, _)| node);
     if first.is_none() && !input.is_requested {
         return Vec::new();
     }
-    match input.state.get() {
-        Ok(state) => {
-            let applied = LazyCell::new(|| as_applied(semantics, input));
-            flagged
-                .filter_map(|(node, flag)| finding(semantics, &applied, input, state, node, flag))
-                .collect()
-        }
-        Err(error) => unreadable(graph, input, error, first).into_iter().collect(),
-    }
+    let state = match input.state.get() {
+        Ok(state) => state,
+        Err(error) => return Vec::from_iter(unreadable(graph, input, error, first)),
+    };
+    let applied = LazyCell::new(|| as_applied(semantics, input));
+    flagged
+        .filter_map(|(node, flag)| finding(semantics, &applied, input, state, node, flag))
+        .collect()
 }
 
 fn finding(
@@ -53,17 +49,16 @@ fn finding(
     if unflagged.is_empty() {
         return None;
     }
-    let mut gone = departures(applied, node, instances);
+    let mut gone = removed_keys(applied, node, instances);
     gone.instances.retain(|instance| !instance.creates_first);
 
     let names = |instances: &[&Instance]| {
         listed(instances.iter().map(|i| instance_address(graph, node, i)), "and")
     };
-    let dependents: Vec<_> = state.dependents(&address).map(str::to_owned).collect();
-    let order = match dependents.len() {
-        0 => "destroyed first".to_owned(),
-        1 => format!("destroyed before {} is updated", dependents[0]),
-        _ => format!("destroyed before its dependents, such as {}, are updated", dependents[0]),
+    let order = match state.dependents(&address).collect::<Vec<_>>()[..] {
+        [] => "destroyed first".to_owned(),
+        [only] => format!("destroyed before {only} is updated"),
+        [first, ..] => format!("destroyed before its dependents, such as {first}, are updated"),
     };
     let (file, record) = (&input.name, format!("`{} apply -refresh-only`", graph.engine.command()));
     let (severity, message, mut help) = if gone.instances.is_empty() {

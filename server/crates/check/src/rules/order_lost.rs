@@ -5,7 +5,7 @@ use hcl_deps_config::{Code, Severity};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::flow::Presence;
 use hcl_deps_semantics::graph::NodeId;
-use hcl_deps_semantics::order_explanation::{chain_steps, lost_order};
+use hcl_deps_semantics::ordering::describe::{chain_steps, lost_order};
 use hcl_deps_semantics::ordering::{Chain, Chains};
 use hcl_deps_semantics::wording::listed;
 
@@ -13,22 +13,21 @@ use crate::Finding;
 
 pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
     let graph = &semantics.graph;
-    let mut chains = Chains::new(semantics.plan_graph());
-    let is_wait_source = |&node: &NodeId| {
+    let mut chains = Chains::new(semantics);
+    let can_wait = |&node: &NodeId| {
         matches!(graph.kind(node), Kind::Resource | Kind::Data | Kind::Call)
             && semantics.flow.is_live(node)
     };
     let lost = |dependent| {
         let lost = chains.lost(dependent);
-        let first = *lost.first()?;
-        Some(finding(semantics, &mut chains, first, &lost))
+        (!lost.is_empty()).then(|| finding(semantics, &mut chains, &lost))
     };
-    graph.nodes().filter(is_wait_source).filter_map(lost).collect()
+    graph.nodes().filter(can_wait).filter_map(lost).collect()
 }
 
-fn finding(semantics: &Semantics, chains: &mut Chains, chain: Chain, lost: &[Chain]) -> Finding {
+fn finding(semantics: &Semantics, chains: &mut Chains, lost: &[Chain]) -> Finding {
     let graph = &semantics.graph;
-    let Chain { first, empty, .. } = chain;
+    let Chain { first, empty, .. } = lost[0];
     let entries =
         listed(lost.iter().map(|chain| graph.item(chain.target(graph)).key.to_string()), "and");
     let mut help = format!("add {entries} to depends_on");
@@ -40,14 +39,8 @@ fn finding(semantics: &Semantics, chains: &mut Chains, chain: Chain, lost: &[Cha
         _ => "the order can end here",
     };
     let message = lost_order(semantics, chains.releases, lost);
-    let finding = Finding::new(
-        graph,
-        first.from,
-        Code::OrderLostThroughEmptyBlock,
-        Severity::Warning,
-        message,
-    );
-    Finding { related: chain_steps(semantics, lost), ..finding }
+    Finding::new(graph, first.from, Code::OrderLostThroughEmptyBlock, Severity::Warning, message)
+        .with_notes(chain_steps(semantics, lost))
         .pointing_at(graph.edge_anchor(first.from, first.edge), label)
         .with_help(help)
 }

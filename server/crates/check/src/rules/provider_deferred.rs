@@ -36,15 +36,10 @@ fn by_replacement(semantics: &Semantics, provider: NodeId) -> Option<Finding> {
         "a plan that replaces {source} leaves {name} without its {argument}, which it needs to refresh {}",
         graph.address(user.node)
     );
-    Some(
+    let note = format!("the computed attributes of {source} are unknown then");
+    let help = format!("manage {source} in a root of its own, or replace it first with -target");
+    let finding =
         Finding::new(graph, provider, Code::ProviderConfigDeferred, Severity::Info, message)
-            .pointing_at(input.at, "unknown while that is replaced")
-            .with_note(
-                graph.item(resource).header(),
-                format!("the computed attributes of {source} are unknown then"),
-            )
-            .with_help(format!(
-                "manage {source} in a root of its own, or replace it first with -target"
-            )),
-    )
+            .pointing_at(input.at, "unknown while that is replaced");
+    Some(finding.with_note(graph.item(resource).header(), note).with_help(help))
 }

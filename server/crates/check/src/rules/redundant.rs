@@ -17,17 +17,11 @@ const MAX_SEARCHED: usize = 500;
 pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
     let graph = &semantics.graph;
     let mut findings = Vec::new();
-    for dependent in
-        graph.nodes().filter(|&node| graph.has_entries(node, &[Kind::Resource, Kind::Data]))
-    {
-        if graph.item(dependent).block.damaged {
-            continue;
-        }
+    let blocks = graph.with_depends_on(&[Kind::Resource, Kind::Data]);
+    for dependent in blocks.filter(|&it| !graph.item(it).block.damaged) {
         let references = whole_references(graph, dependent);
-        for &edge in graph.dependencies(dependent) {
-            let entry = graph.reference(dependent, edge.via).filter(|r| r.role == Role::DependsOn);
-            if let Some(entry) =
-                entry.filter(|entry| can_be_redundant(graph, dependent, edge, entry))
+        for (edge, entry) in graph.entries(dependent) {
+            if can_be_redundant(graph, dependent, edge, entry)
                 && let Some(&reference) = references.get(&edge.node)
             {
                 findings.push(finding(graph, dependent, entry, reference));
@@ -88,16 +82,11 @@ fn is_whole_value(graph: &Graph, dependent: NodeId, Hop { from, edge }: Hop) -> 
 }
 
 fn finding(graph: &Graph, dependent: NodeId, entry: &Reference, reference: Hop) -> Finding {
-    let target = entry.target_with_output();
-    let message = format!(
-        "depends_on {target} changes nothing: {} already refers to it",
-        graph.address(dependent)
-    );
+    let (target, address) = (entry.target_with_output(), graph.address(dependent));
+    let message = format!("depends_on {target} changes nothing: {address} already refers to it");
+    let note = format!("{address} already waits for {target} here");
     Finding::new(graph, dependent, Code::RedundantDependsOn, Severity::Hint, message)
         .pointing_at(entry.at, "redundant")
-        .with_note(
-            graph.edge_anchor(dependent, reference.edge),
-            format!("{} already waits for {target} here", graph.address(dependent)),
-        )
+        .with_note(graph.edge_anchor(dependent, reference.edge), note)
         .with_help("remove the entry (hcl-deps fix)")
 }

@@ -4,19 +4,19 @@
 use hcl_deps_config::{Code, Severity};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evidence::Terms;
+use hcl_deps_semantics::explanation::Note;
 use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_semantics::naming::{
     Mentions, Use, fixed_name, is_replaced_with, remedy_for_replacement,
 };
 use hcl_deps_semantics::wording::listed;
 
+use super::destroy_before_update::updated_afterwards;
 use crate::Finding;
-
-const MAX_NOTES: usize = 5;
 
 pub(super) fn check(semantics: &Semantics, terms: &Terms, mentions: &Mentions) -> Vec<Finding> {
     let graph = &semantics.graph;
-    let uses = mentions.uses(semantics);
+    let uses = mentions.uses(&semantics.flow);
     let mut all =
         Vec::from_iter(uses.filter_map(|(user, it)| Some((graph.node_with(it.used)?, user, it))));
     all.retain(|&(used, user, _)| {
@@ -34,42 +34,25 @@ fn judge(semantics: &Semantics, terms: &Terms, uses: &[(NodeId, NodeId, &Use)]) 
     }
     let (address, name) = (graph.address(used), fixed_name(terms, used));
     let creates_first = semantics.create_first.of(used).is_some();
-    let (message, label) = match creates_first {
-        true => {
-            name?;
-            let clash =
-                "create_before_destroy makes the new object while the old one still has its name";
-            (
-                format!("a replacement of {address} that keeps its name fails: {clash}"),
-                "created first",
-            )
-        }
-        false => {
-            let users = listed(uses.iter().map(|&(_, user, _)| graph.address(user)), "and");
-            let verb = if uses.len() == 1 { "uses" } else { "use" };
-            (
-                format!(
-                    "if {address} is replaced, it is destroyed while {users} still {verb} it, and the API refuses that"
-                ),
-                "destroyed first",
-            )
-        }
+    let users = listed(uses.iter().map(|&(_, user, _)| graph.address(user)), "and");
+    let verb = if uses.len() == 1 { "uses" } else { "use" };
+    let message = match creates_first {
+        true if name.is_none() => return None,
+        true => format!(
+            "a replacement of {address} that keeps its name fails: create_before_destroy makes the new object while the old one still has its name"
+        ),
+        false => format!(
+            "if {address} is replaced, it is destroyed while {users} still {verb} it, and the API refuses that"
+        ),
     };
-    let help = format!(
-        "{}; reported in {}",
-        remedy_for_replacement(graph, used, creates_first, name.is_some()),
-        first.pair.source
-    );
-    let mut finding = Finding::new(graph, used, Code::DestroyBeforeUpdate, Severity::Info, message)
-        .with_help(help);
-    finding.label = label.to_owned();
-    for &(_, user, held) in uses.iter().take(MAX_NOTES).filter(|_| !creates_first) {
-        finding = finding.with_note(
-            held.at,
-            format!("{} of {} is updated afterwards", held.argument, graph.address(user)),
-        );
-    }
-    Some(name.into_iter().fold(finding, |finding, at| {
-        finding.with_note(at, format!("two objects of {address} cannot have this name"))
-    }))
+    let remedy = remedy_for_replacement(graph, used, creates_first, name.is_some());
+    let label = if creates_first { "created first" } else { "destroyed first" };
+    let updated =
+        uses.iter().filter(|_| !creates_first).map(|&(_, user, it)| (user, &it.argument, it.at));
+    let clash =
+        |at| Note { at, message: format!("two objects of {address} cannot have this name") };
+    let finding = Finding::new(graph, used, Code::DestroyBeforeUpdate, Severity::Info, message)
+        .pointing_at(graph.item(used).header(), label)
+        .with_notes(updated_afterwards(graph, updated).chain(name.map(clash)));
+    Some(finding.with_help(format!("{remedy}; reported in {}", first.pair.source)))
 }

@@ -1,12 +1,9 @@
 //! `undeclared-depends-on`: an entry that names nothing in its module.
 
-use std::sync::Arc;
-
 use hcl_deps_config::model::{Item, Key, Kind, Module, dotted_names, split_target};
 use hcl_deps_config::{Code, Severity};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_syntax::{Anchor, ExprKind};
-use rustc_hash::FxHashSet;
 
 use crate::Finding;
 
@@ -19,9 +16,8 @@ const KEYWORDS: [&str; 7] = ["action", "count", "each", "path", "self", "terrafo
 
 pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
     let graph = &semantics.graph;
-    let mut seen = FxHashSet::default();
     let mut findings = Vec::new();
-    for (id, scope) in graph.scopes().filter(|(_, scope)| seen.insert(Arc::as_ptr(&scope.module))) {
+    for (id, scope) in graph.distinct_modules() {
         let module = &*scope.module;
         // The name may be declared in the part that could not be read.
         if scope.directory.is_err() || module.files.iter().any(|file| !file.problems.is_empty()) {

@@ -39,13 +39,13 @@ pub struct LoweredFile {
     pub kind: FileKind,
     pub items: Vec<Arc<Item>>,
     /// The top-level blocks that declare no item, such as `terraform` and `moved`.
-    pub other_blocks: Vec<Block>,
+    pub(crate) other_blocks: Vec<Block>,
     /// With their messages. `Anchor::of_problem` gives their places.
     pub problems: Vec<(ProblemKind, String)>,
 }
 
 impl LoweredFile {
-    pub fn new(id: FileId, path: Arc<Path>, kind: FileKind, facts: &FileFacts) -> Self {
+    pub(crate) fn new(id: FileId, path: Arc<Path>, kind: FileKind, facts: &FileFacts) -> Self {
         let (mut items, mut other_blocks) = (Vec::with_capacity(facts.blocks.len()), Vec::new());
         for block in anchored(facts) {
             match items_of(block) {

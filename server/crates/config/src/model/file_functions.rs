@@ -24,9 +24,7 @@ pub fn file_function_calls(body: &Body) -> Vec<FileCall<'_>> {
 }
 
 pub fn reads_files(expr: &Expr) -> bool {
-    let mut found = Vec::new();
-    in_expression(expr, false, false, &mut found);
-    !found.is_empty()
+    expr.any(&|it| matches!(&it.kind, ExprKind::Call(call) if is_file_function(&call.name)))
 }
 
 fn in_body<'a>(body: &'a Body, is_in_provisioner: bool, found: &mut Vec<FileCall<'a>>) {

@@ -2,11 +2,9 @@
 
 use hcl_deps_syntax::{Anchor, ExprKind, Name};
 
-use super::file_functions::file_function_calls;
+use super::file_functions::reads_files;
 use super::key::KeyHash;
-use super::reference::{
-    Reference, Role, block_type, has_unfinished_reference, references_of, split_target,
-};
+use super::reference::{Reference, Role, block_type, references_of, split_target};
 use super::{Attribute, Block, Body, Expr, Key, Kind, Step};
 
 #[derive(Debug, PartialEq)]
@@ -18,6 +16,8 @@ pub struct Item {
     pub is_in_check: bool,
     /// It calls a function such as `file` or `templatefile`.
     pub reads_files: bool,
+    /// An argument holds a name that stops short of anything, such as `var` or `data.aws_v`.
+    pub has_unfinished_reference: bool,
     /// The places of the meta-arguments that every rule asks for.
     repetition: Option<usize>,
     depends_on: Option<usize>,
@@ -43,7 +43,7 @@ pub struct Head {
 
 impl Item {
     pub(super) fn new(key: Key, block: Block) -> Self {
-        let references = references_of(key.kind, &block.body);
+        let (references, has_unfinished_reference) = references_of(key.kind, &block.body);
         let place = |names: &[&str]| {
             let attributes = if key.kind == Kind::Local { &[] } else { &*block.body.attributes };
             attributes.iter().position(|attribute| names.contains(&attribute.name.as_str()))
@@ -61,7 +61,8 @@ impl Item {
         };
         let mut item = Self {
             key,
-            reads_files: !file_function_calls(&block.body).is_empty(),
+            reads_files: block.body.any_value(&reads_files),
+            has_unfinished_reference,
             block,
             is_in_check: false,
             repetition,
@@ -72,11 +73,6 @@ impl Item {
         };
         item.head.provider = head.kind.has_type().then(|| KeyHash::of(item.provider()));
         item
-    }
-
-    /// Whether an argument holds a name that stops short of anything, such as `var` or `data.aws_v`.
-    pub fn has_unfinished_reference(&self) -> bool {
-        has_unfinished_reference(self.key.kind, self.body())
     }
 
     pub fn body(&self) -> &Body {
@@ -218,11 +214,8 @@ pub(super) fn items_of(mut block: Block) -> Result<Vec<Item>, Box<Block>> {
 }
 
 fn key_of(block: &Block) -> Option<Key> {
-    let typed = |kind, type_name: &Name, name: &Name| Key {
-        kind,
-        type_name: type_name.clone(),
-        name: name.clone(),
-    };
+    let typed =
+        |kind, type_name: &Name, name: &Name| Key::new(kind, type_name.clone(), name.clone());
     Some(match (&*block.kind, &*block.labels) {
         ("resource", [type_name, name]) => typed(Kind::Resource, type_name, name),
         ("data", [type_name, name]) => typed(Kind::Data, type_name, name),

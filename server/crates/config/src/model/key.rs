@@ -69,6 +69,10 @@ impl KeyHash {
 }
 
 impl Key {
+    pub(crate) fn new(kind: Kind, type_name: impl Into<Name>, name: impl Into<Name>) -> Self {
+        Self { kind, type_name: type_name.into(), name: name.into() }
+    }
+
     pub fn named(kind: Kind, name: impl Into<Name>) -> Self {
         Self { kind, type_name: Name::default(), name: name.into() }
     }

@@ -22,7 +22,7 @@ pub struct Module {
 
 impl Module {
     /// Gives `earlier` itself if the files say the same, so one pointer stands for one meaning.
-    pub fn new(
+    pub(crate) fn new(
         files: &[&Arc<LoweredFile>],
         engine: Engine,
         earlier: Option<&Arc<Self>>,

@@ -90,10 +90,7 @@ impl Role {
 
 /// The item that a traversal names, and the steps that remain after it.
 pub fn split_target<'a>(root: &Name, steps: &'a [Step]) -> Option<(Key, &'a [Step])> {
-    let name = |at: usize| match &steps.get(at)?.kind {
-        StepKind::Attribute(name) => Some(name.clone()),
-        _ => None,
-    };
+    let name = |at: usize| steps.get(at)?.attribute().cloned();
     let typed = |kind| Some((Key { kind, type_name: name(0)?, name: name(1)? }, &steps[2..]));
     let named = |kind| Some((Key::named(kind, name(0)?), &steps[1..]));
     match root.as_str() {
@@ -104,10 +101,7 @@ pub fn split_target<'a>(root: &Name, steps: &'a [Step]) -> Option<(Key, &'a [Ste
         "ephemeral" => typed(Kind::Ephemeral),
         "resource" => typed(Kind::Resource),
         "each" | "count" | "self" | "path" | "terraform" | "tofu" => None,
-        _ => Some((
-            Key { kind: Kind::Resource, type_name: root.clone(), name: name(0)? },
-            &steps[1..],
-        )),
+        _ => Some((Key::new(Kind::Resource, root.clone(), name(0)?), &steps[1..])),
     }
 }
 
@@ -124,25 +118,13 @@ pub fn iterator_name(dynamic: &Block) -> Option<&Name> {
     }
 }
 
-pub(super) fn references_of(kind: Kind, body: &Body) -> Box<[Reference]> {
-    collect(kind, body).found.into()
-}
-
-pub(super) fn has_unfinished_reference(kind: Kind, body: &Body) -> bool {
-    collect(kind, body).has_unfinished
-}
-
-fn collect(kind: Kind, body: &Body) -> Collector<'_> {
-    let mut collector = Collector {
-        kind,
-        found: Vec::new(),
-        has_unfinished: false,
-        bound: Vec::new(),
-        role: Role::Argument,
-        member: Name::default(),
-    };
+/// With whether one of them is unfinished.
+pub(super) fn references_of(kind: Kind, body: &Body) -> (Box<[Reference]>, bool) {
+    let (found, has_unfinished, bound, member) = Default::default();
+    let mut collector =
+        Collector { kind, found, has_unfinished, bound, role: Role::Argument, member };
     collector.top_level(body);
-    collector
+    (collector.found.into(), collector.has_unfinished)
 }
 
 struct Collector<'a> {
@@ -258,8 +240,7 @@ impl<'a> Collector<'a> {
         let provider = name.strip_prefix("provider::").and_then(|rest| rest.rsplit_once("::"));
         let Some((provider, _)) = provider else { return };
         let (name, alias) = provider.split_once("::").unwrap_or((provider, ""));
-        let target = Key { kind: Kind::Provider, type_name: name.into(), name: alias.into() };
-        self.add(target, at, Index::None, None);
+        self.add(Key::new(Kind::Provider, name, alias), at, Index::None, None);
     }
 
     fn traversal(&mut self, root: &Name, steps: &[Step], at: Anchor) {

@@ -26,14 +26,8 @@ impl Directory {
         let mut local_calls =
             Vec::from_iter(files.iter().flat_map(|file| file.local_calls.iter().cloned()));
         local_calls.dedup();
-        Self {
-            path,
-            files,
-            setup,
-            local_calls,
-            modules: Default::default(),
-            deployments: OnceLock::new(),
-        }
+        let (modules, deployments) = Default::default();
+        Self { path, files, setup, local_calls, modules, deployments }
     }
 
     pub fn module(&self, engine: Engine) -> &Arc<Module> {

@@ -52,7 +52,7 @@ impl SharedInstalls {
         copies.filter(|install| !is_computed && install.has_version_for(call)).last()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Install> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Install> {
         self.0.iter()
     }
 }

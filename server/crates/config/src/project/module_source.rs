@@ -38,9 +38,9 @@ impl ModuleSource {
         let end = address[after_scheme..].find("//").map_or(address.len(), |at| after_scheme + at);
         let (package, subdirectory) = address.split_at(end);
 
-        let Expanded { method, package, subdirectory: outer } = match after_scheme {
+        let (method, package, outer) = match after_scheme {
             0 => expand_shorthand(package),
-            _ => Expanded::new("", package.to_owned()),
+            _ => ("", package.to_owned(), ""),
         };
         let mut query = Vec::from_iter(form_urlencoded::parse(query.as_bytes()).into_owned());
         query.sort();
@@ -53,24 +53,13 @@ impl ModuleSource {
     }
 }
 
-struct Expanded<'a> {
-    method: &'static str,
-    package: String,
-    subdirectory: &'a str,
-}
-
-impl Expanded<'_> {
-    fn new(method: &'static str, package: String) -> Self {
-        Self { method, package, subdirectory: "" }
-    }
-}
-
-fn expand_shorthand(package: &str) -> Expanded<'_> {
+/// The method, the package and a folder in it.
+fn expand_shorthand(package: &str) -> (&'static str, String, &str) {
     if let Some((host, path)) = package.strip_prefix("git@").and_then(|rest| rest.split_once(':')) {
-        return Expanded::new("git", format!("ssh://git@{host}/{}", path.trim_start_matches('/')));
+        return ("git", format!("ssh://git@{host}/{}", path.trim_start_matches('/')), "");
     }
     if Path::new(package).is_absolute() {
-        return Expanded::new("", format!("file://{}", package.replace('\\', "/")));
+        return ("", format!("file://{}", package.replace('\\', "/")), "");
     }
     let (host, path) = package.split_once('/').unwrap_or((package, ""));
     match host {
@@ -78,13 +67,11 @@ fn expand_shorthand(package: &str) -> Expanded<'_> {
             // What follows the repository's name is a folder in it.
             let end = path.match_indices('/').nth(1).map_or(path.len(), |(at, _)| at);
             let repository = path[..end].strip_suffix(".git").unwrap_or(&path[..end]);
-            let subdirectory = path[end..].trim_start_matches('/');
-            let package = format!("https://{host}/{repository}.git");
-            Expanded { method: "git", package, subdirectory }
+            ("git", format!("https://{host}/{repository}.git"), path[end..].trim_start_matches('/'))
         }
-        "www.googleapis.com" => Expanded::new("gcs", format!("https://{package}")),
-        _ if host.ends_with(".amazonaws.com") => Expanded::new("s3", s3_url(host, path)),
-        _ => Expanded::new("", registry_address(host, path).unwrap_or_else(|| package.to_owned())),
+        "www.googleapis.com" => ("gcs", format!("https://{package}"), ""),
+        _ if host.ends_with(".amazonaws.com") => ("s3", s3_url(host, path), ""),
+        _ => ("", registry_address(host, path).unwrap_or_else(|| package.to_owned()), ""),
     }
 }
 

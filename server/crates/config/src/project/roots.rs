@@ -11,20 +11,14 @@ type DirectorySet = FxHashSet<*const Directory>;
 impl Project {
     /// Sorted by path.
     pub fn roots(&self) -> Vec<&Arc<Directory>> {
-        let called: DirectorySet = self
-            .directories()
-            .flat_map(|directory| self.callees(directory))
-            .map(Arc::as_ptr)
-            .collect();
-        let (mut roots, mut rest): (Vec<_>, Vec<_>) = self
-            .directories()
-            .filter(|directory| {
-                directory.setup.standing != Standing::Library && !directory.files.is_empty()
-            })
-            .partition(|directory| {
-                directory.setup.standing == Standing::Root
-                    || !called.contains(&Arc::as_ptr(directory))
-            });
+        let callees = self.directories().flat_map(|directory| self.callees(directory));
+        let called: DirectorySet = callees.map(Arc::as_ptr).collect();
+        let mut rest = Vec::from_iter(self.directories());
+        rest.retain(|it| it.setup.standing != Standing::Library && !it.files.is_empty());
+        let is_root = |it: &mut &Arc<Directory>| {
+            it.setup.standing == Standing::Root || !called.contains(&Arc::as_ptr(it))
+        };
+        let mut roots = Vec::from_iter(rest.extract_if(.., is_root));
 
         // Modules that only call each other would otherwise never be analysed.
         let mut covered = DirectorySet::default();

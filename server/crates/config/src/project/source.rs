@@ -63,19 +63,8 @@ impl SourceFile {
         let local_calls = sources
             .filter_map(|source| Some(local_source(path.parent()?, source)?.into()))
             .collect();
-        Self {
-            local_calls,
-            id,
-            path,
-            real_path,
-            kind,
-            text,
-            storage: Storage::default(),
-            facts,
-            lowered,
-            map: OnceLock::new(),
-            lines: OnceLock::new(),
-        }
+        let (storage, map, lines) = Default::default();
+        Self { id, path, real_path, kind, text, storage, facts, lowered, local_calls, map, lines }
     }
 
     /// A file whose text could not be had; `message` says why.

@@ -126,7 +126,7 @@ impl VariableSource {
         Self::new(self.name.clone(), values)
     }
 
-    pub fn given(&self, variable: &str) -> Option<Given<'_>> {
+    pub(crate) fn given(&self, variable: &str) -> Option<Given<'_>> {
         match &self.values {
             Values::File(values) => values.get(variable).map(Given::Expression),
             Values::Flag { variable: own, text } => (own == variable).then_some(Given::Flag(text)),

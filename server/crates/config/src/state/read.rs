@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::io::{BufRead, BufReader, Read};
-use std::marker::PhantomData;
 
 use hcl_deps_syntax::Name;
 use rustc_hash::FxHashSet;
@@ -183,24 +182,21 @@ struct Folded<T>(T);
 
 impl<'de, T: Fold> Deserialize<'de> for Folded<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(Folder(PhantomData))
+        deserializer.deserialize_seq(Self::default())
     }
 }
 
-struct Folder<T>(PhantomData<T>);
-
-impl<'de, T: Fold> Visitor<'de> for Folder<T> {
-    type Value = Folded<T>;
+impl<'de, T: Fold> Visitor<'de> for Folded<T> {
+    type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an array")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut elements: A) -> Result<Folded<T>, A::Error> {
-        let mut folded = T::default();
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut elements: A) -> Result<Self, A::Error> {
         while let Some(element) = elements.next_element()? {
-            folded.add(element);
+            self.0.add(element);
         }
-        Ok(Folded(folded))
+        Ok(self)
     }
 }

@@ -56,7 +56,7 @@ pub(super) fn for_deferred_read<'a>(
 ) -> Vec<Proposal<'a>> {
     let site = Site { analysis, root, wait_source };
     let is_open = |deferral: &&Deferral| {
-        let is_harmful = deferral.impact.harmful().next().is_some();
+        let is_harmful = deferral.effects.harmful().next().is_some();
         !deferral.is_gated(&root.graph)
             && !deferral.packs_a_build(&root.graph)
             && (is_harmful || deferral.reason() == WaitKind::DependsOn)

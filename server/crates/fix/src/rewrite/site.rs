@@ -141,7 +141,8 @@ impl<'a> Site<'a> {
     /// A rewrite feeds only the lookups inside the call, so one outside would lose its wait.
     fn check_borrowers(self) -> Result<(), Refusal> {
         let graph = self.graph();
-        let read = self.root.deferral(self.wait_source).and_then(|it| it.borrowers(graph).next());
+        let read =
+            self.root.deferral(self.wait_source).and_then(|it| it.outside_reads(graph).next());
         let Some(read) = read.map(|read| graph.address(read)) else { return Ok(()) };
         let call = graph.address(self.wait_source);
         refuse!("{read} also waits for this depends_on, through a reference to all of {call}")

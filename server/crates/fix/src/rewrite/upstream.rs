@@ -69,7 +69,7 @@ impl Target {
             !is_managed(&node) && !is_end(&node) && graph.reference(node, edge.via).is_some()
         };
         let reached = graph.reach(self.node(graph, site.scope()), Graph::dependencies, goes_on);
-        let nodes = || reached.ones().map(|index| NodeId(index as u32));
+        let nodes = || NodeId::all_in(&reached);
         let in_modules = nodes().filter(is_end).flat_map(|end| graph.below(graph.declared(end)));
         nodes().chain(in_modules).filter(is_managed).collect()
     }

@@ -11,14 +11,14 @@ pub struct Attribute<'a> {
     /// For a block this means the block as a whole, as with an unknown `dynamic` `for_each`.
     pub forces_replacement: bool,
     /// The provider gave no answer on that.
-    pub is_unanswered: bool,
+    pub(crate) is_unanswered: bool,
     /// A collection of known length with an unknown element forces replacement, although a wholly
     /// unknown one does not.
     pub elements_force_replacement: bool,
     /// When it is not configured, a plan that creates the resource leaves it unknown.
     pub unknown_until_created: bool,
     /// When it is not configured, some in-place updates make it unknown; see `is_unknown_after`.
-    pub unknown_after_update: bool,
+    pub(crate) unknown_after_update: bool,
     /// A plan that leaves it unknown still knows that it will not be null.
     pub never_null: bool,
     /// A computed collection whose elements a plan that creates the resource knows in part. Its
@@ -47,7 +47,7 @@ pub enum Kind {
 impl<'a> Attribute<'a> {
     /// Reads what follows the name on a table's line: a kind, flag letters and `key=value` words.
     /// Flags and words that it does not know are passed over, so that a newer table can be read.
-    pub fn parse(facts: &'a str) -> Option<Self> {
+    pub(crate) fn parse(facts: &'a str) -> Option<Self> {
         let (kind, rest) = facts.split_once(' ').unwrap_or((facts, ""));
         let (flags, words) = match rest.split_once(' ').unwrap_or((rest, "")) {
             (first, _) if first.contains('=') => ("", rest),

@@ -5,51 +5,21 @@ use std::sync::LazyLock;
 use super::Table;
 
 macro_rules! tables {
-    ($($provider:literal),* $(,)?) => {
-        vec![$(Table::built_in($provider, include_str!(concat!("../../tables/", $provider, ".txt")))),*]
+    ($($provider:ident)*) => {
+        vec![$(Table::built_in(
+            stringify!($provider),
+            include_str!(concat!("../../tables/", stringify!($provider), ".txt")),
+        )),*]
     };
 }
 
-pub static TABLES: LazyLock<Vec<Table>> = LazyLock::new(|| {
-    tables!(
-        "archive",
-        "aws",
-        "azapi",
-        "azuread",
-        "azurerm",
-        "cloudflare",
-        "cloudinit",
-        "consul",
-        "datadog",
-        "digitalocean",
-        "dns",
-        "docker",
-        "external",
-        "github",
-        "gitlab",
-        "google",
-        "grafana",
-        "helm",
-        "heroku",
-        "http",
-        "keycloak",
-        "kubectl",
-        "kubernetes",
-        "local",
-        "null",
-        "oci",
-        "openstack",
-        "pagerduty",
-        "postgresql",
-        "rancher2",
-        "random",
-        "restapi",
-        "template",
-        "terraform",
-        "time",
-        "tls",
-        "vault"
-    )
+pub(crate) static TABLES: LazyLock<Vec<Table>> = LazyLock::new(|| {
+    tables! {
+        archive aws azapi azuread azurerm cloudflare cloudinit consul datadog digitalocean dns
+        docker external github gitlab google grafana helm heroku http keycloak kubectl kubernetes
+        local null oci openstack pagerduty postgresql rancher2 random restapi template terraform
+        time tls vault
+    }
 });
 
 impl Table {
@@ -57,9 +27,4 @@ impl Table {
     pub fn embedded(provider: &str) -> Option<&'static Self> {
         TABLES.iter().find(|table| table.provider() == provider)
     }
-}
-
-/// The table of the provider that a type's first word implies.
-pub fn of_type(type_name: &str) -> Option<&'static Table> {
-    Table::embedded(type_name.split_once('_')?.0)
 }

@@ -36,7 +36,7 @@ struct Section {
 }
 
 impl Table {
-    pub fn built_in(provider: &'static str, text: &'static str) -> Self {
+    pub(crate) fn built_in(provider: &'static str, text: &'static str) -> Self {
         Self::new(provider.into(), text.into())
     }
 
@@ -60,7 +60,7 @@ impl Table {
     }
 
     /// It was written from the provider's documentation, and not measured.
-    pub fn is_documented(&self) -> bool {
+    pub(crate) fn is_documented(&self) -> bool {
         self.word_of_first_line(2) == Some("documented")
     }
 
@@ -77,12 +77,13 @@ impl Table {
     }
 
     /// Every managed type, sorted by name.
-    pub fn resources(&self) -> impl Iterator<Item = (&str, Schema<'_>)> {
+    #[cfg(test)]
+    pub(crate) fn resources(&self) -> impl Iterator<Item = (&str, Schema<'_>)> {
         let managed = self.sections().iter().filter(|section| section.mode == Mode::Resource);
         managed.map(|section| (section.key(self.text()).1, section.schema(self.text())))
     }
 
-    pub fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         &self.0.text
     }
 

@@ -13,20 +13,10 @@ pub use format::Table;
 pub use schema::Schema;
 pub use validation::TableError;
 
-/// The schema of a managed resource type in the embedded table that its first word implies.
-pub fn resource(type_name: &str) -> Option<Schema<'static>> {
-    embedded::of_type(type_name)?.resource(type_name)
-}
-
-/// The schema of a data source type in the embedded table that its first word implies.
-pub fn data_source(type_name: &str) -> Option<Schema<'static>> {
-    embedded::of_type(type_name)?.data_source(type_name)
-}
-
 /// The name and measured version of each embedded table. `terraform` is the built-in one.
 pub fn versions() -> impl Iterator<Item = (&'static str, &'static str)> {
     TABLES.iter().map(|table| (table.provider(), table.version()))
 }
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;

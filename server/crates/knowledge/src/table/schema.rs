@@ -51,7 +51,7 @@ impl<'a> Schema<'a> {
 
     /// Whether replacement was measured for this type: for every required top-level argument and
     /// most others. An argument without an answer never claims to force replacement.
-    pub fn is_measured(self) -> bool {
+    pub(crate) fn is_measured(self) -> bool {
         self.measured
     }
 }

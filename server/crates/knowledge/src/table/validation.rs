@@ -2,25 +2,17 @@
 //! damaged table would otherwise lose facts in silence.
 
 use std::collections::HashSet;
-use std::fmt;
 
 use super::Attribute;
 
 /// The first thing that is wrong with a table. It quotes nothing of the text.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {reason}")]
 pub struct TableError {
     /// Counted from 1.
     pub line: usize,
     pub reason: &'static str,
 }
-
-impl fmt::Display for TableError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}: {}", self.line, self.reason)
-    }
-}
-
-impl std::error::Error for TableError {}
 
 pub fn check(provider: &str, text: &str) -> Result<(), TableError> {
     let mut lines = (1..).zip(text.lines());

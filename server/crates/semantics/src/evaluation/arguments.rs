@@ -70,12 +70,8 @@ impl<'a, 'o> Arguments<'a, 'o> {
             let replaced = self.is_replaced.then_some(Event::Replaced(key));
             let changed = (!self.any.events().is_empty()).then_some(Event::Changed(key));
             let computed = UnknownCause::new(replaced, Some(Origin::Creation(key)));
-            PendingChange {
-                computed,
-                changed: UnknownCause::new(changed, None),
-                lost_in_update: None,
-            }
-            .losing(lost)
+            let changed = UnknownCause::new(changed, None);
+            PendingChange { computed, changed, lost_in_update: None }.losing(lost)
         } else {
             self.awaited_changes(eval, waits);
             let is_deferred = self.outcome.is_deferred || !self.any.events().is_empty();
@@ -114,12 +110,8 @@ impl<'a, 'o> Arguments<'a, 'o> {
         let parts =
             if within.events().is_empty() { Vec::new() } else { self.as_block(argument, value) };
         parts.iter().for_each(|(path, part)| self.assign(path, part, at));
-        self.record(
-            argument,
-            value,
-            if parts.is_empty() { within } else { value.cause.clone() },
-            at,
-        );
+        let cause = if parts.is_empty() { within } else { value.cause.clone() };
+        self.record(argument, value, cause, at);
     }
 
     /// Gives the attributes that the updates make unknown.
@@ -138,11 +130,9 @@ impl<'a, 'o> Arguments<'a, 'o> {
             let replaces = replacement.likelihood != Difference::None;
             if !replaces || replacement.needs_element {
                 let event = Event::argument_changed(key, top_level(argument));
-                updates.extend(cause.is_unknown().then_some((
-                    &**argument,
-                    Difference::Possible,
-                    event,
-                )));
+                if cause.is_unknown() {
+                    updates.push((&**argument, Difference::Possible, event));
+                }
                 self.add_harm((Harm::BecomesUnknown, basis), argument.clone(), *at, cause);
             }
             if replaces {
@@ -226,8 +216,7 @@ impl<'a, 'o> Arguments<'a, 'o> {
     fn awaited_changes(&mut self, eval: &Eval<'a>, waits: &Waits) {
         for wait in waits.held_by(self.block).iter().filter(|wait| !wait.transitive) {
             let cause = changes(&instances_of(eval, wait.edge.node));
-            let reference = self.graph.reference(self.block, wait.edge.via);
-            if let Some(reference) = reference {
+            if let Some(reference) = self.graph.reference(self.block, wait.edge.via) {
                 let harm = (Harm::ReadDeferred, Basis::Measured);
                 self.add_harm(harm, reference.member.clone(), reference.at, &cause);
             }

@@ -9,7 +9,7 @@ use hcl_deps_syntax::{ExprKind, FileId, parse_expression};
 pub struct Constraint {
     pub type_of: Type,
     /// With `nullable = false`, the default also stands in for a null.
-    pub instead_of_null: Option<Value>,
+    pub(crate) instead_of_null: Option<Value>,
 }
 
 impl Constraint {

@@ -15,13 +15,13 @@ const MAX_KEYS: usize = 4096;
 
 /// Which argument decides on a block's instances.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Switch {
+pub(super) enum Repetition {
     Count,
     ForEach,
     Enabled,
 }
 
-impl Switch {
+impl Repetition {
     pub fn named(name: &str) -> Self {
         match name {
             "count" => Self::Count,
@@ -46,9 +46,7 @@ impl Switch {
             Self::Count => {
                 let count = value.shape.number().filter(|n| *n >= 0.0 && n.fract() == 0.0);
                 let count = count.map(|count| count as usize).or(is_never.then_some(0));
-                count
-                    .filter(|&count| count <= MAX_KEYS)
-                    .map_or(Keys::Open(Form::Tuple), Keys::Count)
+                count.filter(|&it| it <= MAX_KEYS).map_or(Keys::Open(Form::Tuple), Keys::Count)
             }
             Self::ForEach if is_never => Keys::Names([].into()),
             Self::ForEach => {
@@ -79,7 +77,7 @@ impl Keys {
 impl Instances {
     /// `switches` holds the value of the argument in each instance of the module. If that makes
     /// more than `limit` instances, each instance of the module gets one abstract instance.
-    pub(super) fn new(switch: Switch, switches: &[Value], limit: usize) -> Self {
+    pub(super) fn new(switch: Repetition, switches: &[Value], limit: usize) -> Self {
         let keys: Vec<Keys> = switches.iter().map(|value| switch.keys(value)).collect();
         let are_few = keys.iter().map(|keys| keys.len().unwrap_or(1)).sum::<usize>() <= limit;
         let mut instances = Self::default();
@@ -88,11 +86,11 @@ impl Instances {
             let mut add = |binding| instances.all.push(Instance { group, binding });
             match (switch, keys.len()) {
                 (_, Some(0)) => {}
-                (Switch::Enabled, _) => add(None),
-                (Switch::Count, Some(count)) if are_few => {
+                (Repetition::Enabled, _) => add(None),
+                (Repetition::Count, Some(count)) if are_few => {
                     (0..count).for_each(|index| add(counted(Value::number(index as f64))));
                 }
-                (Switch::Count, _) => add(counted(Shape::AnyOf(Primitive::Number).into())),
+                (Repetition::Count, _) => add(counted(Shape::AnyOf(Primitive::Number).into())),
                 // The plan stops at unknown keys, so nothing inside is harmed in another way.
                 _ if value.cause_of_keys().is_unknown() => add(each(Value::free(), Value::free())),
                 (_, Some(_)) if are_few => {
@@ -100,11 +98,8 @@ impl Instances {
                 }
                 _ => add(each(value.key(), value.element())),
             }
-            instances.groups.push(Group {
-                keys,
-                members: first..instances.all.len(),
-                symbol: None,
-            });
+            let members = first..instances.all.len();
+            instances.groups.push(Group { keys, members, symbol: None });
         }
         instances
     }

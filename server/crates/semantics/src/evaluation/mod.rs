@@ -55,11 +55,11 @@ pub struct EvalCache {
     pub upstream: Arc<Vec<Upstream>>,
     evaluated: Vec<NodeId>,
     /// No node's facts differ from those in the cache that this one was made from.
-    pub keeps_facts: bool,
+    pub(crate) keeps_facts: bool,
 }
 
 impl EvalCache {
-    pub fn new(
+    pub(crate) fn new(
         graph: &Graph,
         waits: &Waits,
         inputs: Inputs,
@@ -94,7 +94,15 @@ impl EvalCache {
                     && cache.has_inputs_of(old, graph, node, &stored.outcome)
             });
             if !is_kept {
-                let new = cache.evaluate(graph, waits, node, is_deferred);
+                cache.evaluated.push(node);
+                // A block that names itself must not see the value that it had before the edit.
+                cache.outcomes.forget(node);
+                let Inputs { deployment, data_files } = &cache.inputs;
+                let names = ModuleInstance::of(graph, node, &cache.outcomes, &**data_files);
+                let evaluator = Evaluator::new(names);
+                let outcome = Outcome { is_deferred, ..Outcome::default() };
+                let new =
+                    NodeEvaluation { graph, waits, deployment, node, evaluator, outcome }.run();
                 cache.keeps_facts &= old.is_some_and(|old| old.outcome.facts == new.facts);
                 visits_all |= old.is_none_or(|old| old.presence != new.facts.presence);
                 worklist.pass(node, old.is_some_and(|old| old.outcome.gives_the_same_as(&new)));
@@ -122,7 +130,7 @@ impl EvalCache {
     }
 
     /// Whether the rules learn the same of both, which are of one graph.
-    pub fn has_facts_of(&self, other: &Self, graph: &Graph) -> bool {
+    pub(crate) fn has_facts_of(&self, other: &Self, graph: &Graph) -> bool {
         graph.nodes().all(|node| self.outcome(node).facts == other.outcome(node).facts)
     }
 
@@ -132,27 +140,11 @@ impl EvalCache {
             || self.outcomes.iter().all(|outcome| outcome.has_files(&**data_files))
     }
 
-    fn evaluate(
-        &mut self,
-        graph: &Graph,
-        waits: &Waits,
-        node: NodeId,
-        is_deferred: bool,
-    ) -> Outcome {
-        self.evaluated.push(node);
-        // A block that names itself must not see the value that it had before the edit.
-        self.outcomes.forget(node);
-        let names = ModuleInstance::of(graph, node, &self.outcomes, &*self.inputs.data_files);
-        let (deployment, evaluator) = (&self.inputs.deployment, Evaluator::new(names));
-        let outcome = Outcome { is_deferred, ..Outcome::default() };
-        NodeEvaluation { graph, waits, deployment, node, evaluator, outcome }.run()
-    }
-
     pub fn outcome(&self, node: NodeId) -> &Outcome {
         &self.stored(node).outcome
     }
 
-    pub fn stored(&self, node: NodeId) -> &Stored {
+    pub(crate) fn stored(&self, node: NodeId) -> &Stored {
         self.outcomes.get(node).expect("every node is evaluated")
     }
 

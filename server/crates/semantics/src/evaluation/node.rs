@@ -7,7 +7,7 @@ use hcl_deps_knowledge::{Basis, TypeFacts};
 
 use super::arguments::Arguments;
 use super::binder::{Constraint, given};
-use super::instances::Switch;
+use super::instances::Repetition;
 use super::outcome::{About, Harm, Instances, Outcome, Presence};
 use super::scope::ModuleInstance;
 use crate::graph::{Graph, NodeId};
@@ -108,7 +108,8 @@ impl<'a> NodeEvaluation<'a> {
     /// Gives the value of `count`, `for_each` or `enabled` in each instance of the module.
     pub fn expand(&mut self, limit: usize) -> Vec<Value> {
         let written = self.graph.item(self.node).switch();
-        let switch = written.map_or(Switch::Enabled, |attribute| Switch::named(&attribute.name));
+        let switch =
+            written.map_or(Repetition::Enabled, |attribute| Repetition::named(&attribute.name));
         self.in_each_module(|this| {
             written.map_or(Value::bool(true), |one| this.value_of(&one.value))
         });

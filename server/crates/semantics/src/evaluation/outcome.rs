@@ -63,7 +63,7 @@ impl Outcome {
 #[derive(Default, PartialEq)]
 pub struct Facts {
     pub presence: Presence,
-    pub observations: Vec<Observation>,
+    pub(crate) observations: Vec<Observation>,
 }
 
 /// Something about one argument, over all instances of its block.
@@ -121,7 +121,13 @@ pub struct Instance {
 }
 
 impl Facts {
-    pub fn observe(&mut self, about: About, argument: Name, at: Anchor, cause: &UnknownCause) {
+    pub(crate) fn observe(
+        &mut self,
+        about: About,
+        argument: Name,
+        at: Anchor,
+        cause: &UnknownCause,
+    ) {
         let is_same =
             |old: &&mut Observation| old.at == at && old.about == about && old.argument == argument;
         match self.observations.iter_mut().find(is_same) {

@@ -20,7 +20,7 @@ pub struct ModuleInstance<'a> {
     pub data_files: &'a dyn DataFiles,
     pub scope: ScopeId,
     pub index: usize,
-    pub files_read: Vec<(PathBuf, Option<Arc<str>>)>,
+    pub(crate) files_read: Vec<(PathBuf, Option<Arc<str>>)>,
 }
 
 impl<'a> ModuleInstance<'a> {
@@ -35,12 +35,12 @@ impl<'a> ModuleInstance<'a> {
         Self { graph, outcomes, data_files, scope, index: 0, files_read: Vec::new() }
     }
 
-    pub fn outcome(&self, node: NodeId) -> Option<&'a Outcome> {
+    pub(crate) fn outcome(&self, node: NodeId) -> Option<&'a Outcome> {
         self.outcomes.get(node).map(|stored| &*stored.outcome)
     }
 
     /// For a node of this module.
-    pub fn value_of(&self, node: NodeId) -> Value {
+    pub(crate) fn value_of(&self, node: NodeId) -> Value {
         self.value_in(node, self.index)
     }
 
@@ -49,7 +49,7 @@ impl<'a> ModuleInstance<'a> {
     }
 
     /// The instances of a call in this module, as objects of these outputs.
-    pub fn called(&self, call: NodeId, outputs: &[NodeId]) -> Value {
+    pub(crate) fn called(&self, call: NodeId, outputs: &[NodeId]) -> Value {
         let group = self.outcome(call).and_then(|one| one.instances.groups.get(self.index));
         let Some(group) = group else { return Value::free() };
         group.gathered(self.graph.key(call), |instance| {
@@ -91,10 +91,8 @@ impl Names for ModuleInstance<'_> {
         if let ExprKind::Traversal(root, steps) = &traversal.kind
             && let ("path", [name, rest @ ..]) = (root.as_str(), &**steps)
         {
-            return Some((
-                Value::text(self.graph.path_named(self.scope, name.attribute()?)?),
-                rest,
-            ));
+            let path = self.graph.path_named(self.scope, name.attribute()?)?;
+            return Some((Value::text(path), rest));
         }
         let (node, rest) = self.graph.named(self.scope, traversal)?;
         match self.graph.kind(node) {

@@ -16,7 +16,7 @@ pub struct Stored {
     pub outcome: Arc<Outcome>,
     pub presence: Presence,
     pub is_deferred: bool,
-    pub has_observations: bool,
+    pub(crate) has_observations: bool,
 }
 
 #[derive(Clone)]
@@ -80,7 +80,7 @@ impl Outcomes {
         &mut Arc::make_mut(&mut self.pages[slot as usize / PAGE])[slot as usize % PAGE]
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Outcome> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Outcome> {
         self.pages.iter().flat_map(|page| page.iter().flatten()).map(|stored| &*stored.outcome)
     }
 }

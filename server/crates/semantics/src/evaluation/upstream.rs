@@ -22,7 +22,7 @@ pub struct Upstream {
 
 impl Upstream {
     /// What fires a wait. In OpenTofu an ephemeral resource comes first, as it fires on every plan.
-    pub fn trigger(all: &[Self], wait: &Wait) -> Option<NodeId> {
+    pub(crate) fn trigger(all: &[Self], wait: &Wait) -> Option<NodeId> {
         let (target, upstream) = (wait.edge.node, &all[wait.edge.node.index()]);
         let mut triggers = [upstream.ephemeral, upstream.nearest].into_iter().flatten();
         triggers.find(|&trigger| wait.transitive || trigger == target)

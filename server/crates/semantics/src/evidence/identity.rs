@@ -122,7 +122,7 @@ impl Lookup {
         self.criteria.iter().map(|(name, term)| (name.as_str(), term))
     }
 
-    pub fn is_null(&self, argument: &str) -> bool {
+    pub(crate) fn is_null(&self, argument: &str) -> bool {
         self.criteria.iter().all(|(name, _)| name != argument)
     }
 
@@ -134,7 +134,7 @@ impl Lookup {
     pub fn compare(&self, terms: &Terms, resource: NodeId) -> Option<Match> {
         let attribute = |name: &str| terms.attribute(resource, name);
         let (graph, open) = (terms.graph, terms.repeated_blocks(resource));
-        let type_name = &graph.item(resource).key.type_name;
+        let type_name = graph.type_name(resource);
         let mut unifier = Unifier::new(&open);
         let (mut is_identified, mut meets_all) = (false, self.is_complete);
         for (name, sought) in self.criteria.iter().filter(|(name, _)| !name.is_empty()) {
@@ -151,15 +151,12 @@ impl Lookup {
                 "filename" => compare_paths(&mut unifier, sought, &attribute(name)),
                 _ => unifier.compare(sought, &attribute(name)),
             };
-            let has_name_tag =
-                matches!(sought, Term::Object(tags) if tags.iter().any(|(tag, _)| tag == "Name"));
             match likeness {
                 Likeness::Differs if may_be_spelled_otherwise(name, sought) => meets_all = false,
                 Likeness::Differs => return None,
                 Likeness::Unknown => meets_all = false,
-                Likeness::Same => {
-                    is_identified |= has_name_tag || type_names::identifies(type_name, name)
-                }
+                Likeness::Same if type_names::identifies(type_name, name) => is_identified = true,
+                Likeness::Same => is_identified |= sought.name_tag().is_some(),
             }
         }
         let is_elsewhere = |place| self.is_null(place) && terms.sets(resource, place);
@@ -186,12 +183,9 @@ impl Lookup {
 
 /// The argument of the resource that an EC2 filter of this name tests, and for `tags` the key.
 pub fn tested_by_filter(name: &str) -> Option<(String, Option<&str>)> {
-    match (name.strip_prefix("tag:"), name) {
-        (Some(tag), _) => Some(("tags".to_owned(), Some(tag))),
-        (_, "availability-zone" | "cidr-block" | "subnet-id" | "vpc-id") => {
-            Some((name.replace('-', "_"), None))
-        }
-        _ => None,
+    match name.strip_prefix("tag:") {
+        Some(tag) => Some(("tags".to_owned(), Some(tag))),
+        None => lists::EC2_FILTERS.contains(&name).then(|| (name.replace('-', "_"), None)),
     }
 }
 
@@ -235,15 +229,12 @@ pub fn same_provider(terms: &Terms, a: NodeId, b: NodeId) -> bool {
 /// Paths that start differently may lead to one file, unless both are plainly relative.
 fn compare_paths(unifier: &mut Unifier, sought: &Term, made: &Term) -> Likeness {
     let (sought, made) = (normal_path(sought), normal_path(made));
-    let is_relative = |path: &Term| match path.clone().into_parts().first() {
-        Some(Term::Text(start)) => !start.starts_with(['/', '~', '.']) && !start.contains(':'),
-        _ => false,
-    };
-    let climbs = |path: &Term| {
+    let is_relative = |path: &Term| {
         let parts = path.clone().into_parts();
-        parts.iter().any(|part| matches!(part, Term::Text(text) if text.contains("../")))
+        let climbs = |part: &Term| matches!(part, Term::Text(text) if text.contains("../"));
+        let is_plain = |start: &str| !start.starts_with(['/', '~', '.']) && !start.contains(':');
+        matches!(&parts[0], Term::Text(start) if is_plain(start)) && !parts.iter().any(climbs)
     };
-    let is_relative = |path: &Term| is_relative(path) && !climbs(path);
     let last_name = |path: &Term| {
         let mut parts = path.clone().into_parts();
         let is_divided = |part: &Term| matches!(part, Term::Text(text) if text.contains('/'));

@@ -35,12 +35,12 @@ enum Taken {
 type Origin<'a> = (Taken, NodeId, &'a Expr);
 
 /// An expression as written, with what it needs to mean the same.
-type Spelling = (Taken, ScopeId, Option<NodeId>, String);
+type WrittenKeys = (Taken, ScopeId, Option<NodeId>, String);
 
 /// Whether every key of `follower` is a key of `block`.
 pub fn follows(terms: &Terms, follower: NodeId, block: NodeId) -> bool {
-    let theirs = spellings(terms, block, false);
-    let mut ours = [true, false].into_iter().flat_map(|more| spellings(terms, follower, more));
+    let theirs = written_keys(terms, block, false);
+    let mut ours = [true, false].into_iter().flat_map(|more| written_keys(terms, follower, more));
     ours.any(|ours| theirs.contains(&ours))
 }
 
@@ -52,16 +52,19 @@ fn own_origin<'a>(terms: &Terms<'a>, block: NodeId) -> Option<Origin<'a>> {
 }
 
 /// Ways to write the keys of a block. With `or_more`, also collections that have further keys.
-fn spellings(terms: &Terms, block: NodeId, or_more: bool) -> Vec<Spelling> {
+fn written_keys(terms: &Terms, block: NodeId, or_more: bool) -> Vec<WrittenKeys> {
     let chain = std::iter::successors(own_origin(terms, block), |&at| origin(terms, at, or_more));
     let spell = |(taken, node, expr): Origin| {
         let taken =
             if taken == Taken::Keys && is_set(terms, node, expr) { Taken::Elements } else { taken };
         let text = keys_as_written(expr, taken, or_more);
-        let is_per_instance = text.contains("each.") || text.contains("count.");
-        (taken, terms.graph.scope_of(node), is_per_instance.then_some(node), text)
+        (taken, terms.graph.scope_of(node), varies_by_instance(&text).then_some(node), text)
     };
     chain.take(MAX_STEPS).map(spell).collect()
+}
+
+pub(super) fn varies_by_instance(written: &str) -> bool {
+    written.contains("each.") || written.contains("count.")
 }
 
 /// Whether it is a variable of a set type, whose keys are its elements.

@@ -37,11 +37,10 @@ impl MatchingResources {
         earlier: Option<(&Self, &Edits)>,
     ) -> Self {
         let graph = &semantics.graph;
-        let type_of = |node| &graph.item(node).key.type_name;
+        let type_of = |node| graph.type_name(node);
         let mut by_type = FxHashMap::<&Name, Compared<NodeKey>>::default();
         lookups.for_each(|node| by_type.entry(type_of(node)).or_default()[0].push(graph.key(node)));
-        for resource in graph.nodes_of(Kind::Resource).filter(|&node| semantics.flow.is_live(node))
-        {
+        for resource in semantics.live(Kind::Resource) {
             if let Some([_, same]) = by_type.get_mut(type_of(resource)) {
                 same.push(graph.key(resource));
             }
@@ -73,10 +72,8 @@ impl MatchingResources {
         let mut pairs =
             Vec::from_iter(pairs.map(|pair| pair.map(|key| semantics.graph.node_with(key))));
         pairs.sort_unstable();
-        pairs
-            .into_iter()
-            .filter_map(|[lookup, found]| in_common_module(semantics, lookup?, found?))
-            .collect()
+        let proven = |[lookup, found]: [_; 2]| in_common_module(semantics, lookup?, found?);
+        pairs.into_iter().filter_map(proven).collect()
     }
 }
 
@@ -89,7 +86,7 @@ pub fn matching_resources(
 }
 
 /// The live resources of one type.
-struct Catalogue {
+struct ResourceIndex {
     resources: Vec<NodeId>,
     /// For an argument, or one key of it: the resources by the outline of their value there.
     tables: FxHashMap<(String, Option<String>), NameTable>,
@@ -101,12 +98,12 @@ impl OfType {
     fn new(graph: &Graph, compared: Compared<NodeKey>) -> Self {
         let nodes = |keys: &Vec<_>| Vec::from_iter(keys.iter().filter_map(|&k| graph.node_with(k)));
         let [lookups, resources] = compared.each_ref().map(nodes);
-        let mut catalogue = Catalogue { resources, tables: FxHashMap::default() };
+        let mut index = ResourceIndex { resources, tables: FxHashMap::default() };
         let terms = Terms::new(graph, ScopeId::ROOT);
-        lookups.iter().chain(&catalogue.resources).for_each(|&node| terms.note(node));
+        lookups.iter().chain(&index.resources).for_each(|&node| terms.note(node));
         let pair = |node: NodeId| {
             let lookup = Some(Lookup::new(&terms, node)).filter(|lookup| !lookup.is_held)?;
-            let candidates = catalogue.candidates(&terms, &lookup).into_iter();
+            let candidates = index.candidates(&terms, &lookup).into_iter();
             let mut exact = candidates
                 .filter_map(|resource| lookup.compare(&terms, resource).filter(|one| one.is_exact));
             let only = exact.next().filter(|_| exact.next().is_none())?;
@@ -117,31 +114,19 @@ impl OfType {
     }
 }
 
-impl Catalogue {
+impl ResourceIndex {
     /// An exact match meets every condition, among them one that names the resource.
     fn candidates(&mut self, terms: &Terms, lookup: &Lookup) -> Vec<NodeId> {
-        let type_name = &terms.graph.item(lookup.node).key.type_name;
-        let naming = lookup.criteria.iter().filter(|(name, _)| !name.is_empty()).find_map(
-            |(name, sought)| match sought {
-                Term::Object(tags) => tags
-                    .iter()
-                    .find(|(tag, _)| tag == "Name")
-                    .map(|(tag, value)| (name, Some(tag), value)),
-                _ => type_names::identifies(type_name, name).then_some((name, None, sought)),
-            },
-        );
-        naming.map_or(Vec::new(), |(name, key, sought)| {
-            self.meeting(terms, name, key.cloned(), sought)
-        })
-    }
-
-    fn meeting(
-        &mut self,
-        terms: &Terms,
-        name: &str,
-        key: Option<String>,
-        sought: &Term,
-    ) -> Vec<NodeId> {
+        let type_name = terms.graph.type_name(lookup.node);
+        let mut criteria = lookup.criteria.iter().filter(|(name, _)| !name.is_empty());
+        let naming = criteria.find_map(|(name, sought)| match sought {
+            Term::Object(tags) => {
+                let (tag, value) = tags.iter().find(|(tag, _)| tag == "Name")?;
+                Some((name.as_str(), Some(tag.clone()), value))
+            }
+            _ => type_names::identifies(type_name, name).then_some((name.as_str(), None, sought)),
+        });
+        let Some((name, key, sought)) = naming else { return Vec::new() };
         let outline = |term: &Term| match name {
             "filename" => outline(&normal_path(term)),
             _ => outline(term),

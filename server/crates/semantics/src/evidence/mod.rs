@@ -14,8 +14,8 @@ mod matching;
 mod pairing;
 mod reads;
 mod sensitivity;
-mod spelling;
 mod substitution;
+mod symbolic_names;
 mod term;
 mod terms;
 
@@ -25,11 +25,11 @@ use crate::graph::{Graph, NodeId, ScopeId};
 pub use identity::{Lookup, Match, normal_path, same_provider, tested_by_filter};
 pub use keys::follows;
 pub use matching::{MatchingResources, matching_resources};
-pub use pairing::{Pick, Source, Unpaired};
+pub use pairing::{Pick, Source};
 pub use reads::{Edits, Reads};
 pub use sensitivity::may_be_sensitive;
-pub use spelling::{Spelling, Spellings};
 pub use substitution::{Substitution, Use};
+pub use symbolic_names::{SymbolicName, SymbolicNames};
 pub use term::{Likeness, Term, Unifier};
 pub use terms::Terms;
 
@@ -46,6 +46,6 @@ pub fn compact(expr: &Expr) -> String {
     expr.to_string().replace(".*", "[*]")
 }
 
-pub fn has_provisioner(graph: &Graph, node: NodeId) -> bool {
+pub(crate) fn has_provisioner(graph: &Graph, node: NodeId) -> bool {
     graph.item(node).body().blocks_of("provisioner").next().is_some()
 }

@@ -4,15 +4,12 @@ use hcl_deps_config::model::{Expr, Index, is_at_most_one, split_target};
 use hcl_deps_knowledge::type_names;
 use hcl_deps_syntax::{ExprKind, escaped};
 
-use super::keys::follows;
+use super::keys::{follows, varies_by_instance};
 use super::{Lookup, Match, Term, Terms, path_from};
 use crate::graph::NodeId;
 
 /// A longer expression is not worth repeating in a rewrite.
 const MAX_KEY_LENGTH: usize = 200;
-
-/// Why a lookup has no source: a clause in lower case.
-pub struct Unpaired(pub String);
 
 /// A resource, and the way to the wanted instances from the module that is rewritten.
 #[derive(Clone, Debug)]
@@ -50,31 +47,28 @@ impl Pick {
 }
 
 impl Source {
-    /// `wait_source` is the lookup, or the call above it, in the base module of `terms`.
+    /// `wait_source` is the lookup, or the call above it, in the base module of `terms`. The error
+    /// is a clause in lower case.
     pub fn new(
         terms: &Terms,
         wait_source: NodeId,
         lookup: &Lookup,
         found: Match,
-    ) -> Result<Self, Unpaired> {
+    ) -> Result<Self, String> {
         let graph = terms.graph;
-        let (read, resource) = (|| graph.address(lookup.node), found.resource);
-        let Some(path) = path_from(graph, terms.base, resource) else {
-            return Err(Unpaired(format!(
-                "{} may need {}, which is outside this module",
-                read(),
-                graph.address(resource)
-            )));
+        let names = |block| (graph.address(lookup.node), graph.address(block));
+        let Some(path) = path_from(graph, terms.base, found.resource) else {
+            let (read, resource) = names(found.resource);
+            return Err(format!("{read} may need {resource}, which is outside this module"));
         };
         let pairing = Pairing { terms, wait_source, lookup, found: &found };
         let mut steps = Vec::new();
         for block in path {
             let Some(pick) = pairing.pick(block) else {
-                return Err(Unpaired(format!(
-                    "{} cannot be paired with one instance of {}, and a value of every instance would still defer it",
-                    read(),
-                    graph.address(block)
-                )));
+                let (read, block) = names(block);
+                return Err(format!(
+                    "{read} cannot be paired with one instance of {block}, and a value of every instance would still defer it"
+                ));
             };
             steps.push((block, pick));
         }
@@ -113,7 +107,7 @@ impl Pairing<'_> {
         if item.repetition().is_none() {
             return item.lifecycle("enabled").is_none().then_some(Pick::Only);
         }
-        let lookup_type = &graph.item(self.lookup.node).key.type_name;
+        let lookup_type = graph.type_name(self.lookup.node);
         let lists = type_names::finds_several(lookup_type, &item.key.type_name);
         let visited = self.lookup.visits.iter().filter(|visit| visit.block == block);
         let visited = only(visited.filter_map(|visit| visit.key.clone()));
@@ -136,37 +130,25 @@ impl Pairing<'_> {
     }
 
     /// An expression for the key of the instance that was made from the element with a value.
-    fn search(
-        &self,
-        block: NodeId,
-        (all, path, value): &(Term, Vec<String>, Term),
-    ) -> Option<String> {
+    fn search(&self, block: NodeId, search: &(Term, Vec<String>, Term)) -> Option<String> {
+        let (all, path, value) = search;
         let is_name = |name: &String| {
             name.starts_with(char::is_alphabetic)
                 && name.chars().all(|c| c.is_alphanumeric() || c == '_')
         };
-        let all = self
-            .spell(block, all)
-            .filter(|text| !text.contains("each.") && !text.contains("count."))?;
+        let all = self.spell(block, all).filter(|text| !varies_by_instance(text))?;
+        let has_named_keys = self.terms.graph.item(self.wait_source).meta("for_each").is_some();
         // The element may be a number and the value a string, which never equal each other.
         let value = match value {
             Term::Text(text) => quoted(text),
-            _ if *value == Term::Key(self.wait_source) && self.has_named_keys() => {
-                "each.key".into()
-            }
+            _ if *value == Term::Key(self.wait_source) && has_named_keys => "each.key".into(),
             _ => format!("tostring({})", self.spell(self.wait_source, value)?),
         };
-        let path: String = path
-            .iter()
-            .map(|name| is_name(name).then(|| format!(".{name}")))
-            .collect::<Option<_>>()?;
+        let steps = path.iter().map(|name| is_name(name).then(|| format!(".{name}")));
+        let path: String = steps.collect::<Option<_>>()?;
         (self.terms.graph.scope_of(block) == self.terms.base).then(|| {
             format!("one([for key, item in {all} : key if tostring(item{path}) == {value}])")
         })
-    }
-
-    fn has_named_keys(&self) -> bool {
-        self.terms.graph.item(self.wait_source).meta("for_each").is_some()
     }
 
     fn if_any(&self, block: NodeId) -> Option<Pick> {

@@ -23,20 +23,23 @@ impl Reads {
         Self(read.flat_map(keys).collect())
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 }
 
 /// What a delta has changed, in the keys of `Reads`.
-pub struct Edits(FxHashSet<NodeKey>);
+pub struct Edits<'a> {
+    pub delta: &'a Delta<'a>,
+    keys: FxHashSet<NodeKey>,
+}
 
-impl Edits {
+impl<'a> Edits<'a> {
     /// An edit that keeps the structure counts only for the members of a resource that it changes.
     /// Most edits are to such a member, and most of those are never read.
-    pub fn new(delta: &Delta) -> Self {
+    pub fn new(delta: &'a Delta<'a>) -> Self {
         let mut keys = FxHashSet::default();
-        for node in delta.changed.ones().map(|index| NodeId(index as u32)) {
+        for node in NodeId::all_in(&delta.changed) {
             let key = delta.new.key(node);
             if delta.keeps_structure() && delta.new.kind(node) == Kind::Resource {
                 let [was, is] = [delta.old, delta.new].map(|graph| graph.item(node).body());
@@ -46,11 +49,11 @@ impl Edits {
                 keys.insert(key);
             }
         }
-        Self(keys)
+        Self { delta, keys }
     }
 
     pub fn touch(&self, reads: &Reads) -> bool {
-        !self.0.is_empty() && reads.0.iter().any(|key| self.0.contains(key))
+        !self.keys.is_empty() && reads.0.iter().any(|key| self.keys.contains(key))
     }
 }
 

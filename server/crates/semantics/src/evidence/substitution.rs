@@ -9,7 +9,7 @@ use super::keys::follows;
 use super::term::{Likeness, Unifier};
 use super::{Lookup, Pick, Source, Term, Terms, has_provisioner, may_be_sensitive};
 use crate::Semantics;
-use crate::graph::{Edge, Graph, Hop, NodeId, Via};
+use crate::graph::{Graph, Hop, NodeId, Via};
 
 /// A lookup, and the resource that has everything that is read from it.
 #[derive(Clone, Debug)]
@@ -51,9 +51,7 @@ impl Substitution {
         if !is_sound {
             return None;
         }
-        let edges = graph.dependents(lookup.node).iter().filter(|edge| edge.via != Via::Member);
-        let hops =
-            edges.map(|edge| Hop { from: edge.node, edge: Edge { node: lookup.node, ..*edge } });
+        let hops = graph.hops_to(lookup.node).filter(|hop| hop.edge.via != Via::Member);
         let uses = hops.map(|hop| read(graph, lookup.node, resource, hop));
         let uses: Vec<Use> = uses.collect::<Option<_>>()?;
         let mut substitution = Self { lookup: lookup.node, source, uses, unproven: Vec::new() };
@@ -74,9 +72,8 @@ impl Substitution {
 
     /// Whether an attribute that is used is one that the configuration sets.
     pub fn has_configured_value(&self, graph: &Graph) -> bool {
-        self.uses
-            .iter()
-            .any(|each| graph.item(self.source.found.resource).meta(&each.attribute).is_some())
+        let resource = graph.item(self.source.found.resource);
+        self.uses.iter().any(|each| resource.meta(&each.attribute).is_some())
     }
 
     /// A lookup's result is never marked sensitive for what went into the resource; an argument is.
@@ -94,12 +91,9 @@ impl Substitution {
         let (graph, resource) = (terms.graph, self.source.found.resource);
         let item = graph.item(resource);
         let is_ignored = |name: &&Name| item.ignores_changes_to(name);
-        let is_fixed = |name: &&Name| {
-            matches!(name.as_str(), "id" | "arn" | "name")
-                && !type_names::uses_files(&item.key.type_name)
-        };
-        let changing: Vec<&Name> =
-            self.attributes().into_iter().filter(|name| !is_fixed(name)).collect();
+        let (type_name, mut changing) = (&item.key.type_name, self.attributes());
+        let is_file = type_names::uses_files(type_name);
+        changing.retain(|name| is_file || !lists::FIXED_ATTRIBUTES.contains(&name.as_str()));
         if changing.is_empty() {
             return false;
         }
@@ -108,13 +102,7 @@ impl Substitution {
             let is_later = descendants.contains(other.index());
             match has_provisioner(graph, other) {
                 true => is_later || lookup.shared_words(terms, other) > 0,
-                false => {
-                    is_later
-                        && type_names::is_part_of(
-                            &graph.item(other).key.type_name,
-                            &item.key.type_name,
-                        )
-                }
+                false => is_later && type_names::is_part_of(graph.type_name(other), type_name),
             }
         };
         changing.iter().any(is_ignored)
@@ -146,13 +134,8 @@ fn read(graph: &Graph, lookup: NodeId, resource: NodeId, hop: Hop) -> Option<Use
     let path: Vec<&str> =
         steps.get(at..)?.iter().filter_map(Step::attribute).map(Name::as_str).collect();
     let (block_end, member) = (steps[1].end, [steps[at - 1].end, steps.get(at)?.end]);
-    has_same_value(graph, resource, &path).then_some(Use {
-        user: hop.from,
-        attribute,
-        reference: reference.at,
-        block_end,
-        member,
-    })
+    let used = Use { user: hop.from, attribute, reference: reference.at, block_end, member };
+    has_same_value(graph, resource, &path).then_some(used)
 }
 
 fn has_same_value(graph: &Graph, resource: NodeId, path: &[&str]) -> bool {
@@ -185,10 +168,8 @@ fn is_known_same(terms: &Terms, lookup: &Lookup, resource: NodeId, name: &str) -
     };
     // A file's content can be null only if it is given in another way.
     let is_required = || match type_names::uses_files(&item.key.type_name) {
-        true => !["source", "content_base64", "sensitive_content"]
-            .iter()
-            .any(|n| item.meta(n).is_some()),
-        false => name.ends_with("name") || matches!(name, "location" | "subnet_id" | "vpc_id"),
+        true => lists::OTHER_CONTENT.iter().all(|other| item.meta(other).is_none()),
+        false => name.ends_with("name") || lists::NEVER_NULL.contains(&name),
     };
     lookups::returns_the_same(&item.key.type_name, name)
         && match lookup.conditions().find(|(tested, _)| *tested == name) {

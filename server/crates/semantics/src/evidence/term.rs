@@ -43,7 +43,7 @@ impl Term {
         Self::Text(text.to_string())
     }
 
-    pub fn join(parts: impl IntoIterator<Item = Self>) -> Self {
+    pub(crate) fn join(parts: impl IntoIterator<Item = Self>) -> Self {
         let mut joined: Vec<Self> = Vec::new();
         for part in parts.into_iter().flat_map(Self::into_parts) {
             match (joined.last_mut(), part) {
@@ -59,7 +59,7 @@ impl Term {
         }
     }
 
-    pub fn into_parts(self) -> Vec<Self> {
+    pub(crate) fn into_parts(self) -> Vec<Self> {
         match self {
             Self::Join(parts) => parts,
             other => vec![other],
@@ -81,12 +81,25 @@ impl Term {
     }
 
     /// Visits itself and every term in it.
-    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+    pub(crate) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
         match self {
             Self::Object(items) => items.iter().for_each(|(_, item)| item.walk(visit)),
             _ => self.operands().iter().for_each(|operand| operand.walk(visit)),
         }
+    }
+
+    /// Whether it, or a term in it, passes a test.
+    pub fn any(&self, test: impl Fn(&Self) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |part| found = found || test(part));
+        found
+    }
+
+    /// The `Name` of a map of tags.
+    pub(crate) fn name_tag(&self) -> Option<&Self> {
+        let Self::Object(tags) = self else { return None };
+        tags.iter().rfind(|(tag, _)| tag == "Name").map(|(_, name)| name)
     }
 
     fn operands(&self) -> &[Self] {
@@ -121,7 +134,7 @@ pub struct Unifier<'a> {
     pub open: &'a [NodeId],
     pub keys: Vec<(NodeId, Term)>,
     /// No other keys give the same value, as they may for `lower(each.key)`.
-    pub has_unique_keys: bool,
+    pub(crate) has_unique_keys: bool,
 }
 
 impl<'a> Unifier<'a> {

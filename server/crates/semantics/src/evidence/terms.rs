@@ -30,8 +30,9 @@ pub struct Visit {
 }
 
 /// What becomes of an input that has a default, and to which no deployment gives a value.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Defaults {
+    #[default]
     NoneMet,
     /// It stays free, and there was one.
     Met,
@@ -54,16 +55,8 @@ pub struct Terms<'a> {
 
 impl<'a> Terms<'a> {
     pub fn new(graph: &'a Graph, base: ScopeId) -> Self {
-        Self {
-            graph,
-            base,
-            fuel: Cell::new(0),
-            visits: RefCell::default(),
-            saw_hold: Cell::new(false),
-            defaults: Cell::new(Defaults::NoneMet),
-            found_ids: RefCell::default(),
-            read: RefCell::default(),
-        }
+        let (fuel, visits, saw_hold, defaults, found_ids, read) = Default::default();
+        Self { graph, base, fuel, visits, saw_hold, defaults, found_ids, read }
     }
 
     /// An expression in the block of `node`.
@@ -72,7 +65,7 @@ impl<'a> Terms<'a> {
     }
 
     /// The same in the instance that has these keys.
-    pub fn of_instance(&self, node: NodeId, expr: &Expr, keys: &Keys) -> Term {
+    pub(crate) fn of_instance(&self, node: NodeId, expr: &Expr, keys: &Keys) -> Term {
         self.restart();
         self.expression(node, expr, keys, &[])
     }
@@ -100,7 +93,7 @@ impl<'a> Terms<'a> {
     }
 
     /// Those of the latest term.
-    pub fn take_visits(&self) -> Vec<Visit> {
+    pub(crate) fn take_visits(&self) -> Vec<Visit> {
         self.visits.take()
     }
 
@@ -121,12 +114,12 @@ impl<'a> Terms<'a> {
     }
 
     /// Records that an answer rests on every member of a block, also on those that it lacks.
-    pub fn note_whole(&self, block: NodeId) {
+    pub(crate) fn note_whole(&self, block: NodeId) {
         self.read.borrow_mut().insert((block, Some(ANY_MEMBER.into())));
     }
 
     /// Records that an answer rests on a node's item.
-    pub fn note(&self, node: NodeId) {
+    pub(crate) fn note(&self, node: NodeId) {
         self.read.borrow_mut().insert((node, None));
     }
 
@@ -158,6 +151,7 @@ impl<'a> Terms<'a> {
             return Some(self.expression(node, value, keys, steps));
         }
         let part = |part: &Expr| self.expression(node, part, keys, &[]);
+        let select = |whole: &Expr, steps: &[Term]| Some(self.expression(node, whole, keys, steps));
         let term = match &expr.kind {
             ExprKind::Null => Term::Null,
             ExprKind::Bool(value) => Term::text(value),
@@ -166,12 +160,7 @@ impl<'a> Terms<'a> {
             ExprKind::Template(parts) => Term::join(parts.iter().map(part)),
             ExprKind::Tuple(items) => match steps {
                 [Term::Text(at), rest @ ..] => {
-                    return Some(self.expression(
-                        node,
-                        items.get(at.parse::<usize>().ok()?)?,
-                        keys,
-                        rest,
-                    ));
+                    return select(items.get(at.parse::<usize>().ok()?)?, rest);
                 }
                 _ => Term::List(items.iter().map(part).collect()),
             },
@@ -182,25 +171,18 @@ impl<'a> Terms<'a> {
                     let (key, value) =
                         items.iter().rfind(|(key, _)| is_named(key) || key.as_text().is_none())?;
                     key.as_text()?;
-                    return Some(self.expression(node, value, keys, rest));
+                    return select(value, rest);
                 }
                 let name = |key: &Expr| key.as_text().map(Name::to_string).unwrap_or_default();
                 Term::Object(items.iter().map(|(key, value)| (name(key), part(value))).collect())
             }
             ExprKind::Access(base, own) => {
-                return Some(self.expression(
-                    node,
-                    base,
-                    keys,
-                    &self.steps(node, own, keys, steps)?,
-                ));
+                return select(base, &self.steps(node, own, keys, steps)?);
             }
             ExprKind::Traversal(root, own) => return self.traversal(node, root, own, keys, steps),
             ExprKind::Call(call) => return self.call(node, call, keys, steps),
             ExprKind::For(each) => return self.element(node, each, keys, steps),
-            ExprKind::Conditional(parts) => {
-                return Some(self.expression(node, self.arm(node, parts, keys)?, keys, steps));
-            }
+            ExprKind::Conditional(parts) => return select(self.arm(node, parts, keys)?, steps),
             _ => return None,
         };
         Some(term.select(steps))
@@ -293,12 +275,8 @@ impl<'a> Terms<'a> {
             ("each", "key") | ("count", "index") => Some(key_of(node, keys)),
             ("each", "value") => {
                 let collection = &graph.item(node).meta("for_each")?.value;
-                Some(self.expression(
-                    node,
-                    collection,
-                    keys,
-                    &[vec![key_of(node, keys)], steps].concat(),
-                ))
+                let steps = [vec![key_of(node, keys)], steps].concat();
+                Some(self.expression(node, collection, keys, &steps))
             }
             ("path", name) => Some(Term::Text(graph.path_named(scope, name).unwrap_or(".".into()))),
             ("terraform" | "tofu", name) => Some(Term::Apply(name.into(), Vec::new())),

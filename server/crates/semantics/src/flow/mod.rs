@@ -1,7 +1,7 @@
 //! What the rules know of a root's values: which blocks have instances, where unknown values go,
 //! and which arguments list a whole collection. It holds no value itself.
 
-mod spread;
+mod effects;
 
 use std::sync::Arc;
 
@@ -14,8 +14,8 @@ use crate::evaluation::{About, EvalCache, Upstream};
 pub use crate::evaluation::{Harm, Presence};
 use crate::graph::{Graph, NodeId, Via};
 use crate::waits::Wait;
-pub use spread::{Effect, Impact};
-use spread::{Sink, Spread};
+use effects::UnknownArgument;
+pub use effects::{Effect, Effects};
 
 pub type Origin = hcl_deps_eval::Origin<NodeId>;
 
@@ -30,7 +30,7 @@ pub struct UnknownInput {
 
 /// An argument that holds every instance of a resource, rather than pick one by its key.
 #[derive(Clone, Debug)]
-pub struct Listing {
+pub struct InstanceList {
     pub resource: NodeId,
     /// The resource itself, or the call above it, whose keys the list follows.
     pub repeated: NodeId,
@@ -44,18 +44,21 @@ pub struct Listing {
 pub struct Flow {
     presence: Vec<Presence>,
     upstream: Arc<Vec<Upstream>>,
-    spread: Spread,
+    arguments: Vec<UnknownArgument>,
+    /// The indexes of those that each event makes unknown.
+    reached: FxHashMap<Event, Vec<usize>>,
     /// For each block that a deferred read reaches, the first read of one such chain.
     first_reads: FxHashMap<NodeId, NodeId>,
-    unknown_instances: Vec<(NodeId, UnknownInput)>,
+    /// The live blocks whose `count` or `for_each` may be unknown.
+    pub unknown_instances: Vec<(NodeId, UnknownInput)>,
     unknown_arguments: FxHashMap<NodeId, UnknownInput>,
     /// For a provider in use, one argument that says where to connect and is unknown at first.
     unknown_connections: FxHashMap<NodeId, (Name, UnknownInput)>,
-    pub listings: Vec<Listing>,
+    pub instance_lists: Vec<InstanceList>,
 }
 
 impl Flow {
-    pub fn new(graph: &Graph, evaluation: &EvalCache) -> Self {
+    pub(crate) fn new(graph: &Graph, evaluation: &EvalCache) -> Self {
         let presence = graph.nodes().map(|node| evaluation.stored(node).presence).collect();
         let mut flow = Self { presence, upstream: evaluation.upstream.clone(), ..Self::default() };
         for &node in graph.dependency_order() {
@@ -76,20 +79,16 @@ impl Flow {
                 let (argument, at) = (seen.argument.clone(), seen.at);
                 match seen.about {
                     About::Unknown(harm, basis) => {
-                        let sink = Sink { node: block, harm, basis, argument, at };
-                        flow.add(graph, sink, &seen.cause);
+                        let unknown = UnknownArgument { node: block, harm, basis, argument, at };
+                        flow.add(graph, unknown, &seen.cause);
                     }
                     About::Lists(listed) => {
-                        let [resource, repeated] =
-                            [listed.resource, listed.repeated].map(|key| graph.node_with(key));
-                        let listing = |(resource, repeated)| Listing {
-                            resource,
-                            repeated,
-                            consumer: node,
-                            argument,
-                            at,
-                        };
-                        flow.listings.extend(resource.zip(repeated).map(listing));
+                        let nodes =
+                            graph.node_with(listed.resource).zip(graph.node_with(listed.repeated));
+                        let Some((resource, repeated)) = nodes else { continue };
+                        let list =
+                            InstanceList { resource, repeated, consumer: node, argument, at };
+                        flow.instance_lists.push(list);
                     }
                 }
             }
@@ -97,7 +96,7 @@ impl Flow {
         flow
     }
 
-    fn add(&mut self, graph: &Graph, sink: Sink, cause: &UnknownCause) {
+    fn add(&mut self, graph: &Graph, unknown: UnknownArgument, cause: &UnknownCause) {
         let source =
             |event: &Event| self.first_reads.get(&graph.node_with(event.subject())?).copied();
         let read = cause.events().iter().filter_map(source).min();
@@ -105,30 +104,35 @@ impl Flow {
             hcl_deps_eval::Origin::Creation(key) => graph.node_with(key).map(Origin::Creation),
             hcl_deps_eval::Origin::Function(function) => Some(Origin::Function(function)),
         });
-        let input = UnknownInput { at: sink.at, read, origin };
+        let input = UnknownInput { at: unknown.at, read, origin };
         if let Some(read) = read {
-            self.first_reads.entry(sink.node).or_insert(read);
+            self.first_reads.entry(unknown.node).or_insert(read);
         }
         let likelihood = |one: &UnknownInput| {
             (matches!(one.origin, Some(Origin::Function(_))), one.read.is_some())
         };
-        match sink.harm {
-            Harm::InstancesUnknown => self.unknown_instances.push((sink.node, input)),
+        match unknown.harm {
+            Harm::InstancesUnknown => self.unknown_instances.push((unknown.node, input)),
             Harm::ProviderUnknown => {
-                self.unknown_connections.entry(sink.node).or_insert((sink.argument.clone(), input));
+                self.unknown_connections
+                    .entry(unknown.node)
+                    .or_insert((unknown.argument.clone(), input));
             }
             // A reference that makes the read wait is told as a wait.
             Harm::ReadDeferred
-                if graph.item(sink.node).entries().all(|entry| entry.at != sink.at) =>
+                if graph.item(unknown.node).entries().all(|entry| entry.at != unknown.at) =>
             {
-                let known = self.unknown_arguments.entry(sink.node).or_insert(input);
+                let known = self.unknown_arguments.entry(unknown.node).or_insert(input);
                 if likelihood(&input) > likelihood(known) {
                     *known = input;
                 }
             }
             _ => {}
         }
-        self.spread.add(cause.events(), sink);
+        for &event in cause.events() {
+            self.reached.entry(event).or_default().push(self.arguments.len());
+        }
+        self.arguments.push(unknown);
     }
 
     /// Ignores the calls above the block; `Maybe` below one that is provably empty.
@@ -142,33 +146,13 @@ impl Flow {
     }
 
     /// The nearest live resource, or module that was not analysed, whose change fires a wait.
-    pub fn trigger(&self, wait: &Wait) -> Option<NodeId> {
+    pub(crate) fn trigger(&self, wait: &Wait) -> Option<NodeId> {
         Upstream::trigger(&self.upstream, wait)
     }
 
     /// Whether a node is, or depends on, something managed, even with no instances.
     pub fn reaches_managed(&self, node: NodeId) -> bool {
         self.upstream[node.index()].managed
-    }
-
-    /// What follows when these reads are deferred.
-    pub fn impact(&self, graph: &Graph, reads: impl IntoIterator<Item = NodeId>) -> Impact {
-        self.impact_up_to(graph, reads, usize::MAX)
-    }
-
-    /// Stops at about `limit` effects, having taken the direct ones first.
-    pub fn impact_up_to(
-        &self,
-        graph: &Graph,
-        reads: impl IntoIterator<Item = NodeId>,
-        limit: usize,
-    ) -> Impact {
-        self.spread.impact(graph, reads, limit)
-    }
-
-    /// The live blocks whose `count` or `for_each` may be unknown.
-    pub fn unknown_instances(&self) -> &[(NodeId, UnknownInput)] {
-        &self.unknown_instances
     }
 
     pub fn unknown_connection(&self, provider: NodeId) -> Option<&(Name, UnknownInput)> {

@@ -42,9 +42,8 @@ impl Graph {
     /// The configuration address as data. `address` gives its text.
     pub fn address_of(&self, node: NodeId) -> Address {
         let blocks = SmallVec::<[NodeId; 8]>::from_iter(self.with_calls(self.declared(node)));
-        Address(
-            blocks.iter().rev().map(|&it| (self.item(it).key.clone(), InstanceKey::None)).collect(),
-        )
+        let step = |&block: &NodeId| (self.item(block).key.clone(), InstanceKey::None);
+        Address(blocks.iter().rev().map(step).collect())
     }
 
     /// The block at an address, whatever its instance keys are.

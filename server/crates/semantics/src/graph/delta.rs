@@ -40,7 +40,7 @@ impl<'a> Delta<'a> {
     }
 
     /// Whether both have the same nodes and edges, and differ only in the values of arguments.
-    pub fn keeps_structure(&self) -> bool {
+    pub(crate) fn keeps_structure(&self) -> bool {
         Arc::ptr_eq(&self.old.edges, &self.new.edges)
     }
 
@@ -66,11 +66,8 @@ impl<'a> Delta<'a> {
         };
         // `path.module`, and which calls repeat a resource, go into values at any depth.
         let repeating = |graph: &'a Graph, scope: &Scope| {
-            scope
-                .call
-                .into_iter()
-                .flat_map(|call| graph.repeating(call))
-                .map(|call| graph.key(call))
+            let calls = scope.call.into_iter().flat_map(|call| graph.repeating(call));
+            calls.map(|call| graph.key(call))
         };
         let was = before.map(|scope| old.scope(scope)).filter(|was| {
             was.path() == is.path()
@@ -93,10 +90,7 @@ impl<'a> Delta<'a> {
 
     fn edges_differ(&self, was: NodeId, is: NodeId) -> bool {
         let of_values = |graph: &'a Graph, node| {
-            graph
-                .dependencies(node)
-                .iter()
-                .filter(|edge| !graph.only_completes(edge.node, edge.via))
+            graph.dependencies(node).iter().filter(|it| !graph.only_completes(it.node, it.via))
         };
         let renumbered = |edge: &Edge| Some(Edge { node: self.earlier(edge.node)?, ..*edge });
         let (before, now) = (self.old.dependencies(was), self.new.dependencies(is));

@@ -90,7 +90,7 @@ impl<'a> Expansion<'a> {
             for (node, item) in (first..).zip(&module.items) {
                 if self.nodes[node as usize].kind == Kind::Call {
                     self.calls.push(item.clone());
-                    let callee = self.locate(&directory, item);
+                    let callee = self.locate(&directory.path, item);
                     if !self.open(Some(NodeId(node)), callee) {
                         return false;
                     }
@@ -103,11 +103,7 @@ impl<'a> Expansion<'a> {
         true
     }
 
-    fn locate(
-        &mut self,
-        caller: &LocatedModule,
-        call: &Item,
-    ) -> Result<LocatedModule, NotAnalysed> {
+    fn locate(&mut self, caller: &Path, call: &Item) -> Result<LocatedModule, NotAnalysed> {
         if !self.follows_calls {
             return Err(NotAnalysed::TooLarge);
         }
@@ -115,7 +111,7 @@ impl<'a> Expansion<'a> {
             return Err(NotAnalysed::TooDeep);
         }
         let source = call.source();
-        let (path, absence) = match source.and_then(|source| local_source(&caller.path, source)) {
+        let (path, absence) = match source.and_then(|source| local_source(caller, source)) {
             Some(path) => (path, NotAnalysed::MissingDirectory),
             None => (self.download(call)?, NotAnalysed::NotDownloaded),
         };

@@ -13,15 +13,16 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use fixedbitset::FixedBitSet;
 use hcl_deps_config::Engine;
 use hcl_deps_config::model::{
-    Expr, Head, Item, ItemId, Key, KeyHash, Kind, Module, Reference, Step,
+    Expr, Head, Item, ItemId, Key, KeyHash, Kind, Module, Reference, Role, Step,
 };
 use hcl_deps_config::project::{Access, Deployment, Directory, LocatedModule, Project};
 use hcl_deps_eval::NodeKey;
 use hcl_deps_knowledge::ProviderTables;
 use hcl_deps_syntax::{Anchor, ExprKind, FileId, Name};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use coverage::{CallCounts, Calls};
 pub use delta::Delta;
@@ -36,6 +37,10 @@ pub struct NodeId(pub u32);
 impl NodeId {
     pub fn index(self) -> usize {
         self.0 as usize
+    }
+
+    pub fn all_in(set: &FixedBitSet) -> impl Iterator<Item = Self> {
+        set.ones().map(|index| Self(index as u32))
     }
 }
 
@@ -221,6 +226,12 @@ impl Graph {
         (0..).map(ScopeId).zip(self.scopes.iter())
     }
 
+    /// The first scope of each module.
+    pub fn distinct_modules(&self) -> impl Iterator<Item = (ScopeId, &Scope)> {
+        let mut seen = FxHashSet::default();
+        self.scopes().filter(move |(_, scope)| seen.insert(Arc::as_ptr(&scope.module)))
+    }
+
     pub fn scope(&self, scope: ScopeId) -> &Scope {
         &self.scopes[scope.0 as usize]
     }
@@ -260,6 +271,15 @@ impl Graph {
         self.callee(call).is_some_and(|scope| self.scope(scope).nodes.contains(&node.0))
     }
 
+    /// The nodes below a block, and then the block.
+    pub fn with_contents(&self, block: NodeId) -> impl Iterator<Item = NodeId> + use<> {
+        self.below(block).chain([block])
+    }
+
+    pub fn is_within(&self, node: NodeId, block: NodeId) -> bool {
+        node == block || self.is_below(node, block)
+    }
+
     /// The node that follows everything in a called module; `None` for the root.
     pub fn end(&self, scope: ScopeId) -> Option<NodeId> {
         let scope = self.scope(scope);
@@ -267,7 +287,7 @@ impl Graph {
         scope.call.map(|_| NodeId(scope.nodes.start + (scope.module.items.len() + unseen) as u32))
     }
 
-    pub fn node(&self, scope: ScopeId, item: ItemId) -> NodeId {
+    pub(crate) fn node(&self, scope: ScopeId, item: ItemId) -> NodeId {
         NodeId(self.scope(scope).nodes.start + item)
     }
 
@@ -308,13 +328,18 @@ impl Graph {
         }
     }
 
-    pub fn item_id(&self, node: NodeId) -> ItemId {
+    pub(crate) fn item_id(&self, node: NodeId) -> ItemId {
         node.0 - self.scope(self.scope_of(node)).nodes.start
     }
 
     pub fn item(&self, node: NodeId) -> &Item {
         let node = self.declared(node);
         &self.scope(self.scope_of(node)).module.items[self.item_id(node) as usize]
+    }
+
+    /// Empty for a block that has no type.
+    pub fn type_name(&self, node: NodeId) -> &Name {
+        &self.item(node).key.type_name
     }
 
     /// Quicker to reach than the item, for passes over all nodes.
@@ -331,9 +356,9 @@ impl Graph {
         self.item(node).references.iter().zip(nodes)
     }
 
-    /// Whether a node is of one of these kinds and has `depends_on`.
-    pub fn has_entries(&self, node: NodeId, kinds: &[Kind]) -> bool {
-        kinds.contains(&self.kind(node)) && self.head(node).has_depends_on
+    /// The blocks of these kinds that have `depends_on`.
+    pub fn with_depends_on(&self, kinds: &[Kind]) -> impl Iterator<Item = NodeId> {
+        self.nodes().filter(|&it| kinds.contains(&self.kind(it)) && self.head(it).has_depends_on)
     }
 
     fn targets(&self, node: NodeId) -> &[Option<ItemId>] {
@@ -349,6 +374,34 @@ impl Graph {
         self.edges.dependents.of(node)
     }
 
+    pub fn hops_from(&self, from: NodeId) -> impl Iterator<Item = Hop> {
+        self.dependencies(from).iter().map(move |&edge| Hop { from, edge })
+    }
+
+    pub fn hops_to(&self, node: NodeId) -> impl Iterator<Item = Hop> {
+        self.dependents(node)
+            .iter()
+            .map(move |it| Hop { from: it.node, edge: Edge { node, ..*it } })
+    }
+
+    /// That of the reference which makes a hop.
+    pub fn role(&self, hop: Hop) -> Option<Role> {
+        Some(self.reference(hop.from, hop.edge.via)?.role)
+    }
+
+    pub fn is_depends_on(&self, hop: Hop) -> bool {
+        self.role(hop) == Some(Role::DependsOn)
+    }
+
+    /// The edges that the `depends_on` of a block makes, each with its entry.
+    pub fn entries(&self, block: NodeId) -> impl Iterator<Item = (Edge, &Reference)> {
+        let written = move |&edge: &Edge| Some((edge, self.reference(block, edge.via)?));
+        self.dependencies(block)
+            .iter()
+            .filter_map(written)
+            .filter(|it| it.1.role == Role::DependsOn)
+    }
+
     /// The reference that makes an edge out of `dependent`.
     pub fn reference(&self, dependent: NodeId, via: Via) -> Option<&Reference> {
         let (referrer, index) = match via {
@@ -360,12 +413,12 @@ impl Graph {
     }
 
     /// Whether any expression may read this argument of a managed resource.
-    pub fn reads_argument(&self, resource: NodeId, argument: &Name) -> bool {
+    pub(crate) fn reads_argument(&self, resource: NodeId, argument: &Name) -> bool {
         self.scope(self.scope_of(resource)).module.reads_argument(self.item_id(resource), argument)
     }
 
     /// Whether an edge to `member` only makes the end of a call wait, and hands it no value.
-    pub fn only_completes(&self, member: NodeId, via: Via) -> bool {
+    pub(crate) fn only_completes(&self, member: NodeId, via: Via) -> bool {
         via == Via::Member && self.kind(member) != Kind::Output
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use hcl_deps_config::model::Kind;
 use hcl_deps_config::project::Setup;
-use hcl_deps_knowledge::{OwnTables, ProviderTables, TypeFacts};
+use hcl_deps_knowledge::{OwnTables, ProviderTables, Table, TypeFacts};
 use hcl_deps_syntax::Name;
 
 use super::{Graph, NodeId, Scope};
@@ -57,18 +57,13 @@ impl Graph {
         let key = &self.item(node).key;
         let configured = self.root.setup.rules.forces_replacement.get(key.type_name.as_str());
         let name = key.type_name.as_str();
-        TypeFacts::new(
-            &self.tables,
-            &self.provider_of(node),
-            name,
-            |table| match key.kind {
-                Kind::Resource => table.resource(name),
-                Kind::Data => table.data_source(name),
-                // An ephemeral resource has no section, but is much like the other types of its name.
-                _ => table.resource(name).or_else(|| table.data_source(name)),
-            },
-            configured,
-        )
+        let schema_in = |table| match key.kind {
+            Kind::Resource => Table::resource(table, name),
+            Kind::Data => table.data_source(name),
+            // An ephemeral resource has no section, but is much like the other types of its name.
+            _ => table.resource(name).or_else(|| table.data_source(name)),
+        };
+        TypeFacts::new(&self.tables, &self.provider_of(node), name, schema_in, configured)
     }
 }
 

@@ -46,49 +46,29 @@ impl Graph {
         reached
     }
 
-    /// The shortest path of at least one hop from `from` to a goal, over the hops allowed.
-    pub fn shortest_path(
+    /// The shortest path to each goal that `from` reaches without passing another, over the hops
+    /// allowed. The nearest come first, and each has at least one hop.
+    pub fn shortest_paths(
         &self,
         from: NodeId,
-        mut allows: impl FnMut(Hop) -> bool,
-        mut is_goal: impl FnMut(NodeId) -> bool,
-    ) -> Option<Vec<Hop>> {
+        allows: impl Fn(Hop) -> bool,
+        is_goal: impl Fn(NodeId) -> bool,
+    ) -> impl Iterator<Item = Vec<Hop>> {
         let mut arrivals = FxHashMap::<NodeId, Hop>::default();
-        let mut pending = VecDeque::from([from]);
-        while let Some(node) = pending.pop_front() {
-            let hops = self.dependencies(node).iter().map(|&edge| Hop { from: node, edge });
-            for hop in hops.filter(|&hop| allows(hop)) {
-                if is_goal(hop.edge.node) {
-                    return Some(path_ending_in(hop, from, &arrivals));
-                }
-                if let Entry::Vacant(unvisited) = arrivals.entry(hop.edge.node) {
+        let (mut hops, mut pending) = (self.hops_from(from), VecDeque::new());
+        std::iter::from_fn(move || {
+            loop {
+                for hop in hops.by_ref().filter(|&hop| allows(hop)) {
+                    let Entry::Vacant(unvisited) = arrivals.entry(hop.edge.node) else { continue };
                     unvisited.insert(hop);
+                    if is_goal(hop.edge.node) {
+                        return Some(path_ending_in(hop, from, &arrivals));
+                    }
                     pending.push_back(hop.edge.node);
                 }
+                hops = self.hops_from(pending.pop_front()?);
             }
-        }
-        None
-    }
-
-    /// The shortest path to each stop that `from` reaches without passing another.
-    pub fn paths_to_nearest(
-        &self,
-        from: NodeId,
-        is_stop: impl Fn(NodeId) -> bool,
-    ) -> Vec<Vec<Hop>> {
-        let mut arrivals = FxHashMap::<NodeId, Hop>::default();
-        let (mut pending, mut paths) = (VecDeque::from([from]), Vec::new());
-        while let Some(node) = pending.pop_front() {
-            for &edge in self.dependencies(node).iter().filter(|edge| edge.node != from) {
-                let Entry::Vacant(unvisited) = arrivals.entry(edge.node) else { continue };
-                let hop = *unvisited.insert(Hop { from: node, edge });
-                match is_stop(edge.node) {
-                    true => paths.push(path_ending_in(hop, from, &arrivals)),
-                    false => pending.push_back(edge.node),
-                }
-            }
-        }
-        paths
+        })
     }
 
     /// For each node, the bits of the `sources` that it is or follows. A bit is below 128.
@@ -117,8 +97,8 @@ impl Graph {
         let mut ordered = FxHashSet::default();
         for batch in by_earlier.chunks(u128::BITS as usize) {
             let groups = batch.iter().map(|pairs| stands_for(pairs[0].1)).enumerate();
-            let bits = self
-                .followed(groups.flat_map(|(bit, all)| all.into_iter().map(move |it| (bit, it))));
+            let sources = groups.flat_map(|(bit, all)| all.into_iter().map(move |it| (bit, it)));
+            let bits = self.followed(sources);
             for (bit, pairs) in batch.iter().enumerate() {
                 let has_bit = |edge: &Edge| bits[edge.node.index()] >> bit & 1 == 1;
                 ordered.extend(

@@ -11,10 +11,10 @@ use hcl_deps_config::model::{Expr, Kind};
 use hcl_deps_syntax::{BinaryOperator, ExprKind};
 
 use crate::Semantics;
-use crate::evidence::{Spelling, Term, Terms, compact, follows};
+use crate::evidence::{SymbolicName, Term, Terms, compact, follows};
 use crate::flow::Presence;
 use crate::graph::{NodeId, ScopeId};
-use crate::ordering::Switches;
+use crate::ordering::CountInputs;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Coexistence {
@@ -25,23 +25,22 @@ pub(super) enum Coexistence {
 }
 
 pub(super) fn coexistence(
-    semantics: &Semantics,
     terms: &Terms,
-    switches: &mut Switches,
+    counts: &mut CountInputs,
     user: NodeId,
     creator: NodeId,
 ) -> Coexistence {
-    let graph = &semantics.graph;
+    let Semantics { graph, flow, .. } = counts.semantics;
     let guards = |node: NodeId, other: NodeId| {
         let own = graph.with_calls(node).filter(move |&block| !graph.is_below(other, block));
-        Vec::from_iter(own.filter(|&block| semantics.flow.presence(block) == Presence::Maybe))
+        Vec::from_iter(own.filter(|&block| flow.presence(block) == Presence::Maybe))
     };
     let (own, theirs) = (guards(user, creator), guards(creator, user));
     let mut have_one_switch = false;
     for (&a, &b) in own.iter().flat_map(|a| theirs.iter().map(move |b| (a, b))) {
         if implies(terms, a, b) || implies(terms, b, a) {
             have_one_switch = true;
-        } else if switches.share_an_input(a, b) {
+        } else if counts.share_an_input(a, b) {
             return Coexistence::Doubtful;
         }
     }
@@ -62,7 +61,7 @@ fn implies(terms: &Terms, a: NodeId, b: NodeId) -> bool {
 /// One part of a condition: by its value, or else as a module writes it.
 #[derive(PartialEq)]
 enum Condition {
-    Value(Spelling),
+    Value(SymbolicName),
     Written(ScopeId, String),
 }
 
@@ -79,7 +78,7 @@ fn conditions(terms: &Terms, block: NodeId) -> Option<Vec<Condition>> {
             (ExprKind::Binary(..) | ExprKind::Unary(..), Term::Opaque(scope, ..)) => {
                 found.push(Condition::Written(scope, compact(part)));
             }
-            (_, term) => found.push(Condition::Value(terms.spelled(&term))),
+            (_, term) => found.push(Condition::Value(terms.symbolic(&term))),
         }
     }
     Some(found)

@@ -6,6 +6,7 @@
 
 use hcl_deps_config::Severity;
 use hcl_deps_config::model::{Kind, arguments};
+use hcl_deps_knowledge::Basis;
 use hcl_deps_knowledge::type_names::is_connection;
 use hcl_deps_syntax::{Anchor, Name};
 
@@ -20,24 +21,19 @@ pub struct UnknownConnection {
     pub argument: Name,
     pub at: Anchor,
     pub resource: NodeId,
-    /// Otherwise no table has the resource's type, and the attribute is only likely to be computed.
-    pub is_measured: bool,
+    /// A guess where no table has the resource's type, and the attribute is only likely to be computed.
+    pub basis: Basis,
 }
 
 impl UnknownConnection {
     pub fn note(&self, graph: &Graph) -> String {
         let (provider, resource) = (graph.address(self.provider), graph.address(self.resource));
-        let is = if self.is_measured { "is" } else { "seems to be" };
+        let is = if self.basis.is_measured() { "is" } else { "seems to be" };
         format!("{} of {provider} {is} unknown until {resource} exists", self.argument)
     }
 
     pub fn severity(&self) -> Severity {
-        if self.is_measured { Severity::Warning } else { Severity::Info }
-    }
-
-    /// For the end of a message.
-    pub fn caveat(&self) -> &'static str {
-        if self.is_measured { "" } else { " (not measured)" }
+        if self.basis.is_measured() { Severity::Warning } else { Severity::Info }
     }
 }
 
@@ -50,28 +46,18 @@ pub fn connection_unknown_at_first(
     let graph = &semantics.graph;
     let provider = graph.provider_block(block)?;
     let Some((argument, input)) = semantics.flow.unknown_connection(provider) else {
-        return semantics
-            .flow
-            .reaches_managed(provider)
-            .then(|| unmeasured(semantics, terms, provider))?;
+        return semantics.flow.reaches_managed(provider).then(|| unmeasured(terms, provider))?;
     };
     let resource = match input.origin {
         Some(Origin::Creation(resource)) => resource,
-        _ => graph.declared(
-            semantics.waits.of(graph, input.read?).find_map(|it| semantics.flow.trigger(it))?,
-        ),
+        _ => graph.declared(semantics.triggers(input.read?).next()?),
     };
-    Some(UnknownConnection {
-        provider,
-        argument: argument.clone(),
-        at: input.at,
-        resource,
-        is_measured: true,
-    })
+    let (argument, at) = (argument.clone(), input.at);
+    Some(UnknownConnection { provider, argument, at, resource, basis: Basis::Measured })
 }
 
-fn unmeasured(semantics: &Semantics, terms: &Terms, provider: NodeId) -> Option<UnknownConnection> {
-    let graph = &semantics.graph;
+fn unmeasured(terms: &Terms, provider: NodeId) -> Option<UnknownConnection> {
+    let graph = terms.graph;
     terms.note(provider);
     let all = arguments::argument(graph.item(provider), "").into_iter();
     all.filter(|it| is_connection(&it.path)).find_map(|written| {
@@ -84,7 +70,7 @@ fn unmeasured(semantics: &Semantics, terms: &Terms, provider: NodeId) -> Option<
                 source = Some(*block);
             }
         });
-        let (argument, at) = (written.path.into(), written.at);
-        Some(UnknownConnection { provider, argument, at, resource: source?, is_measured: false })
+        let (argument, at, basis) = (written.path.into(), written.at, Basis::NotMeasured);
+        Some(UnknownConnection { provider, argument, at, resource: source?, basis })
     })
 }

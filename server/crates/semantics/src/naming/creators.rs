@@ -12,7 +12,7 @@ use super::name_index::{Creator, NameIndex};
 use crate::Semantics;
 use crate::evidence::Terms;
 use crate::graph::{Graph, NodeId};
-use crate::ordering::Switches;
+use crate::ordering::CountInputs;
 
 /// A mention, and the blocks that make an object or a file of that name.
 pub struct Named<'a> {
@@ -29,9 +29,9 @@ pub fn named_creators<'a>(
     mentions: &'a Mentions,
     name_index: &mut NameIndex,
 ) -> Vec<Named<'a>> {
-    let mut switches = Switches::new(semantics.plan_graph());
+    let mut counts = CountInputs::new(semantics);
     let mut found = Vec::new();
-    for (user, mention) in mentions.all(semantics) {
+    for (user, mention) in mentions.all(&semantics.flow) {
         let mut candidates = name_index.creators_of(mention);
         candidates.retain(|it| it.node != user && may_be_meant(terms, user, mention, it.node));
         if candidates.is_empty() {
@@ -44,17 +44,15 @@ pub fn named_creators<'a>(
             _ => true,
         };
         for creator in &mut candidates {
-            let both = coexistence(semantics, terms, &mut switches, user, creator.node);
+            let both = coexistence(terms, &mut counts, user, creator.node);
             let key = &semantics.graph.item(creator.node).key;
             let is_script = writer_of(&key.type_name, key.kind) == Some(Writer::Script);
             creator.is_sure &= is_known && both == Coexistence::Sure && !is_script;
             creator.coexists = both != Coexistence::Doubtful;
         }
-        found.extend((!candidates.is_empty()).then_some(Named {
-            user,
-            mention,
-            creators: candidates,
-        }));
+        if !candidates.is_empty() {
+            found.push(Named { user, mention, creators: candidates });
+        }
     }
     note_order(&semantics.graph, &mut found);
     // A creator that may never exist beside the user is no ground for a claim, but may well serve it.
@@ -70,17 +68,13 @@ pub fn named_creators<'a>(
 /// A creator that follows its user cannot be what the user needs, as where a lookup asks whether
 /// there is anything to make.
 fn note_order(graph: &Graph, all: &mut Vec<Named>) {
-    let pairs = all
-        .iter()
-        .flat_map(|named| named.creators.iter().map(|creator| (named.user, creator.node)));
+    let pairs = all.iter().flat_map(|it| it.creators.iter().map(|creator| (it.user, creator.node)));
     let followed = graph.ordered_pairs(pairs.clone(), |creator| vec![creator]);
     let others =
         pairs.filter(|pair| !followed.contains(pair)).map(|(user, creator)| (creator, user));
     let following = graph.ordered_pairs(others, |user| vec![user]);
     all.retain_mut(|Named { user, creators, .. }| {
-        creators
-            .iter_mut()
-            .for_each(|creator| creator.is_followed = followed.contains(&(*user, creator.node)));
+        creators.iter_mut().for_each(|it| it.is_followed = followed.contains(&(*user, it.node)));
         !creators.iter().any(|creator| following.contains(&(creator.node, *user)))
     });
 }

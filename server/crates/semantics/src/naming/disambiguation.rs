@@ -49,7 +49,7 @@ fn alias(terms: &Terms, node: NodeId) -> Name {
 fn are_in_one_place(terms: &Terms, user: NodeId, mentioning: &str, creator: NodeId) -> bool {
     let item = terms.graph.item(user);
     let values = |node, argument: &str| {
-        Vec::from_iter(terms.values(node, argument).iter().map(|one| terms.spelled(one)))
+        Vec::from_iter(terms.values(node, argument).iter().map(|one| terms.symbolic(one)))
     };
     let parents = item.body().attributes.iter().map(|attribute| attribute.name.as_str());
     let parents = parents.filter(|name| {

@@ -10,7 +10,7 @@ use hcl_deps_syntax::ExprKind;
 
 use super::mentions::{Mention, Subject};
 use super::scripts;
-use crate::evidence::{Spelling, Term, Terms, normal_path};
+use crate::evidence::{SymbolicName, Term, Terms, normal_path};
 use crate::graph::NodeId;
 
 /// How a block writes a file.
@@ -33,10 +33,10 @@ pub(super) fn writer_of(type_name: &str, kind: Kind) -> Option<Writer> {
     }
 }
 
-fn path(terms: &Terms, value: &Term) -> Vec<Spelling> {
-    let Spelling(path) = terms.spelled(&normal_path(value));
+fn path(terms: &Terms, value: &Term) -> Vec<SymbolicName> {
+    let path = terms.symbolic(&normal_path(value));
     let path = path.trim_end_matches('/');
-    Vec::from_iter((!matches!(path, "" | ".")).then(|| Spelling(path.to_owned())))
+    Vec::from_iter((!matches!(path, "" | ".")).then(|| path.to_owned()))
 }
 
 pub(super) fn mentions(terms: &Terms, node: NodeId) -> Vec<Mention> {
@@ -75,17 +75,17 @@ fn is_constant(terms: &Terms, node: NodeId, path: &Expr) -> bool {
 }
 
 /// The paths that a block writes, over all its instances.
-pub(super) fn written_by(terms: &Terms, node: NodeId) -> Vec<Spelling> {
+pub(super) fn written_by(terms: &Terms, node: NodeId) -> Vec<SymbolicName> {
     let key = &terms.graph.item(node).key;
     let Some(writer) = writer_of(&key.type_name, key.kind) else { return Vec::new() };
     match writer {
         Writer::Argument(name) => {
             terms.values(node, name).iter().flat_map(|value| path(terms, value)).collect()
         }
-        Writer::Script => scripts::outputs(terms, node)
-            .into_iter()
-            .flat_map(|output| path(terms, &Term::Text(output)))
-            .collect(),
+        Writer::Script => {
+            let outputs = scripts::outputs(terms, node).into_iter();
+            outputs.flat_map(|output| path(terms, &Term::Text(output))).collect()
+        }
     }
 }
 
@@ -93,13 +93,11 @@ pub(super) fn written_by(terms: &Terms, node: NodeId) -> Vec<Spelling> {
 /// say what it writes.
 pub(super) fn likely_builders(terms: &Terms, user: NodeId, mention: &Mention) -> Vec<NodeId> {
     let reads_package = matches!(mention.subject, Subject::FunctionInput { .. })
-        && mention.names.all().any(|path| scripts::is_package(&path.0));
+        && mention.names.all().any(|path| scripts::is_package(path));
     let entries =
         terms.graph.references(user).filter(|(it, _)| reads_package && it.role == Role::DependsOn);
-    entries
-        .filter_map(|(_, target)| target)
-        .filter(|&it| scripts::local_scripts(terms, it).next().is_some())
-        .collect()
+    let is_script = |&it: &NodeId| scripts::local_scripts(terms, it).next().is_some();
+    entries.filter_map(|(_, target)| target).filter(is_script).collect()
 }
 
 /// Whether a block that reads a folder takes in what `creator` writes there.
@@ -115,11 +113,9 @@ pub(super) fn takes_in(terms: &Terms, user: NodeId, mention: &Mention, creator: 
     let Some(Term::Text(pattern)) = call.arguments.get(1).map(|it| terms.of(user, it)) else {
         return false;
     };
-    written_by(terms, creator).iter().any(|Spelling(path)| {
-        let below = mention
-            .names
-            .all()
-            .filter_map(|folder| path.strip_prefix(&folder.0)?.strip_prefix('/'));
+    written_by(terms, creator).iter().any(|path| {
+        let folders = mention.names.all();
+        let below = folders.filter_map(|folder| path.strip_prefix(folder)?.strip_prefix('/'));
         let is_as_deep = |rest: &&str| {
             pattern.contains("**") || rest.matches('/').count() == pattern.matches('/').count()
         };

@@ -9,7 +9,7 @@ use hcl_deps_knowledge::type_names::{is_part_of, provider, words};
 use hcl_deps_syntax::Name;
 use rustc_hash::FxHashMap;
 
-use crate::evidence::{Spelling, Terms};
+use crate::evidence::{SymbolicName, Terms};
 use crate::graph::NodeId;
 
 /// Where the name of a Kubernetes object is written.
@@ -64,8 +64,7 @@ impl Types {
             Some(start) => user.starts_with(start) && user != row.type_name,
             None => user == row.user,
         };
-        let rows = named_by::rows_of(argument).iter().filter(fits);
-        let mut rows = rows.peekable();
+        let mut rows = named_by::rows_of(argument).iter().filter(fits).peekable();
         if rows.peek().is_none() {
             return self.suggested_by(user, argument);
         }
@@ -80,10 +79,8 @@ impl Types {
     /// `cluster_name` may mean an EKS or an ECS cluster, so the type must be spelled out in full or
     /// be of the same service.
     fn suggested_by(&self, user: &str, argument: &str) -> Vec<Naming> {
-        let noun = lists::NAME_ENDINGS
-            .iter()
-            .find_map(|end| argument.strip_suffix(end))
-            .unwrap_or(argument);
+        let noun = lists::NAME_ENDINGS.iter().find_map(|end| argument.strip_suffix(end));
+        let noun = noun.unwrap_or(argument);
         let is_meant = |type_name: &&Name| {
             let service = &type_name[..type_name.len() - noun.len()];
             !service.is_empty() && user.starts_with(service) && user != *type_name
@@ -100,7 +97,7 @@ impl Types {
 
 impl Naming {
     /// The names that a value may hold.
-    pub fn names_in(&self, Spelling(value): &Spelling) -> Vec<Spelling> {
+    pub(crate) fn names_in(&self, value: &str) -> Vec<SymbolicName> {
         let (before, after) = self.pattern.split_once("NAME").unwrap_or_default();
         let rest = match before.strip_prefix('*') {
             // Such a policy belongs to AWS, whatever the account's own are called.
@@ -114,17 +111,13 @@ impl Naming {
             }
             (rest, _) => rest.into_iter().collect(),
         };
-        names
-            .into_iter()
-            .filter(|name| !name.is_empty())
-            .map(|name| Spelling(name.into()))
-            .collect()
+        names.into_iter().filter(|name| !name.is_empty()).map(str::to_owned).collect()
     }
 }
 
 /// The argument by which a resource names its object, or by which a data source searches for one.
 pub(super) fn own_name(terms: &Terms, block: NodeId) -> Option<Name> {
-    let type_name = plain_type(&terms.graph.item(block).key.type_name);
+    let type_name = plain_type(terms.graph.type_name(block));
     let noun = type_name.rsplit('_').next()?;
     let listed = named_by::own_names(&type_name).iter().copied();
     let likely = ["name", METADATA_NAME].map(Name::from).into_iter();

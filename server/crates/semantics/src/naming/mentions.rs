@@ -9,7 +9,7 @@ use hcl_deps_syntax::{Anchor, ExprKind, Name};
 
 use super::kinds::{Naming, Types, own_name, plain_type};
 use super::preparations::objects_in;
-use crate::evidence::{Lookup, Spelling, Spellings, Term, Terms};
+use crate::evidence::{Lookup, SymbolicName, SymbolicNames, Term, Terms};
 use crate::graph::NodeId;
 
 /// By this a lookup of a VPC, a subnet or an instance commonly finds it.
@@ -23,7 +23,7 @@ pub struct Mention {
     /// The expression.
     pub at: Anchor,
     /// The names or paths, over all instances and elements.
-    pub names: Spellings,
+    pub names: SymbolicNames,
     /// The resources and data sources whose attributes went into those.
     pub through: Vec<NodeKey>,
 }
@@ -54,7 +54,7 @@ impl Mention {
         terms: &Terms,
         (node, expr): (NodeId, &Expr),
         (subject, argument): (Subject, &str),
-        names: impl Fn(&Term) -> Vec<Spelling>,
+        names: impl Fn(&Term) -> Vec<SymbolicName>,
     ) -> Self {
         let through = OnceCell::new();
         let names = terms.both_ways(|| {
@@ -80,7 +80,7 @@ pub(super) fn of_objects(terms: &Terms, types: &Types, node: NodeId) -> Vec<Ment
     let (user, is_data) = (plain_type(&item.key.type_name), item.key.kind == Kind::Data);
     let mut found = Vec::new();
     let mut add = |expr, argument: &str, subject: fn(Naming) -> Subject, naming: Naming| {
-        let names = |value: &Term| naming.names_in(&terms.spelled(value));
+        let names = |value: &Term| naming.names_in(&terms.symbolic(value));
         let mention = Mention::new(terms, (node, expr), (subject(naming.clone()), argument), names);
         // A resource that takes the name from such an object follows it. A read may not.
         let is_of_type = |&key: &NodeKey| {
@@ -122,13 +122,13 @@ fn with_map_entries(written: arguments::Written<'_>) -> impl Iterator<Item = (St
 
 pub(super) fn of_prepared_objects(terms: &Terms, resource: NodeId) -> Vec<Mention> {
     let mut found = Vec::new();
-    for preparation in Preparation::needed_by(&terms.graph.item(resource).key.type_name) {
+    for preparation in Preparation::needed_by(terms.graph.type_name(resource)) {
         let argument = preparation.user.1;
         found.extend(terms.written(resource, argument).into_iter().map(|expr| Mention {
             subject: Subject::Prepared(preparation),
             argument: argument.into(),
             at: expr.at,
-            names: objects_in(preparation, terms, resource, expr).into(),
+            names: objects_in(preparation.object, terms, resource, expr).into(),
             through: Vec::new(),
         }));
     }
@@ -138,13 +138,8 @@ pub(super) fn of_prepared_objects(terms: &Terms, resource: NodeId) -> Vec<Mentio
 fn by_name_tag(terms: &Terms, lookup: NodeId, naming: Naming) -> Option<Mention> {
     let conditions = Lookup::new(terms, lookup);
     let mut tags = conditions.conditions().filter(|(name, _)| *name == "tags");
-    let name = tags.find_map(|(_, tags)| name_tag(tags))?;
+    let name = tags.find_map(|(_, tags)| tags.name_tag())?;
     let at = terms.graph.item(lookup).header();
-    let (argument, names) = (NAME_TAG.into(), vec![terms.spelled(name)].into());
+    let (argument, names) = (NAME_TAG.into(), vec![terms.symbolic(name)].into());
     Some(Mention { subject: Subject::Sought(naming), argument, at, names, through: Vec::new() })
-}
-
-pub(super) fn name_tag(tags: &Term) -> Option<&Term> {
-    let Term::Object(tags) = tags else { return None };
-    tags.iter().rfind(|(tag, _)| tag == "Name").map(|(_, name)| name)
 }

@@ -21,20 +21,21 @@ mod scripts;
 mod timing;
 mod uses;
 
+use std::iter::repeat;
 use std::sync::Arc;
 
 use hcl_deps_config::model::Kind;
 use hcl_deps_syntax::Name;
 use rustc_hash::FxHashSet;
 
-use crate::Semantics;
 use crate::evidence::{Edits, Reads, Terms};
-use crate::graph::{Delta, Graph, NodeId, ScopeId};
+use crate::flow::Flow;
+use crate::graph::{Graph, NodeId, ScopeId};
 pub use connections::connection_unknown_at_first;
 pub use creators::{Named, named_creators};
 use kinds::{Types, plain_type};
 pub use mentions::{Mention, Subject};
-pub use name_index::{Creator, MadeNames, NameIndex};
+pub use name_index::{Creator, NameCache, NameIndex};
 pub use timing::{has_unknown_part, is_read_at_plan};
 pub use uses::{Use, fixed_name, is_replaced_with, remedy_for_replacement, uses_by};
 
@@ -56,11 +57,11 @@ struct OfBlock {
 
 impl Mentions {
     /// Gives the same whatever `earlier` is, but takes over each block that no edit touches.
-    pub fn new(graph: &Graph, earlier: Option<(&Self, &Delta, &Edits)>) -> Self {
-        let types = match earlier.filter(|(_, delta, _)| delta.keeps_structure()) {
+    pub fn new(graph: &Graph, earlier: Option<(&Self, &Edits)>) -> Self {
+        let types = match earlier.filter(|(_, edits)| edits.delta.keeps_structure()) {
             Some((old, ..)) => old.types.clone(),
             None => {
-                let all = graph.nodes_of(Kind::Resource).map(|it| &graph.item(it).key.type_name);
+                let all = graph.nodes_of(Kind::Resource).map(|it| graph.type_name(it));
                 let all: FxHashSet<&Name> = all.collect();
                 Arc::new(Types::new(all.into_iter().map(|name| plain_type(name)).collect()))
             }
@@ -69,10 +70,10 @@ impl Mentions {
             earlier.filter(|(old, ..)| Arc::ptr_eq(&old.types, &types) || old.types == types);
         let (terms, mut are_kept) = (Terms::new(graph, ScopeId::ROOT), earlier.is_some());
         let of_block = |node: NodeId| {
-            let old = earlier
-                .and_then(|(old, delta, _)| Some(&old.by_node[delta.earlier(node)?.index()]));
-            if let Some((old, (_, delta, edits))) = old.zip(earlier)
-                && !delta.is_changed(node)
+            let old =
+                earlier.and_then(|(old, it)| Some(&old.by_node[it.delta.earlier(node)?.index()]));
+            if let Some((old, (_, edits))) = old.zip(earlier)
+                && !edits.delta.is_changed(node)
                 && old.as_ref().is_none_or(|old| !edits.touch(&old.reads))
             {
                 return old.clone();
@@ -86,28 +87,19 @@ impl Mentions {
         Self { types, by_node, are_kept }
     }
 
-    fn of_live_blocks<'a>(
-        &'a self,
-        semantics: &'a Semantics,
-    ) -> impl Iterator<Item = (NodeId, &'a OfBlock)> {
-        let all = semantics.graph.nodes().zip(&self.by_node);
-        all.filter_map(|(node, own)| Some((node, own.as_deref()?)))
-            .filter(|(node, _)| semantics.flow.is_live(*node))
+    fn of_live_blocks(&self, flow: &Flow) -> impl Iterator<Item = (NodeId, &OfBlock)> {
+        let all = (0..).map(NodeId).zip(&self.by_node);
+        all.filter_map(|(node, own)| Some((node, own.as_deref()?))).filter(|it| flow.is_live(it.0))
     }
 
     /// Those of the live blocks, in node order.
-    pub fn all<'a>(
-        &'a self,
-        semantics: &'a Semantics,
-    ) -> impl Iterator<Item = (NodeId, &'a Mention)> {
-        self.of_live_blocks(semantics)
-            .flat_map(|(node, own)| own.mentions.iter().map(move |it| (node, it)))
+    fn all(&self, flow: &Flow) -> impl Iterator<Item = (NodeId, &Mention)> {
+        self.of_live_blocks(flow).flat_map(|(node, own)| repeat(node).zip(&own.mentions))
     }
 
     /// What the live resources keep in use, in node order.
-    pub fn uses<'a>(&'a self, semantics: &'a Semantics) -> impl Iterator<Item = (NodeId, &'a Use)> {
-        self.of_live_blocks(semantics)
-            .flat_map(|(node, own)| own.uses.iter().map(move |it| (node, it)))
+    pub fn uses(&self, flow: &Flow) -> impl Iterator<Item = (NodeId, &Use)> {
+        self.of_live_blocks(flow).flat_map(|(node, own)| repeat(node).zip(&own.uses))
     }
 }
 
@@ -126,11 +118,8 @@ impl OfBlock {
             mentions.extend(mentions::of_prepared_objects(terms, node));
         }
         let (uses, reads) = (uses_by(terms, node), terms.take_reads());
-        (!reads.is_empty() || !mentions.is_empty() || !uses.is_empty()).then_some(Self {
-            mentions,
-            uses,
-            reads,
-        })
+        let is_empty = reads.is_empty() && mentions.is_empty() && uses.is_empty();
+        (!is_empty).then_some(Self { mentions, uses, reads })
     }
 
     fn content(block: Option<&Self>) -> (&[Mention], &[Use]) {

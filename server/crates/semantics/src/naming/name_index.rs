@@ -13,11 +13,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::files::{Writer, writer_of, written_by};
 use super::kinds::{own_name, plain_type};
-use super::mentions::{Mention, NAME_TAG, Subject, name_tag};
+use super::mentions::{Mention, NAME_TAG, Subject};
 use super::preparations::prepared_by;
 use crate::Semantics;
-use crate::evidence::{Edits, Reads, Spelling, Spellings, Terms};
-use crate::graph::{Delta, NodeId, ScopeId, Via};
+use crate::evidence::{Edits, Reads, SymbolicName, SymbolicNames, Terms};
+use crate::graph::{NodeId, ScopeId, Via};
 
 /// A name that more blocks have says nothing of any one of them.
 const MAX_WITH_ONE_NAME: usize = 8;
@@ -43,7 +43,7 @@ impl Creator {
 }
 
 /// The creators of one kind of thing, by its names.
-type NameTable = FxHashMap<Spelling, Vec<Creator>>;
+type NameTable = FxHashMap<SymbolicName, Vec<Creator>>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum TableKey {
@@ -56,16 +56,16 @@ enum TableKey {
 
 /// What each block has put on each table.
 #[derive(Debug, Default)]
-pub struct MadeNames(FxHashMap<(TableKey, NodeKey), Arc<Made>>);
+pub struct NameCache(FxHashMap<(TableKey, NodeKey), Arc<BlockNames>>);
 
 #[derive(Debug)]
-struct Made {
+struct BlockNames {
     /// The argument that has the names, and those. `None` if the block makes nothing of this kind.
-    names: Option<(Name, Spellings)>,
+    names: Option<(Name, SymbolicNames)>,
     reads: Reads,
 }
 
-impl MadeNames {
+impl NameCache {
     pub fn are_touched_by(&self, edits: &Edits) -> bool {
         self.0.values().any(|made| edits.touch(&made.reads))
     }
@@ -74,27 +74,19 @@ impl MadeNames {
 pub struct NameIndex<'a> {
     semantics: &'a Semantics,
     terms: Terms<'a>,
-    earlier: Option<(&'a MadeNames, &'a Delta<'a>, &'a Edits)>,
+    earlier: Option<(&'a NameCache, &'a Edits<'a>)>,
     /// The live resources and data sources by their plain type; filled on first use.
     by_type: FxHashMap<Name, Vec<NodeId>>,
     tables: FxHashMap<TableKey, NameTable>,
-    pub made: MadeNames,
+    pub cache: NameCache,
 }
 
 impl<'a> NameIndex<'a> {
     /// Answers the same whatever `earlier` is.
-    pub fn new(
-        semantics: &'a Semantics,
-        earlier: Option<(&'a MadeNames, &'a Delta<'a>, &'a Edits)>,
-    ) -> Self {
-        Self {
-            semantics,
-            terms: Terms::new(&semantics.graph, ScopeId::ROOT),
-            earlier,
-            by_type: FxHashMap::default(),
-            tables: FxHashMap::default(),
-            made: MadeNames::default(),
-        }
+    pub fn new(semantics: &'a Semantics, earlier: Option<(&'a NameCache, &'a Edits<'a>)>) -> Self {
+        let terms = Terms::new(&semantics.graph, ScopeId::ROOT);
+        let (by_type, tables, cache) = Default::default();
+        Self { semantics, terms, earlier, by_type, tables, cache }
     }
 
     /// A name that is the same only by a default counts where no other is, and is never sure.
@@ -150,7 +142,7 @@ impl<'a> NameIndex<'a> {
         if self.by_type.is_empty() {
             let mut as_written = FxHashMap::<&Name, Vec<NodeId>>::default();
             for node in graph.nodes().filter(|&it| graph.kind(it).has_type() && flow.is_live(it)) {
-                as_written.entry(&graph.item(node).key.type_name).or_default().push(node);
+                as_written.entry(graph.type_name(node)).or_default().push(node);
             }
             for (type_name, nodes) in as_written {
                 self.by_type.entry(plain_type(type_name)).or_default().extend(nodes);
@@ -171,20 +163,20 @@ impl<'a> NameIndex<'a> {
         blocks
     }
 
-    fn made_by(&mut self, node: NodeId, key: &TableKey) -> Arc<Made> {
+    fn made_by(&mut self, node: NodeId, key: &TableKey) -> Arc<BlockNames> {
         let place = (key.clone(), self.semantics.graph.key(node));
-        let kept = self.earlier.and_then(|(old, delta, edits)| {
+        let kept = self.earlier.and_then(|(old, edits)| {
             let made = old.0.get(&place)?;
-            (!delta.is_changed(node) && !edits.touch(&made.reads)).then(|| made.clone())
+            (!edits.delta.is_changed(node) && !edits.touch(&made.reads)).then(|| made.clone())
         });
         let made = kept.unwrap_or_else(|| {
             let names = self.name_argument(node, key).map(|argument| {
                 let names = self.terms.both_ways(|| self.names_of(node, key, &argument));
                 (argument, names)
             });
-            Arc::new(Made { names, reads: self.terms.take_reads() })
+            Arc::new(BlockNames { names, reads: self.terms.take_reads() })
         });
-        self.made.0.insert(place, made.clone());
+        self.cache.0.insert(place, made.clone());
         made
     }
 
@@ -194,7 +186,7 @@ impl<'a> NameIndex<'a> {
         let is_imported = graph.dependencies(node).iter().any(|edge| edge.via == Via::Import);
         match key {
             TableKey::Files | TableKey::Folders => {
-                match writer_of(&graph.item(node).key.type_name, graph.kind(node))? {
+                match writer_of(graph.type_name(node), graph.kind(node))? {
                     Writer::Argument(name) => Some(name.into()),
                     Writer::Script => Some(Name::default()),
                 }
@@ -207,21 +199,23 @@ impl<'a> NameIndex<'a> {
         }
     }
 
-    fn names_of(&self, node: NodeId, key: &TableKey, argument: &str) -> Vec<Spelling> {
+    fn names_of(&self, node: NodeId, key: &TableKey, argument: &str) -> Vec<SymbolicName> {
         let terms = &self.terms;
         let values = || terms.values(node, argument).into_iter();
         match key {
             TableKey::Files => written_by(terms, node),
-            TableKey::Folders => written_by(terms, node).iter().flat_map(folders_above).collect(),
+            TableKey::Folders => {
+                written_by(terms, node).iter().flat_map(|it| folders_above(it)).collect()
+            }
             TableKey::Preparers(it) => prepared_by(it, terms, node),
             TableKey::NameTags(_) => {
-                values().filter_map(|tags| Some(terms.spelled(name_tag(&tags)?))).collect()
+                values().filter_map(|tags| Some(terms.symbolic(tags.name_tag()?))).collect()
             }
-            TableKey::Names(_) => values().map(|name| terms.spelled(&name)).collect(),
+            TableKey::Names(_) => values().map(|name| terms.symbolic(&name)).collect(),
         }
     }
 }
 
-fn folders_above(Spelling(path): &Spelling) -> impl Iterator<Item = Spelling> {
-    path.match_indices('/').map(|(at, _)| Spelling(path[..at].to_owned()))
+fn folders_above(path: &str) -> impl Iterator<Item = SymbolicName> {
+    path.match_indices('/').map(|(at, _)| path[..at].to_owned())
 }

@@ -5,23 +5,22 @@ use hcl_deps_knowledge::Preparation;
 
 use super::kinds::plain_type;
 use super::uses::sources;
-use crate::evidence::{Spelling, Terms};
+use crate::evidence::{SymbolicName, Terms};
 use crate::graph::NodeId;
 
-/// The resources of the object's type in an expression, each named by its key.
+/// The resources of the plain type `object` in an expression, each named by its key.
 pub(super) fn objects_in(
-    preparation: &Preparation,
+    object: &str,
     terms: &Terms,
     node: NodeId,
     expr: &Expr,
-) -> Vec<Spelling> {
+) -> Vec<SymbolicName> {
     let graph = terms.graph;
     let is_object = |&it: &NodeId| {
-        graph.kind(it) == Kind::Resource
-            && plain_type(&graph.item(it).key.type_name) == preparation.object
+        graph.kind(it) == Kind::Resource && plain_type(graph.type_name(it)) == object
     };
     let objects = sources(terms, node, expr).into_iter().filter(is_object);
-    objects.map(|it| Spelling(graph.key(it).to_string())).collect()
+    objects.map(|it| graph.key(it).to_string()).collect()
 }
 
 /// The objects that a resource prepares.
@@ -29,9 +28,9 @@ pub(super) fn prepared_by(
     preparation: &Preparation,
     terms: &Terms,
     resource: NodeId,
-) -> Vec<Spelling> {
-    let own = plain_type(&terms.graph.item(resource).key.type_name);
+) -> Vec<SymbolicName> {
+    let own = plain_type(terms.graph.type_name(resource));
     let arguments = preparation.preparers.iter().filter(|(type_name, _)| *type_name == own);
     let written = arguments.flat_map(|(_, argument)| terms.written(resource, argument));
-    written.flat_map(|expr| objects_in(preparation, terms, resource, expr)).collect()
+    written.flat_map(|expr| objects_in(preparation.object, terms, resource, expr)).collect()
 }

@@ -19,9 +19,9 @@ pub(super) fn is_package(path: &str) -> bool {
     lists::PACKAGES.iter().any(|ending| path.ends_with(ending))
 }
 
-/// As spellings, from the root.
+/// As symbolic names, from the root.
 pub(super) fn outputs(terms: &Terms, node: NodeId) -> Vec<String> {
-    let spelled = |term: &Term| terms.spelled(term).0;
+    let spelled = |term: &Term| terms.symbolic(term);
     let of_script = |script: &Block| {
         let value = |name| script.body.value(name);
         let folder = value("working_dir").map_or(".".into(), |it| spelled(&terms.of(node, it)));

@@ -38,7 +38,7 @@ pub fn uses_by(terms: &Terms, consumer: NodeId) -> Vec<Use> {
         for (argument, expr) in written {
             let is_used = |&node: &NodeId| {
                 graph.kind(node) == Kind::Resource
-                    && known_pair(&graph.item(node).key.type_name, pair.consumer) == Some(pair)
+                    && known_pair(graph.type_name(node), pair.consumer) == Some(pair)
             };
             for used in
                 sources(terms, consumer, expr).into_iter().filter(is_used).map(|it| graph.key(it))
@@ -99,18 +99,13 @@ pub fn fixed_name(terms: &Terms, resource: NodeId) -> Option<Anchor> {
     let name = *terms.written(resource, "name").first()?;
     let term = terms.of(resource, name);
     // A suffix from `random_id` or from a hash may well change with the replacement.
-    let mut may_change = term == Term::Null;
-    term.walk(&mut |part| {
-        may_change |= match part {
-            Term::Attribute(block, ..) => terms.graph.kind(*block) != Kind::Data,
-            Term::Apply(function, _) => {
-                ["md5", "sha", "uuid", "time"].iter().any(|it| function.contains(it))
-            }
-            Term::Opaque(..) => true,
-            _ => false,
-        };
+    let may_change = term.any(|part| match part {
+        Term::Attribute(block, ..) => terms.graph.kind(*block) != Kind::Data,
+        Term::Apply(name, _) => ["md5", "sha", "uuid", "time"].iter().any(|it| name.contains(it)),
+        Term::Opaque(..) => true,
+        _ => false,
     });
-    (!may_change).then_some(name.at)
+    (!may_change && term != Term::Null).then_some(name.at)
 }
 
 /// What makes the replacement of a resource that is in use succeed.
@@ -137,7 +132,5 @@ pub fn remedy_for_replacement(
 
 /// Whether `replace_triggered_by` has the user destroyed before what it uses.
 pub fn is_replaced_with(graph: &Graph, user: NodeId, used: NodeId) -> bool {
-    graph
-        .references(user)
-        .any(|(it, target)| it.role == Role::ReplaceTrigger && target == Some(used))
+    graph.references(user).any(|(it, to)| it.role == Role::ReplaceTrigger && to == Some(used))
 }

@@ -76,7 +76,7 @@ impl CreateFirstFlags {
     }
 
     /// The hops by which a resource inherits the flag, from the resource back to the declarer.
-    pub fn hops_back(&self, node: NodeId) -> impl Iterator<Item = Hop> {
+    pub(crate) fn hops_back(&self, node: NodeId) -> impl Iterator<Item = Hop> {
         let arrival = |node: NodeId| self.reached.get(&node)?.hop;
         std::iter::successors(arrival(node), move |hop| arrival(hop.from))
     }

@@ -7,31 +7,28 @@ use crate::graph::{Graph, Hop, NodeId};
 const MAX_SEARCHES: usize = 64;
 
 pub fn shortest_cycles(graph: &Graph) -> Vec<Vec<Hop>> {
-    let order = graph.dependency_order();
     if !graph.has_cycle() {
         return Vec::new();
     }
-    let (mut closers, component) = (closers(graph, order), components(graph, order));
+    let (mut closers, component) = (closers(graph), components(graph));
     closers.sort_by_key(|node| (component[node.index()], *node));
     closers.dedup();
 
     let together = |a: NodeId, b: NodeId| component[a.index()] == component[b.index()];
     let through = |&start: &NodeId| {
-        graph.shortest_path(start, |hop| together(start, hop.edge.node), |node| node == start)
+        graph.shortest_paths(start, |hop| together(start, hop.edge.node), |it| it == start).next()
     };
-    closers
-        .chunk_by(|&a, &b| together(a, b))
-        .filter_map(|starts| {
-            starts.iter().take(MAX_SEARCHES).filter_map(through).min_by_key(Vec::len)
-        })
-        .collect()
+    let shortest = |starts: &[NodeId]| {
+        starts.iter().take(MAX_SEARCHES).filter_map(through).min_by_key(Vec::len)
+    };
+    closers.chunk_by(|&a, &b| together(a, b)).filter_map(shortest).collect()
 }
 
-/// The targets of the edges that go against `order`. Every cycle holds one.
-fn closers(graph: &Graph, order: &[NodeId]) -> Vec<NodeId> {
+/// The targets of the edges that go against the dependency order. Every cycle holds one.
+fn closers(graph: &Graph) -> Vec<NodeId> {
     let mut done = vec![false; graph.node_count()];
     let mut closers = Vec::new();
-    for &node in order {
+    for &node in graph.dependency_order() {
         let targets = graph.dependencies(node).iter().map(|edge| edge.node);
         closers.extend(targets.filter(|target| !done[target.index()]));
         done[node.index()] = true;
@@ -40,11 +37,11 @@ fn closers(graph: &Graph, order: &[NodeId]) -> Vec<NodeId> {
 }
 
 /// For each node, one member that stands for its component: the second pass of Kosaraju's
-/// algorithm, of which the depth-first `order` is the first.
-fn components(graph: &Graph, order: &[NodeId]) -> Vec<Option<NodeId>> {
+/// algorithm, of which the depth-first dependency order is the first.
+fn components(graph: &Graph) -> Vec<Option<NodeId>> {
     let mut component = vec![None; graph.node_count()];
     let mut pending = Vec::new();
-    for &leader in order.iter().rev() {
+    for &leader in graph.dependency_order().iter().rev() {
         pending.push(leader);
         while let Some(node) = pending.pop() {
             if component[node.index()].is_none() {

@@ -9,7 +9,8 @@ use hcl_deps_syntax::Anchor;
 use rustc_hash::FxHashSet;
 
 use super::pruning::{Awaited, Pruning, REPAIRS, Scenario};
-use super::{PlanGraph, Releases, Switches, is_plumbing, outward};
+use super::{CountInputs, Releases, is_plumbing, outward};
+use crate::Semantics;
 use crate::flow::{Origin, Presence};
 use crate::graph::{Edge, Graph, Hop, NodeId, Via};
 
@@ -34,7 +35,7 @@ impl Chain {
         named(graph, self.onward)
     }
 
-    pub fn switch(&self, graph: &Graph) -> Anchor {
+    pub(crate) fn switch(&self, graph: &Graph) -> Anchor {
         let item = graph.item(self.empty);
         item.switch().map_or(item.header(), |switch| switch.at)
     }
@@ -50,19 +51,23 @@ enum Question {
 }
 
 pub struct Chains<'a> {
-    plan: PlanGraph<'a>,
-    switches: Switches<'a>,
+    semantics: &'a Semantics,
+    counts: CountInputs<'a>,
     pub releases: Releases,
 }
 
 impl<'a> Chains<'a> {
-    pub fn new(plan: PlanGraph<'a>) -> Self {
-        Self { plan, switches: Switches::new(plan), releases: Releases::of(plan.graph) }
+    pub fn new(semantics: &'a Semantics) -> Self {
+        Self {
+            semantics,
+            counts: CountInputs::new(semantics),
+            releases: Releases::of(&semantics.graph),
+        }
     }
 
     /// What a resource, data source or call fails to wait for on every release that may run it.
     pub fn lost(&mut self, dependent: NodeId) -> Vec<Chain> {
-        let graph = self.plan.graph;
+        let graph = &self.semantics.graph;
         let pruning = Pruning::of(self.releases);
         let may_lose = |edge: &&Edge| match graph.kind(edge.node) {
             Kind::Resource => pruning.contents || graph.kind(dependent) == Kind::Data,
@@ -81,11 +86,11 @@ impl<'a> Chains<'a> {
     }
 
     /// Every chain behind one entry, lost or not.
-    pub fn behind(&mut self, entry: Hop) -> Vec<Chain> {
+    pub(crate) fn behind(&mut self, entry: Hop) -> Vec<Chain> {
         self.find(entry, Pruning::of(self.releases), Question::All)
     }
 
-    pub fn lost_if_empty(&mut self, entry: Hop, releases: Releases) -> Vec<Chain> {
+    pub(crate) fn lost_if_empty(&mut self, entry: Hop, releases: Releases) -> Vec<Chain> {
         self.find(entry, Pruning::of(releases), Question::LostIfEmpty)
     }
 
@@ -95,34 +100,31 @@ impl<'a> Chains<'a> {
         let engine = Some(self.releases.engine).filter(|&engine| engine == Engine::Terraform)?;
         let mut keeps =
             |version| self.lost_if_empty(entry, Releases::exactly(engine, version)).is_empty();
-        if keeps(Version(1, 0, 0)) {
-            None
-        } else {
-            REPAIRS.into_iter().find(|&version| keeps(version))
-        }
+        (!keeps(Version(1, 0, 0))).then(|| REPAIRS.into_iter().find(|&version| keeps(version)))?
     }
 
     fn find(&mut self, first: Hop, pruning: Pruning, question: Question) -> Vec<Chain> {
-        let (plan, graph) = (self.plan, self.plan.graph);
+        let (semantics, graph) = (self.semantics, &self.semantics.graph);
         let middle = graph.declared(first.edge.node);
         let is_block = matches!(graph.kind(first.edge.node), Kind::Resource | Kind::CallEnd);
         if !is_block || !matches!(first.edge.via, Via::Reference(_)) {
             return Vec::new();
         }
-        let mut scenario = Scenario::new(plan, &mut self.switches, pruning, first.from);
-        if question != Question::Lost && plan.flow.presence(middle) == Presence::Maybe {
+        let mut scenario = Scenario::new(&mut self.counts, pruning, first.from);
+        if question != Question::Lost && semantics.flow.presence(middle) == Presence::Maybe {
             scenario.suppose_empty(middle);
         }
         if scenario.empty_block(middle).is_none() && graph.kind(middle) == Kind::Resource {
             return Vec::new();
         }
-        let mut search = Search { plan, scenario, first, question, awaited: Awaited::default() };
+        let mut search =
+            Search { semantics, scenario, first, question, awaited: Awaited::default() };
         search.run(middle)
     }
 }
 
 struct Search<'a, 'b> {
-    plan: PlanGraph<'a>,
+    semantics: &'a Semantics,
     scenario: Scenario<'a, 'b>,
     first: Hop,
     question: Question,
@@ -132,13 +134,13 @@ struct Search<'a, 'b> {
 
 impl Search<'_, '_> {
     fn run(&mut self, middle: NodeId) -> Vec<Chain> {
-        let graph = self.plan.graph;
+        let graph = &self.semantics.graph;
         let is_read_at_plan = self.is_read_at_plan();
         self.scenario.pruning.resources |= is_read_at_plan;
         let mut pending: VecDeque<_> = self.hops_out_of(middle).into();
         // A mere reference to an empty block asks for no order, unless that block spells one out.
-        if !is_entry(graph, self.first) {
-            pending.retain(|&(hop, _)| is_entry(graph, hop));
+        if !graph.is_depends_on(self.first) {
+            pending.retain(|&(hop, _)| graph.is_depends_on(hop));
         }
         if self.question != Question::All {
             self.drop_kept_by(middle, &mut pending);
@@ -171,10 +173,10 @@ impl Search<'_, '_> {
 
     /// Spares most entries the walk over all that the dependent depends on.
     fn drop_kept_by(&mut self, middle: NodeId, hops: &mut VecDeque<(Hop, NodeId)>) {
-        let graph = self.plan.graph;
+        let graph = &self.semantics.graph;
         let mut kept = Awaited::default();
         kept.start_at(self.first.edge.node);
-        let is_inside = |node| node == middle || graph.is_below(node, middle);
+        let is_inside = |node| graph.is_within(node, middle);
         let drops_resources = self.scenario.pruning.resources;
         hops.retain(|(hop, _)| match graph.kind(hop.from) {
             // An empty module behind the resource may still end the order.
@@ -185,7 +187,7 @@ impl Search<'_, '_> {
 
     /// On a first apply, when every resource with instances has a change.
     fn is_read_at_plan(&mut self) -> bool {
-        let PlanGraph { graph, waits, flow, .. } = self.plan;
+        let Semantics { graph, waits, flow, .. } = self.semantics;
         let data = self.first.from;
         if graph.kind(data) != Kind::Data || graph.kind(self.first.edge.node) != Kind::Resource {
             return false;
@@ -205,27 +207,22 @@ impl Search<'_, '_> {
     /// The references of a resource or call that may lead to a resource, each with the empty block
     /// that it runs through.
     fn hops_out_of(&mut self, block: NodeId) -> Vec<(Hop, NodeId)> {
-        let graph = self.plan.graph;
+        let graph = &self.semantics.graph;
         let members = graph.callee(block).into_iter().flat_map(|scope| graph.members(scope));
-        let inputs =
-            members.filter(|&member| graph.kind(member) == Kind::Variable).flat_map(|from| {
-                let edges = graph
-                    .dependencies(from)
-                    .iter()
-                    .filter(|edge| matches!(edge.via, Via::Input(_)));
-                edges.map(move |&edge| Hop { from, edge })
-            });
+        let variables = members.filter(|&member| graph.kind(member) == Kind::Variable);
+        let inputs = variables.flat_map(|variable| graph.hops_from(variable));
+        let inputs = inputs.filter(|hop| matches!(hop.edge.via, Via::Input(_)));
         let mut hops: Vec<_> = references_out_of(graph, block).chain(inputs).collect();
         hops.retain(|&hop| {
-            self.plan.flow.reaches_managed(hop.edge.node) && !is_handover(graph, hop)
+            self.semantics.flow.reaches_managed(hop.edge.node) && !is_handover(graph, hop)
         });
-        hops.sort_by_key(|&hop| !is_entry(graph, hop));
+        hops.sort_by_key(|&hop| !graph.is_depends_on(hop));
         hops.into_iter().filter_map(|hop| Some((hop, self.empty_block_on(block, hop)?))).collect()
     }
 
     /// The block itself if it is empty, else the nearest empty resource in it that follows the hop.
     fn empty_block_on(&mut self, block: NodeId, hop: Hop) -> Option<NodeId> {
-        let graph = self.plan.graph;
+        let graph = &self.semantics.graph;
         if let empty @ Some(_) = self.scenario.empty_block(block) {
             return empty;
         }
@@ -238,17 +235,15 @@ impl Search<'_, '_> {
 
     /// The nearest resource that a hop leads to which is not awaited and can exist beside `empty`.
     fn resource_behind(&mut self, onward: Hop, empty: NodeId) -> Option<NodeId> {
-        let PlanGraph { graph, flow, .. } = self.plan;
+        let (semantics, graph) = (self.semantics, &self.semantics.graph);
         let target = onward.edge.node;
-        let enters_modules = is_entry(graph, onward) || graph.kind(target) == Kind::CallEnd;
+        let enters_modules = graph.is_depends_on(onward) || graph.kind(target) == Kind::CallEnd;
         let passes = |node| {
             is_plumbing(graph.kind(node)) && (enters_modules || graph.kind(node) != Kind::CallEnd)
         };
         let behind = outward(graph, passes(target).then_some(target), Graph::dependencies, passes);
-        let is_resource = |&node: &NodeId| {
-            matches!(graph.kind(node), Kind::Resource | Kind::Unseen) && flow.is_live(node)
-        };
-        let mut resources = std::iter::once(target).chain(behind).filter(is_resource).peekable();
+        let mut resources =
+            std::iter::once(target).chain(behind).filter(|&it| semantics.can_change(it)).peekable();
         resources.peek()?;
         if self.is_awaited(target) {
             return None;
@@ -256,7 +251,7 @@ impl Search<'_, '_> {
         resources.find(|&resource| {
             let ends = [resource, self.first.from];
             let present = if self.question == Question::Lost { &ends[..] } else { &ends[..1] };
-            self.scenario.switches.can_be_empty_beside(empty, present) && !self.is_awaited(resource)
+            self.scenario.counts.can_be_empty_beside(empty, present) && !self.is_awaited(resource)
         })
     }
 
@@ -266,13 +261,7 @@ impl Search<'_, '_> {
 }
 
 fn references_out_of(graph: &Graph, from: NodeId) -> impl Iterator<Item = Hop> {
-    let edges =
-        graph.dependencies(from).iter().filter(|edge| matches!(edge.via, Via::Reference(_)));
-    edges.map(move |&edge| Hop { from, edge })
-}
-
-fn is_entry(graph: &Graph, hop: Hop) -> bool {
-    graph.reference(hop.from, hop.edge.via).is_some_and(|r| r.role == Role::DependsOn)
+    graph.hops_from(from).filter(|hop| matches!(hop.edge.via, Via::Reference(_)))
 }
 
 /// A whole module passed as a value is a table to look things up in, and asks for no order.

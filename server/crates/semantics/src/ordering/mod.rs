@@ -1,10 +1,11 @@
 //! The order in which an apply creates and destroys, which a plan does not show.
 
+mod count_inputs;
 mod create_first;
 mod cycles;
+pub mod describe;
 mod empty_blocks;
 mod pruning;
-mod switches;
 mod versions;
 
 use std::collections::VecDeque;
@@ -12,23 +13,13 @@ use std::collections::VecDeque;
 use hcl_deps_config::model::Kind;
 use rustc_hash::FxHashSet;
 
-use crate::flow::Flow;
 use crate::graph::{Edge, Graph, NodeId};
-use crate::waits::Waits;
+pub use count_inputs::CountInputs;
 pub use create_first::{CreateFirst, CreateFirstFlags, written_flag};
 pub use cycles::shortest_cycles;
 pub use empty_blocks::{Chain, Chains};
 pub use pruning::Pruning;
-pub use switches::Switches;
 pub use versions::Releases;
-
-/// A graph, with what a plan knows of its blocks.
-#[derive(Clone, Copy)]
-pub struct PlanGraph<'a> {
-    pub graph: &'a Graph,
-    pub waits: &'a Waits,
-    pub flow: &'a Flow,
-}
 
 /// The nodes that `next` leads to from `starts`, nearest first and without `starts`.
 /// The walk goes on past a node only where `passes` allows.

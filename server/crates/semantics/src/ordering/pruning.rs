@@ -11,8 +11,9 @@ use hcl_deps_config::model::{Kind, Role};
 use hcl_deps_knowledge::Version;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::switches::Input;
-use super::{PlanGraph, Releases, Switches};
+use super::count_inputs::Input;
+use super::{CountInputs, Releases};
+use crate::Semantics;
 use crate::flow::Presence;
 use crate::graph::{Graph, Hop, NodeId, Via};
 
@@ -36,7 +37,7 @@ pub struct Pruning {
 }
 
 impl Pruning {
-    pub fn of(releases: Releases) -> Self {
+    pub(crate) fn of(releases: Releases) -> Self {
         let is_tofu = releases.engine == Engine::Tofu;
         Self {
             resources: !is_tofu && releases.all_before(KEEPS_EMPTY_RESOURCES),
@@ -61,8 +62,8 @@ impl Awaited {
 
 /// An apply in which `dependent` has instances, and as many other blocks as possible have none.
 pub(super) struct Scenario<'a, 'b> {
-    plan: PlanGraph<'a>,
-    pub switches: &'b mut Switches<'a>,
+    semantics: &'a Semantics,
+    pub counts: &'b mut CountInputs<'a>,
     pub pruning: Pruning,
     dependent: NodeId,
     emptiness: FxHashMap<NodeId, bool>,
@@ -72,23 +73,19 @@ pub(super) struct Scenario<'a, 'b> {
 }
 
 impl<'a, 'b> Scenario<'a, 'b> {
-    pub(super) fn new(
-        plan: PlanGraph<'a>,
-        switches: &'b mut Switches<'a>,
-        pruning: Pruning,
-        dependent: NodeId,
-    ) -> Self {
-        let (emptiness, switched_off, conditions) = Default::default();
-        Self { plan, switches, pruning, dependent, emptiness, switched_off, conditions }
+    pub fn new(counts: &'b mut CountInputs<'a>, pruning: Pruning, dependent: NodeId) -> Self {
+        let (semantics, (emptiness, switched_off, conditions)) =
+            (counts.semantics, Default::default());
+        Self { semantics, counts, pruning, dependent, emptiness, switched_off, conditions }
     }
 
     /// Takes a block as empty even if the dependent would then be empty too.
     pub(super) fn suppose_empty(&mut self, block: NodeId) {
         self.emptiness.insert(block, true);
-        let inputs = self.switches.inputs(block);
+        let inputs = self.counts.inputs(block);
         // Blocks with one condition on the same inputs are on and off together, so one stands for all.
-        if self.conditions.insert((condition(self.plan.graph, block), inputs)) {
-            for source in self.switches.sources(block) {
+        if self.conditions.insert((condition(&self.semantics.graph, block), inputs)) {
+            for source in self.counts.sources(block) {
                 self.switched_off.entry(source).or_default().push(block);
             }
         }
@@ -96,20 +93,24 @@ impl<'a, 'b> Scenario<'a, 'b> {
 
     /// The outermost of a block and the calls above it that has no instances.
     pub(super) fn empty_block(&mut self, node: NodeId) -> Option<NodeId> {
-        let above =
-            self.plan.graph.enclosing_calls(node).next().and_then(|call| self.empty_block(call));
+        let above = self
+            .semantics
+            .graph
+            .enclosing_calls(node)
+            .next()
+            .and_then(|call| self.empty_block(call));
         above.or_else(|| self.is_switched_off(node).then_some(node))
     }
 
     fn is_switched_off(&mut self, block: NodeId) -> bool {
-        if self.plan.flow.presence(block) != Presence::Maybe {
-            return self.plan.flow.presence(block) == Presence::Never;
+        if self.semantics.flow.presence(block) != Presence::Maybe {
+            return self.semantics.flow.presence(block) == Presence::Never;
         }
         if let Some(&known) = self.emptiness.get(&block) {
             return known;
         }
         let is_off = self.fits_those_switched_off(block)
-            && self.switches.can_be_empty_beside(block, &[self.dependent]);
+            && self.counts.can_be_empty_beside(block, &[self.dependent]);
         self.emptiness.insert(block, false);
         if is_off {
             self.suppose_empty(block);
@@ -119,14 +120,12 @@ impl<'a, 'b> Scenario<'a, 'b> {
 
     /// Different conditions on one input may be opposites, of which one always holds.
     fn fits_those_switched_off(&mut self, block: NodeId) -> bool {
-        let own = condition(self.plan.graph, block);
-        let related = self
-            .switches
-            .sources(block)
-            .into_iter()
-            .filter_map(|source| self.switched_off.get(&source));
+        let own = condition(&self.semantics.graph, block);
+        let sources = self.counts.sources(block);
+        let related = sources.iter().filter_map(|source| self.switched_off.get(source));
         related.flatten().all(|&other| {
-            !self.switches.share_an_input(block, other) || own == condition(self.plan.graph, other)
+            !self.counts.share_an_input(block, other)
+                || own == condition(&self.semantics.graph, other)
         })
     }
 
@@ -137,11 +136,11 @@ impl<'a, 'b> Scenario<'a, 'b> {
         goal: NodeId,
         within: impl Fn(NodeId) -> bool,
     ) -> bool {
-        let graph = self.plan.graph;
+        let graph = &self.semantics.graph;
         while !walk.reached.contains(&goal) {
             let Some(from) = walk.pending.pop_front() else { return false };
-            for &edge in graph.dependencies(from) {
-                if !walk.reached.contains(&edge.node) && self.keeps(Hop { from, edge }) {
+            for hop @ Hop { edge, .. } in graph.hops_from(from) {
+                if !walk.reached.contains(&edge.node) && self.keeps(hop) {
                     walk.reached.insert(edge.node);
                     walk.pending.extend(within(edge.node).then_some(edge.node));
                 }
@@ -150,12 +149,11 @@ impl<'a, 'b> Scenario<'a, 'b> {
         true
     }
 
-    fn keeps(&mut self, Hop { from, edge }: Hop) -> bool {
-        let graph = self.plan.graph;
+    fn keeps(&mut self, hop @ Hop { from, edge }: Hop) -> bool {
+        let graph = &self.semantics.graph;
         match (graph.kind(from), edge.via) {
             (Kind::Resource, Via::Reference(_)) if self.pruning.resources => {
-                graph.reference(from, edge.via).is_some_and(|r| r.role == Role::Instances)
-                    || self.empty_block(from).is_none()
+                graph.role(hop) == Some(Role::Instances) || self.empty_block(from).is_none()
             }
             (Kind::CallEnd, Via::Enclosing) => !self.pruning.starts,
             (Kind::CallEnd, Via::Member) if self.pruning.contents => match graph.kind(edge.node) {

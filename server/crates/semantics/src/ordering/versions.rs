@@ -31,7 +31,7 @@ impl Releases {
         Self::allowed_by(graph.engine, constraints.map(|text| text.as_str()).chain(pinned))
     }
 
-    pub fn exactly(engine: Engine, version: Version) -> Self {
+    pub(crate) fn exactly(engine: Engine, version: Version) -> Self {
         Self { engine, range: VersionRange::exactly(version) }
     }
 
@@ -43,12 +43,12 @@ impl Releases {
         self.range.all_before(version)
     }
 
-    pub fn any_before(self, version: Version) -> bool {
+    pub(crate) fn any_before(self, version: Version) -> bool {
         self.range.first < version
     }
 
     /// The part of the range from `version` on.
-    pub fn from(mut self, version: Version) -> Self {
+    pub(crate) fn from(mut self, version: Version) -> Self {
         self.range.narrow(version, None);
         self
     }

@@ -21,7 +21,7 @@ pub struct Replacement {
     /// How sure it is, provided that the argument does change.
     pub likelihood: Difference,
     /// It takes a change to an element. A collection that is wholly unknown is only updated.
-    pub needs_element: bool,
+    pub(crate) needs_element: bool,
 }
 
 /// `path` is dotted. An `old` that is free stands for whatever was applied.

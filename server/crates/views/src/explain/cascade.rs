@@ -35,7 +35,7 @@ pub(super) fn cascade(root: &Root, node: NodeId) -> Vec<Section> {
     };
     let sections = Vec::from_iter(outcomes.into_iter().filter_map(section));
     match sections.is_empty() {
-        true => vec![Section::new(format!("{subject} changes no other resource"), Vec::new())],
+        true => vec![Section::line(format!("{subject} changes no other resource"))],
         false => sections,
     }
 }

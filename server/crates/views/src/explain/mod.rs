@@ -2,15 +2,14 @@
 
 mod cascade;
 
-use fixedbitset::FixedBitSet;
 use hcl_deps_check::Root;
 use hcl_deps_config::Code;
 use hcl_deps_config::model::Kind;
 use hcl_deps_semantics::deferral::Deferral;
-use hcl_deps_semantics::explanation::{Note, Section, chain, effect_note};
-use hcl_deps_semantics::flow::{Harm, Impact, Origin};
+use hcl_deps_semantics::explanation::{Note, Section, borrowing_notes, chain, effect_note};
+use hcl_deps_semantics::flow::{Effect, Effects, Harm, Origin};
 use hcl_deps_semantics::graph::{Graph, Hop, NodeId};
-use hcl_deps_semantics::order_explanation;
+use hcl_deps_semantics::ordering::describe;
 use hcl_deps_semantics::waits::{Wait, Waits};
 use hcl_deps_semantics::wording::counted;
 
@@ -19,10 +18,7 @@ pub fn explain(root: &Root, node: NodeId) -> Vec<Section> {
     let (graph, address) = (&root.graph, root.graph.address(node));
     let mut sections = Vec::new();
     if !root.flow.is_live(node) {
-        sections.push(Section::new(
-            format!("{address} has no instances in this configuration"),
-            Vec::new(),
-        ));
+        sections.push(Section::line(format!("{address} has no instances in this configuration")));
     }
     // Of a plain value, people want to know what editing it does; of a block, what it waits for.
     let is_value = matches!(graph.kind(node), Kind::Variable | Kind::Local | Kind::Output);
@@ -34,28 +30,27 @@ pub fn explain(root: &Root, node: NodeId) -> Vec<Section> {
         sections.extend(nearest_dependencies(graph, node));
     } else if sections.is_empty() && why_deferred(root, node).is_empty() {
         let title = format!("{address} waits for nothing: it is read during the plan");
-        sections.push(Section::new(title, Vec::new()));
+        sections.push(Section::line(title));
     }
-    sections.extend(order_explanation::order(root, node));
+    sections.extend(describe::order(root, node));
     if matches!(graph.kind(node), Kind::Resource | Kind::Call) && root.flow.is_live(node) {
         sections.extend(exceptions(root, node));
     }
     sections.extend(consequences(root, node));
     if matches!(graph.kind(node), Kind::Resource | Kind::Call) && set_off_by(root, node).is_empty()
     {
-        sections
-            .push(Section::new(format!("A change to {address} defers no data read"), Vec::new()));
+        sections.push(Section::line(format!("A change to {address} defers no data read")));
     }
     sections.extend(cascade);
     sections
 }
 
 /// The part of an explanation that concerns deferred reads; empty for most blocks.
-pub fn consequences(root: &Root, node: NodeId) -> Vec<Section> {
+pub(crate) fn consequences(root: &Root, node: NodeId) -> Vec<Section> {
     let graph = &root.graph;
     if graph.kind(node) == Kind::Data {
         let mut sections = why_deferred(root, node);
-        sections.extend(harm_sections(graph, "Deferring it", &root.flow.impact(graph, [node])));
+        sections.extend(harm_sections(graph, "Deferring it", &root.flow.effects_of(graph, [node])));
         return sections;
     }
     let mut sections = root.deferral(node).map(|own| deferred_by(root, own)).unwrap_or_default();
@@ -69,15 +64,13 @@ pub(crate) fn why_deferred(root: &Root, data: NodeId) -> Vec<Section> {
     let (graph, address) = (&root.graph, root.graph.address(data));
     let by_wait = root.deferrals_of(data).map(|deferral| {
         let awaited = root.waits.awaited_through(graph, deferral.wait_source);
-        let nodes =
-            awaited.into_iter().flat_map(FixedBitSet::ones).map(|index| NodeId(index as u32));
+        let nodes = awaited.into_iter().flat_map(NodeId::all_in);
         let size = match nodes.filter(|&node| graph.kind(node) == Kind::Resource).count() {
             0 | 1 => String::new(),
             count => format!(" (it waits for {count} resources)"),
         };
         let title = format!("{address} is read during apply {}{size}", deferral.condition(graph));
-        let mut steps =
-            hcl_deps_semantics::explanation::borrowing_notes(graph, data, deferral.wait_source);
+        let mut steps = borrowing_notes(graph, data, deferral.wait_source);
         steps.extend(chains(graph, deferral));
         Section::new(title, steps)
     });
@@ -103,9 +96,9 @@ pub(crate) fn why_deferred(root: &Root, data: NodeId) -> Vec<Section> {
 
 /// The shortest chain from each blamed entry or reference to a resource.
 fn chains(graph: &Graph, deferral: &Deferral) -> Vec<Note> {
-    let blamed = deferral.waits.iter().filter(|(wait, _)| wait.reason == deferral.reason());
-    let paths =
-        blamed.filter_map(|(wait, trigger)| Waits::chain(graph, wait, |node| node == *trigger));
+    let paths = deferral
+        .blamed()
+        .filter_map(|(wait, trigger)| Waits::chain(graph, wait, |node| node == *trigger));
     let mut notes: Vec<Note> = paths.flat_map(|path| chain(graph, &path)).collect();
     notes.dedup_by(|a, b| a.message == b.message);
     notes
@@ -117,54 +110,51 @@ pub(crate) fn deferred_by(root: &Root, deferral: &Deferral) -> Vec<Section> {
     let (wait_source, reads) =
         (graph.address(deferral.wait_source), counted(deferral.reads.len(), "data read"));
     let mut steps = chains(graph, deferral);
-    let inner = deferral.reads.iter().filter(|&&read| read != deferral.wait_source);
-    steps.extend(inner.map(|&read| read_note(graph, read)));
+    steps.extend(read_notes(graph, deferral));
     let cause =
         Section::new(format!("{wait_source} defers {reads} {}", deferral.condition(graph)), steps);
-    std::iter::once(cause).chain(harm_sections(graph, "That", &deferral.impact)).collect()
+    std::iter::once(cause).chain(harm_sections(graph, "That", &deferral.effects)).collect()
 }
 
 pub(crate) fn read_note(graph: &Graph, read: NodeId) -> Note {
-    Note { at: graph.item(read).header(), message: format!("{} is deferred", graph.address(read)) }
+    Note::on(graph, read, "is deferred")
 }
 
-fn harm_sections(graph: &Graph, subject: &str, impact: &Impact) -> Vec<Section> {
-    let section = |harm, predicate: &dyn Fn(usize) -> String| {
-        let steps: Vec<Note> = impact.of(harm).map(|effect| effect_note(graph, effect)).collect();
-        (!steps.is_empty())
-            .then(|| Section::new(format!("{subject} {}", predicate(steps.len())), steps))
+/// Leaves out the read that is itself the cause.
+fn read_notes(graph: &Graph, deferral: &Deferral) -> impl Iterator<Item = Note> {
+    let inner = deferral.reads.iter().filter(|&&read| read != deferral.wait_source);
+    inner.map(|&read| read_note(graph, read))
+}
+
+fn harm_sections(graph: &Graph, subject: &str, effects: &Effects) -> Vec<Section> {
+    let section = |of_one_harm: &[&Effect]| {
+        let all = |noun| counted(of_one_harm.len(), noun);
+        let predicate = match of_one_harm[0].harm {
+            Harm::InstancesUnknown => "may fail the plan".to_owned(),
+            Harm::Replaced => format!("may replace {}{}", all("resource"), effects.caveat()),
+            Harm::ProviderUnknown => format!("leaves {} unconfigured", all("provider")),
+            Harm::ReadDeferred => format!("passes unknown values to {}", all("data read")),
+            Harm::BecomesUnknown => format!("makes arguments of {} unknown", all("block")),
+        };
+        let steps = of_one_harm.iter().map(|effect| effect_note(graph, effect)).collect();
+        Section::new(format!("{subject} {predicate}"), steps)
     };
-    let sections = [
-        section(Harm::InstancesUnknown, &|_| "may fail the plan".to_owned()),
-        section(Harm::Replaced, &|count| {
-            format!("may replace {}{}", counted(count, "resource"), impact.caveat())
-        }),
-        section(Harm::ProviderUnknown, &|count| {
-            format!("leaves {} unconfigured", counted(count, "provider"))
-        }),
-        section(Harm::ReadDeferred, &|count| {
-            format!("passes unknown values to {}", counted(count, "data read"))
-        }),
-        section(Harm::BecomesUnknown, &|count| {
-            format!("makes arguments of {} unknown", counted(count, "block"))
-        }),
-    ];
-    sections.into_iter().flatten().collect()
+    let mut effects = Vec::from_iter(&effects.all);
+    effects.sort_by_key(|effect| effect.harm);
+    effects.chunk_by(|a, b| a.harm == b.harm).map(section).collect()
 }
 
 /// The causes that can replace this node, or fail the plan at it.
 fn threats_to(root: &Root, node: NodeId) -> Vec<Section> {
     let graph = &root.graph;
     let threat = |deferral: &Deferral| {
-        let effect = deferral.impact.harmful().find(|effect| effect.node == node)?;
+        let effect = deferral.effects.harmful().find(|effect| effect.node == node)?;
         let verb =
             if effect.harm == Harm::Replaced { "may be replaced" } else { "may fail the plan" };
         let mut steps = chains(graph, deferral);
         steps.extend([read_note(graph, effect.read), effect_note(graph, effect)]);
-        Some(Section::new(
-            format!("{} {verb} on {}", graph.address(node), deferral.occasion(graph)),
-            steps,
-        ))
+        let title = format!("{} {verb} on {}", graph.address(node), deferral.occasion(graph));
+        Some(Section::new(title, steps))
     };
     root.deferrals.iter().filter_map(threat).collect()
 }
@@ -172,22 +162,16 @@ fn threats_to(root: &Root, node: NodeId) -> Vec<Section> {
 /// The reads that a change to a resource, or to any resource of a call, defers.
 fn set_off_by(root: &Root, node: NodeId) -> Vec<Section> {
     let graph = &root.graph;
-    let is_changeable = |&node: &NodeId| {
-        matches!(graph.kind(node), Kind::Resource | Kind::Unseen) && root.flow.is_live(node)
-    };
-    let is_changed =
-        |other| (other == node || graph.is_below(other, node)) && is_changeable(&other);
-    let downstream = graph.with_descendants(graph.below(node).chain([node]).filter(is_changeable));
+    let downstream = root.downstream_of(node);
     let fires = |wait: &&Wait| match wait.transitive {
         true => downstream.contains(wait.edge.node.index()),
-        false => is_changed(wait.edge.node),
+        false => graph.is_within(wait.edge.node, node) && root.can_change(wait.edge.node),
     };
     let (mut steps, mut reads) = (Vec::new(), Vec::new());
     for deferral in root.deferrals.iter() {
         let Some(wait) = deferral.waits.iter().map(|(wait, _)| wait).find(fires) else { continue };
         steps.extend(chain(graph, &[wait.hop()]));
-        let inner = deferral.reads.iter().filter(|&&read| read != deferral.wait_source);
-        steps.extend(inner.map(|&read| read_note(graph, read)));
+        steps.extend(read_notes(graph, deferral));
         reads.extend(&deferral.reads);
     }
     reads.sort();
@@ -198,7 +182,7 @@ fn set_off_by(root: &Root, node: NodeId) -> Vec<Section> {
     let subject = format!("A change to {}", graph.address(node));
     let deferred =
         Section::new(format!("{subject} defers {}", counted(reads.len(), "data read")), steps);
-    let harm = harm_sections(graph, &subject, &root.flow.impact(graph, reads));
+    let harm = harm_sections(graph, &subject, &root.flow.effects_of(graph, reads));
     std::iter::once(deferred).chain(harm).collect()
 }
 
@@ -207,12 +191,9 @@ fn nearest_dependencies(graph: &Graph, node: NodeId) -> Vec<Section> {
     let is_stop = |node| {
         graph.kind(node).has_type() || matches!(graph.kind(node), Kind::CallEnd | Kind::Unseen)
     };
-    let paths = graph.paths_to_nearest(node, is_stop);
+    let paths = Vec::from_iter(graph.shortest_paths(node, |hop| hop.edge.node != node, is_stop));
     if paths.is_empty() {
-        return vec![Section::new(
-            format!("{} waits for nothing", graph.address(node)),
-            Vec::new(),
-        )];
+        return vec![Section::line(format!("{} waits for nothing", graph.address(node)))];
     }
     let section = |path: &Vec<Hop>| {
         let target = graph.address(path.last().map_or(node, |hop| hop.edge.node));

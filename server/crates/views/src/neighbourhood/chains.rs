@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use hcl_deps_check::Root;
 use hcl_deps_config::model::Kind;
 use hcl_deps_semantics::deferral::Deferral;
-use hcl_deps_semantics::flow::{Effect, Harm, Impact};
+use hcl_deps_semantics::flow::{Effect, Effects, Harm};
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_semantics::waits::{Wait, WaitKind};
 use hcl_deps_semantics::wording::counted;
@@ -27,27 +27,23 @@ pub(super) struct Chains {
 
 /// Adds whole chains, worst first and taking the causes in turn, while they fit in `budget` blocks.
 pub(super) fn involving(root: &Root, focus: NodeId, budget: usize) -> Chains {
-    let subject = Subject::new(root, focus);
+    let subject = Subject { root, focus, downstream: root.downstream_of(focus) };
     let mut explanations: Vec<Explanation> =
         root.deferrals.iter().filter_map(|d| subject.explanation(d)).collect();
     explanations.sort_by_key(|explanation| (explanation.is_remote, !explanation.is_harmful()));
-    let mut strands: Vec<_> = (explanations.iter())
+    let mut ends: Vec<_> = (explanations.iter())
         .flat_map(|explanation| {
-            explanation.strands().enumerate().map(move |(turn, s)| (turn, explanation, s))
+            explanation.ends().enumerate().map(move |(turn, s)| (turn, explanation, s))
         })
         .collect();
-    strands.sort_by_key(|&(turn, explanation, strand)| {
-        (
-            explanation.is_remote,
-            !strand.is_harmful(),
-            explanation.deferral.wait_source != focus,
-            turn,
-        )
+    ends.sort_by_key(|&(turn, explanation, end)| {
+        let is_elsewhere = explanation.deferral.wait_source != focus;
+        (explanation.is_remote, !end.is_harmful(), is_elsewhere, turn)
     });
 
     let mut chains = Chains::default();
-    for (_, explanation, strand) in strands {
-        if !chains.add_within(explanation.chain(&root.graph, strand), budget) {
+    for (_, explanation, end) in ends {
+        if !chains.add_within(explanation.chain(&root.graph, end), budget) {
             break;
         }
     }
@@ -63,11 +59,11 @@ impl Chains {
             return false;
         }
         self.links.extend(chain.links);
-        chain.parts.into_iter().for_each(|(node, part)| self.cast(node, part.role, part.detail));
+        chain.parts.into_iter().for_each(|(node, it)| self.set_role(node, it.role, it.detail));
         true
     }
 
-    pub fn cast(&mut self, node: NodeId, role: Role, detail: String) {
+    pub fn set_role(&mut self, node: NodeId, role: Role, detail: String) {
         if self.parts.get(&node).is_none_or(|part| part.role < role) {
             self.parts.insert(node, Part { role, detail });
         }
@@ -86,33 +82,27 @@ impl Chains {
             }
             _ => "any change".to_owned(),
         };
-        self.cast(trigger, Role::Trigger, detail);
+        self.set_role(trigger, Role::Trigger, detail);
         let (kind, word) = match wait.reason {
             WaitKind::DependsOn => (LinkKind::DependsOn, "depends_on"),
             WaitKind::Reference => (LinkKind::Reference, "reference"),
             WaitKind::Condition => (LinkKind::Reference, "condition"),
         };
-        let is_direct = trigger == named || graph.is_below(trigger, named);
+        let is_direct = graph.is_within(trigger, named);
         let label = Some(if is_direct { word.to_owned() } else { format!("{word}, indirect") });
         let at = graph.edge_anchor(wait.wait_source, wait.edge);
-        self.links.push(Link {
-            from: wait.wait_source,
-            to: trigger,
-            kind,
-            at,
-            label,
-            in_chain: true,
-        });
+        let (from, to) = (wait.wait_source, trigger);
+        self.links.push(Link { from, to, kind, at, label, in_chain: true });
     }
 
     fn add_read(&mut self, graph: &Graph, deferral: &Deferral, read: NodeId) {
-        self.cast(read, Role::Deferred, "read deferred until apply".to_owned());
+        self.set_role(read, Role::Deferred, "read deferred until apply".to_owned());
         if read != deferral.wait_source {
             let mut detail = format!("defers {}", counted(deferral.reads.len(), "read"));
-            if let replaced @ 1.. = deferral.impact.of(Harm::Replaced).count() {
+            if let replaced @ 1.. = deferral.effects.of(Harm::Replaced).count() {
                 detail += &format!(", may replace {replaced}");
             }
-            self.cast(deferral.wait_source, Role::Cause, detail);
+            self.set_role(deferral.wait_source, Role::Cause, detail);
             let (to, kind, at) = (deferral.wait_source, LinkKind::Defers, deferral.at(graph));
             self.links.push(Link { from: read, to, kind, at, label: None, in_chain: true });
         }
@@ -130,11 +120,8 @@ impl Chains {
             Harm::ReadDeferred => (Role::Deferred, LinkKind::Defers, "defers this read too"),
             Harm::BecomesUnknown => (Role::Unknown, LinkKind::Unknown, "becomes unknown"),
         };
-        self.cast(
-            effect.node,
-            role,
-            format!("{} {result}{}", effect.argument, effect.basis.caveat()),
-        );
+        let detail = format!("{} {result}{}", effect.argument, effect.basis.caveat());
+        self.set_role(effect.node, role, detail);
         let (from, at) = (effect.node, effect.at);
         self.links.push(Link { from, to, kind, at, label: None, in_chain: true });
     }
@@ -148,18 +135,8 @@ struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    fn new(root: &'a Root, focus: NodeId) -> Self {
-        let (graph, flow) = (&root.graph, &root.flow);
-        let can_change = |&node: &NodeId| {
-            matches!(graph.kind(node), Kind::Resource | Kind::Unseen) && flow.is_live(node)
-        };
-        let downstream =
-            graph.with_descendants(graph.below(focus).chain([focus]).filter(can_change));
-        Self { root, focus, downstream }
-    }
-
     fn holds(&self, node: NodeId) -> bool {
-        node == self.focus || self.root.graph.is_below(node, self.focus)
+        self.root.graph.is_within(node, self.focus)
     }
 
     /// The part of a deferral that concerns the focus.
@@ -169,30 +146,26 @@ impl<'a> Subject<'a> {
             deferral,
             triggers,
             reads: Cow::Borrowed(&deferral.reads),
-            impact: Cow::Borrowed(&deferral.impact),
-            ends: deferral.impact.effects.clone(),
+            effects: Cow::Borrowed(&deferral.effects),
+            shown: deferral.effects.all.clone(),
             is_remote: false,
         };
-        let blamed = || {
-            let blamed = deferral.waits.iter().filter(|(wait, _)| wait.reason == deferral.reason());
-            blamed.take(2).copied().collect()
-        };
+        let blamed = || deferral.blamed().take(2).copied().collect();
         if self.holds(deferral.wait_source) {
             return Some(whole(blamed()));
         }
         let reads: Vec<_> =
             deferral.reads.iter().copied().filter(|&read| self.holds(read)).collect();
         if !reads.is_empty() {
-            let impact = flow.impact(graph, reads.iter().copied());
-            let (ends, impact) = (impact.effects.clone(), Cow::Owned(impact));
-            return Some(Explanation { reads: Cow::Owned(reads), impact, ends, ..whole(blamed()) });
+            let effects = flow.effects_of(graph, reads.iter().copied());
+            let (shown, effects) = (effects.all.clone(), Cow::Owned(effects));
+            return Some(Explanation { reads: reads.into(), effects, shown, ..whole(blamed()) });
         }
         let is_hit = |effect: &&Effect| self.holds(effect.node) || effect.after == Some(self.focus);
-        let mut ends: Vec<Effect> =
-            deferral.impact.effects.iter().filter(is_hit).cloned().collect();
-        if !ends.is_empty() {
-            ends.sort_by_key(|effect| effect.node != self.focus);
-            return Some(Explanation { reads: Cow::default(), ends, ..whole(blamed()) });
+        let mut shown: Vec<Effect> = deferral.effects.all.iter().filter(is_hit).cloned().collect();
+        if !shown.is_empty() {
+            shown.sort_by_key(|effect| effect.node != self.focus);
+            return Some(Explanation { reads: Cow::default(), shown, ..whole(blamed()) });
         }
         let (wait, nearest) = *deferral.waits.iter().find(|(wait, _)| self.fires(wait))?;
         let named = graph.declared(wait.edge.node);
@@ -213,49 +186,46 @@ struct Explanation<'a> {
     triggers: Vec<(Wait, NodeId)>,
     /// The reads to show even if nothing follows from them.
     reads: Cow<'a, [NodeId]>,
-    impact: Cow<'a, Impact>,
+    effects: Cow<'a, Effects>,
     /// The effects to show, worst first.
-    ends: Vec<Effect>,
+    shown: Vec<Effect>,
     /// The focus only lies somewhere upstream of what the reads wait for.
     is_remote: bool,
 }
 
 /// Where one chain ends.
 #[derive(Clone, Copy)]
-enum Strand<'a> {
+enum ChainEnd<'a> {
     Effect(&'a Effect),
     Read(NodeId),
 }
 
-impl Strand<'_> {
+impl ChainEnd<'_> {
     fn is_harmful(self) -> bool {
         matches!(self, Self::Effect(effect) if effect.harm <= Harm::ProviderUnknown)
     }
 }
 
 impl Explanation<'_> {
-    fn strands(&self) -> impl Iterator<Item = Strand<'_>> {
-        let effects = self.ends.iter().map(Strand::Effect);
-        effects.chain(self.reads.iter().copied().map(Strand::Read))
+    fn ends(&self) -> impl Iterator<Item = ChainEnd<'_>> {
+        let effects = self.shown.iter().map(ChainEnd::Effect);
+        effects.chain(self.reads.iter().copied().map(ChainEnd::Read))
     }
 
     fn is_harmful(&self) -> bool {
-        self.strands().any(Strand::is_harmful)
+        self.ends().any(ChainEnd::is_harmful)
     }
 
-    fn chain(&self, graph: &Graph, strand: Strand) -> Chains {
+    fn chain(&self, graph: &Graph, end: ChainEnd) -> Chains {
         let mut chain = Chains::default();
         for (wait, trigger) in &self.triggers {
             chain.add_trigger(graph, wait, *trigger);
         }
-        match strand {
-            Strand::Read(read) => chain.add_read(graph, self.deferral, read),
-            Strand::Effect(last) => {
-                let before = |effect: &&Effect| {
-                    effect
-                        .after
-                        .and_then(|node| self.impact.effects.iter().find(|e| e.node == node))
-                };
+        match end {
+            ChainEnd::Read(read) => chain.add_read(graph, self.deferral, read),
+            ChainEnd::Effect(last) => {
+                let effect_on = |node| self.effects.all.iter().find(|it| it.node == node);
+                let before = |effect: &&Effect| effect.after.and_then(effect_on);
                 let run = std::iter::successors(Some(last), before).take(MAX_KNOCK_ONS + 1);
                 let run: Vec<&Effect> = run.collect();
                 let mut cause = run[run.len() - 1].read;

@@ -24,7 +24,7 @@ pub(super) fn involving(
     let mut chains = Chains::default();
     for prediction in predictions.iter().filter(is_harm) {
         let mut nodes = prediction.chain.iter().filter_map(|stage| graph.node_at(&stage.address));
-        if nodes.any(|node| node == focus || graph.is_below(node, focus))
+        if nodes.any(|node| graph.is_within(node, focus))
             && !chains.add_within(chain(graph, focus, prediction, &worst), budget)
         {
             break;
@@ -45,7 +45,7 @@ fn chain(
         let Some(node) = graph.node_at(&stage.address) else { continue };
         let fate = worst.get(&stage.address).copied();
         let (role, kind, detail) = match fate {
-            Some(fate) => told(fate),
+            Some(fate) => depiction(fate),
             None if graph.kind(node) == Kind::Call => {
                 (Role::Cause, LinkKind::DependsOn, "makes its reads wait".into())
             }
@@ -55,9 +55,9 @@ fn chain(
             None => continue,
         };
         match (index, fate) {
-            (0, Some(_)) => chain.cast(node, Role::Edited, format!("your edit: {detail}")),
-            (0, None) => chain.cast(node, Role::Edited, "your edit".into()),
-            _ => chain.cast(node, role, detail),
+            (0, Some(_)) => chain.set_role(node, Role::Edited, format!("your edit: {detail}")),
+            (0, None) => chain.set_role(node, Role::Edited, "your edit".into()),
+            _ => chain.set_role(node, role, detail),
         }
         if let Some(to) = previous.replace(node).filter(|&to| to != node) {
             let at = match stage.at {
@@ -71,7 +71,7 @@ fn chain(
     chain
 }
 
-fn told(prediction: &Prediction) -> (Role, LinkKind, String) {
+fn depiction(prediction: &Prediction) -> (Role, LinkKind, String) {
     let predicate = prediction.action.predicate(prediction.is_certain);
     match prediction.action {
         Action::Reject | Action::Fail => (Role::Fails, LinkKind::Fails, predicate + " the plan"),

@@ -20,7 +20,7 @@ impl Walker<'_> {
     /// also has those that order a call above it.
     pub(super) fn links(self, block: NodeId, side: Side) -> Vec<Link> {
         let mut ways = self.ways(block, side);
-        ways.sort_by_key(|way| !self.is_entry(way.written));
+        ways.sort_by_key(|way| !self.root.graph.is_depends_on(way.written));
         let mut linked = FxHashSet::default();
         ways.retain(|way| {
             (way.near == block || block == self.focus) && linked.insert((way.near, way.far))
@@ -31,7 +31,7 @@ impl Walker<'_> {
     fn link(self, Way { near, far, written, .. }: Way, side: Side) -> Link {
         let (from, to) = if side == Side::Dependencies { (near, far) } else { (far, near) };
         let kind = match written.edge.via {
-            _ if self.is_entry(written) => LinkKind::DependsOn,
+            _ if self.root.graph.is_depends_on(written) => LinkKind::DependsOn,
             Via::Provider => LinkKind::Provider,
             _ => LinkKind::Reference,
         };

@@ -93,18 +93,9 @@ pub enum LinkKind {
 }
 
 impl Neighbourhood {
-    /// Holds at most `limit` blocks, unless the worst chain alone needs more.
-    pub fn new(root: &Root, focus: NodeId, limit: usize) -> Self {
-        Self::after_edits(root, focus, limit, &[])
-    }
-
-    /// The chains of what edits will do take the place of those of what any change might do.
-    pub fn after_edits(
-        root: &Root,
-        focus: NodeId,
-        limit: usize,
-        predictions: &[Prediction],
-    ) -> Self {
+    /// Holds at most `limit` blocks, unless the worst chain alone needs more. The chains of what
+    /// edits will do take the place of those of what any change might do.
+    pub fn new(root: &Root, focus: NodeId, limit: usize, predictions: &[Prediction]) -> Self {
         let budget = limit * 2 / 3;
         let mut chains = edits::involving(&root.graph, focus, predictions, budget);
         if chains.parts.is_empty() {
@@ -168,7 +159,7 @@ pub fn subject_at(analysis: &Analysis, file: FileId, offset: u32) -> Option<(&Ro
 
 fn takes_part_in_harm(root: &Root, node: NodeId) -> bool {
     root.deferrals.iter().any(|deferral| {
-        let mut harmful = deferral.impact.harmful();
+        let mut harmful = deferral.effects.harmful();
         harmful.any(|effect| [deferral.wait_source, effect.read, effect.node].contains(&node))
     })
 }

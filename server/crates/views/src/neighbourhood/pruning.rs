@@ -16,19 +16,19 @@ pub(super) fn without_repeats(
     links.retain(|link| pairs.insert((link.from, link.to)));
     let is_nested = |l: &Link| graph.is_below(l.from, l.to) || graph.is_below(l.to, l.from);
     links.retain(|link| link.in_chain || !is_nested(link));
-    let holds_focus = |end| end == focus || graph.is_below(focus, end);
+    let holds_focus = |end| graph.is_within(focus, end);
     let is_at_focus = |link: &Link| link.ends().into_iter().any(holds_focus);
-    drop_those_told_by_contents(graph, &mut links, focus, is_at_focus);
+    drop_implied_by_contents(graph, &mut links, focus, is_at_focus);
     drop_asides_to_frames(&mut links, is_at_focus, is_block);
     drop_shortcuts(&mut links, is_at_focus);
     // A link at the focus gives way only to one that stays.
-    drop_those_told_by_contents(graph, &mut links, focus, |_| false);
+    drop_implied_by_contents(graph, &mut links, focus, |_| false);
     links
 }
 
 /// A link to or from a call adds nothing once the same kind of link joins what is inside. For a
 /// call above the focus, that must be a link which reaches the focus too.
-fn drop_those_told_by_contents(
+fn drop_implied_by_contents(
     graph: &Graph,
     links: &mut Vec<Link>,
     focus: NodeId,
@@ -40,13 +40,13 @@ fn drop_those_told_by_contents(
         graph.with_calls(node).filter(move |&outer| !is_aside || !graph.is_below(focus, outer))
     };
     let orders = |link: &Link| link.kind == LinkKind::DependsOn;
-    let mut told = FxHashSet::default();
+    let mut implied = FxHashSet::default();
     for link in links.iter() {
         let pairs = outward(link.from).flat_map(|from| outward(link.to).map(move |to| (from, to)));
-        told.extend(pairs.skip(1).map(|pair| (pair, orders(link))));
+        implied.extend(pairs.skip(1).map(|pair| (pair, orders(link))));
     }
     links.retain(|link| {
-        link.in_chain || stays(link) || !told.contains(&((link.from, link.to), orders(link)))
+        link.in_chain || stays(link) || !implied.contains(&((link.from, link.to), orders(link)))
     });
 }
 

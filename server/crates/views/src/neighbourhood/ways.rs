@@ -4,8 +4,8 @@
 use std::collections::VecDeque;
 
 use hcl_deps_check::Root;
-use hcl_deps_config::model::{Kind, Role};
-use hcl_deps_semantics::graph::{Edge, Hop, NodeId, ScopeId, Via};
+use hcl_deps_config::model::Kind;
+use hcl_deps_semantics::graph::{Hop, NodeId, ScopeId, Via};
 use rustc_hash::FxHashSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,19 +89,15 @@ impl Walker<'_> {
     /// Each edge with the node that it leads to.
     fn hops(self, node: NodeId, block: NodeId, side: Side) -> impl Iterator<Item = (NodeId, Hop)> {
         let graph = &self.root.graph;
-        let edges = match side {
-            Side::Dependencies => graph.dependencies(node),
-            Side::Dependents => graph.dependents(node),
-        };
-        let hop = move |&edge: &Edge| match side {
-            Side::Dependencies => (edge.node, Hop { from: node, edge }),
-            Side::Dependents => (edge.node, Hop { from: edge.node, edge: Edge { node, ..edge } }),
-        };
+        let (up, down) = (side == Side::Dependencies, side == Side::Dependents);
+        let up = up.then(|| graph.hops_from(node).map(|hop| (hop.edge.node, hop)));
+        let down = down.then(|| graph.hops_to(node).map(|hop| (hop.from, hop)));
+        let hops = up.into_iter().flatten().chain(down.into_iter().flatten());
         // What uses a module as a whole, as `module.a[each.key].id` does, depends on its end.
         // Everything in the module leads there, but a value that is only passed in is not used by that.
         let is_part_of_whole =
             node == block || matches!(graph.kind(node), Kind::Output | Kind::CallEnd);
-        edges.iter().map(hop).filter(move |(_, Hop { edge, .. })| match edge.via {
+        hops.filter(move |(_, Hop { edge, .. })| match edge.via {
             Via::Enclosing => false,
             Via::Member => side == Side::Dependents && is_part_of_whole,
             // Nearly every block has a provider, which matters only if it depends on a resource.
@@ -132,14 +128,10 @@ impl Walker<'_> {
     fn ordered_call(self, way: Way, block: NodeId, side: Side) -> Option<NodeId> {
         let graph = &self.root.graph;
         let named = graph.declared(way.written.edge.node);
-        (side == Side::Dependents && self.is_entry(way.written) && graph.is_below(block, named))
-            .then_some(named)
-    }
-
-    /// Whether a hop is written in a `depends_on`.
-    pub(super) fn is_entry(self, Hop { from, edge }: Hop) -> bool {
-        let reference = self.root.graph.reference(from, edge.via);
-        reference.is_some_and(|reference| reference.role == Role::DependsOn)
+        (side == Side::Dependents
+            && graph.is_depends_on(way.written)
+            && graph.is_below(block, named))
+        .then_some(named)
     }
 
     /// A variable or an output of the root. Only the focus has those as neighbours.

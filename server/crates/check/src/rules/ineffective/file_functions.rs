@@ -21,12 +21,8 @@ pub(in crate::rules) fn check(
     named.iter().filter_map(|named| judge(semantics, terms, named)).collect()
 }
 
-fn judge(
-    semantics: &Semantics,
-    terms: &Terms,
-    Named { user, mention, creators }: &Named,
-) -> Option<Finding> {
-    let graph = &semantics.graph;
+fn judge(semantics: &Semantics, terms: &Terms, named: &Named) -> Option<Finding> {
+    let (graph, Named { user, mention, creators }) = (&semantics.graph, named);
     let Subject::FunctionInput { is_guarded, is_in_provisioner, is_constant, .. } = mention.subject
     else {
         return None;
@@ -62,15 +58,9 @@ fn judge(
         true => format!("read the file with a local_file data source that waits for {writer}"),
         false => format!("take the content or the hash from an attribute of {writer}"),
     };
-    let finding = Finding::new(graph, *user, Code::IneffectiveDependsOn, severity, message);
-    let finding = Finding {
-        awaited: Some(Awaited::new(creator.node, mention.at, creator.argument.clone())),
-        ..finding
-    };
-    Some(
-        finding
-            .pointing_at(mention.at, "no dependency delays a function")
-            .with_note(graph.item(creator.node).header(), format!("{writer} {writes} the file"))
-            .with_help(help),
-    )
+    let finding = Finding::new(graph, *user, Code::IneffectiveDependsOn, severity, message)
+        .awaiting(Awaited::new(creator.node, mention.at, creator.argument.clone()))
+        .pointing_at(mention.at, "no dependency delays a function")
+        .with_note(graph.item(creator.node).header(), format!("{writer} {writes} the file"));
+    Some(finding.with_help(help))
 }

@@ -6,7 +6,8 @@ use hcl_deps_config::{Code, Severity};
 use hcl_deps_knowledge::lists;
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evidence::{Term, Terms};
-use hcl_deps_semantics::graph::NodeId;
+use hcl_deps_semantics::explanation::Note;
+use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_semantics::naming::connection_unknown_at_first;
 use rustc_hash::FxHashMap;
 
@@ -17,10 +18,8 @@ const HELP: &str = "apply what it needs first, with -target or in a root of its 
                     only during apply, such as kubectl_manifest or a helm_release";
 
 pub(in crate::rules) fn check(semantics: &Semantics, terms: &Terms) -> Vec<Finding> {
-    let graph = &semantics.graph;
-    let is_manifest =
-        |&node: &NodeId| graph.item(node).key.type_name == MANIFEST && semantics.flow.is_live(node);
-    let manifests = Vec::from_iter(graph.nodes_of(Kind::Resource).filter(is_manifest));
+    let is_manifest = |&node: &NodeId| semantics.graph.type_name(node) == MANIFEST;
+    let manifests = Vec::from_iter(semantics.live(Kind::Resource).filter(is_manifest));
     let defines = |&node: &NodeId| {
         field(terms, node, &["kind"]).filter(|kind| kind == "CustomResourceDefinition")?;
         Some((field(terms, node, &["spec", "group"])?, node))
@@ -40,12 +39,10 @@ fn without_cluster(semantics: &Semantics, terms: &Terms, manifest: NodeId) -> Op
         "{} asks the cluster during the plan, so a plan that creates {} fails, whatever the order{}",
         graph.address(manifest),
         graph.address(connection.resource),
-        connection.caveat()
+        connection.basis.caveat()
     );
-    Some(
-        finding(semantics, manifest, connection.severity(), message)
-            .with_note(connection.at, connection.note(graph)),
-    )
+    let finding = finding(graph, manifest, connection.severity(), message);
+    Some(finding.with_note(connection.at, connection.note(graph)))
 }
 
 fn without_kind(
@@ -66,33 +63,20 @@ fn without_kind(
         }
         None => None,
     };
-    let (installer, severity, outcome) = match named {
-        Some(installer) => (installer, Severity::Warning, "fails until {} is applied"),
-        None => (
-            *awaited.first()?,
-            Severity::Info,
-            "fails if {} installs that kind and is not yet applied",
-        ),
+    let installer = named.or(awaited.first().copied())?;
+    let (address, source) = (graph.address(manifest), graph.address(installer));
+    let (severity, outcome) = match named {
+        Some(_) => (Severity::Warning, format!("until {source} is applied")),
+        None => (Severity::Info, format!("if {source} installs that kind and is not yet applied")),
     };
-    let message = format!(
-        "{} asks the cluster for its kind during the plan, which {}",
-        graph.address(manifest),
-        outcome.replace("{}", &graph.address(installer))
-    );
-    let note = format!("{} is applied after the plan", graph.address(installer));
-    Some(
-        finding(semantics, manifest, severity, message)
-            .with_note(graph.item(installer).header(), note),
-    )
+    let message =
+        format!("{address} asks the cluster for its kind during the plan, which fails {outcome}");
+    let note = Note::on(graph, installer, "is applied after the plan");
+    Some(finding(graph, manifest, severity, message).with_notes([note]))
 }
 
-fn finding(
-    semantics: &Semantics,
-    manifest: NodeId,
-    severity: Severity,
-    message: String,
-) -> Finding {
-    let (graph, item) = (&semantics.graph, semantics.graph.item(manifest));
+fn finding(graph: &Graph, manifest: NodeId, severity: Severity, message: String) -> Finding {
+    let item = graph.item(manifest);
     let finding = Finding::new(graph, manifest, Code::IneffectiveDependsOn, severity, message)
         .with_help(HELP);
     match item.depends_on() {
@@ -105,21 +89,17 @@ fn finding(
 fn installers(semantics: &Semantics, manifest: NodeId) -> Vec<NodeId> {
     let graph = &semantics.graph;
     let named = graph.with_calls(manifest).flat_map(|block| {
-        let entries = graph
-            .references(block)
-            .filter(move |(it, _)| block == manifest || it.role == Role::DependsOn);
-        entries.filter_map(|(reference, target)| {
-            target
-                .filter(|&it| reference.role == Role::DependsOn || graph.kind(it) == Kind::Resource)
+        graph.references(block).filter_map(move |(reference, target)| {
+            let is_used = |&it: &NodeId| block == manifest && graph.kind(it) == Kind::Resource;
+            target.filter(|it| reference.role == Role::DependsOn || is_used(it))
         })
     });
     let may_install = |&node: &NodeId| {
-        let type_name = graph.item(node).key.type_name.as_str();
         graph.kind(node) == Kind::Resource
-            && matches!(type_name, "helm_release" | "kubectl_manifest")
+            && matches!(graph.type_name(node).as_str(), "helm_release" | "kubectl_manifest")
             && semantics.flow.is_live(node)
     };
-    named.flat_map(|target| graph.below(target).chain([target])).filter(may_install).collect()
+    named.flat_map(|target| graph.with_contents(target)).filter(may_install).collect()
 }
 
 /// Whether a chart is called after an API group, as `cert-manager` is after `cert-manager.io`.
@@ -127,7 +107,7 @@ fn is_named_for(terms: &Terms, chart: NodeId, group: &str) -> bool {
     const MIN_LETTERS: usize = 4;
     let values = ["chart", "name"].into_iter().flat_map(|argument| terms.values(chart, argument));
     let names = Vec::from_iter(
-        values.map(|value| terms.spelled(&value).0).chain([terms.graph.address(chart)]),
+        values.map(|value| terms.symbolic(&value)).chain([terms.graph.address(chart)]),
     );
     let words = names.iter().flat_map(|name| name.split(|c: char| !c.is_alphanumeric()));
     let mut telling =
@@ -142,7 +122,7 @@ fn field(terms: &Terms, resource: NodeId, path: &[&str]) -> Option<String> {
         && function == "yamldecode"
     {
         let key = format!("{}{}:", "  ".repeat(path.len() - 1), path.last()?);
-        let text = terms.spelled(text.first()?).0;
+        let text = terms.symbolic(text.first()?);
         let value = text.lines().find_map(|line| line.strip_prefix(&key))?;
         return Some(value.trim().trim_matches(['"', '\'']).to_owned());
     }

@@ -1,6 +1,6 @@
 //! An entry that is meant to hold a read back, and defers nothing.
 
-use hcl_deps_config::model::{Kind, Reference, Role};
+use hcl_deps_config::model::{Kind, Reference};
 use hcl_deps_config::{Code, Engine, Severity};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::graph::{Edge, NodeId, ScopeId};
@@ -12,14 +12,9 @@ use crate::Finding;
 pub(in crate::rules) fn check(semantics: &Semantics) -> Vec<Finding> {
     let graph = &semantics.graph;
     let (mut findings, mut effective) = (Vec::new(), FxHashSet::default());
-    let blocks = graph.nodes().filter(|&node| graph.has_entries(node, &[Kind::Data, Kind::Call]));
+    let blocks = graph.with_depends_on(&[Kind::Data, Kind::Call]);
     for block in blocks.filter(|&block| semantics.flow.is_live(block)) {
-        for &edge in graph.dependencies(block) {
-            let Some(entry) =
-                graph.reference(block, edge.via).filter(|r| r.role == Role::DependsOn)
-            else {
-                continue;
-            };
+        for (edge, entry) in graph.entries(block) {
             match judge(semantics, block, edge, entry) {
                 Some(finding) if holds_a_read(semantics, block) => findings.push(finding),
                 _ => drop(effective.insert(entry.at)),
@@ -32,7 +27,7 @@ pub(in crate::rules) fn check(semantics: &Semantics) -> Vec<Finding> {
 }
 
 fn holds_a_read(semantics: &Semantics, block: NodeId) -> bool {
-    let mut nodes = semantics.graph.below(block).chain([block]);
+    let mut nodes = semantics.graph.with_contents(block);
     nodes.any(|node| semantics.graph.kind(node) == Kind::Data && semantics.flow.is_live(node))
 }
 
@@ -45,29 +40,19 @@ fn judge(semantics: &Semantics, block: NodeId, edge: Edge, entry: &Reference) ->
     let is_open_input = kind == Kind::Variable && graph.scope_of(block) == ScopeId::ROOT;
     let (severity, why, help) = if is_dropped_for_its_key(graph, block, entry) && is_managed {
         let why = "OpenTofu defers no read for an entry with an instance key, so the lookup can run too early";
-        (
-            Severity::Warning,
-            why,
-            format!("name {target} without a key, or pass in one of its computed values"),
-        )
+        let help = format!("name {target} without a key, or pass in one of its computed values");
+        (Severity::Warning, why, help)
     } else if kind == Kind::Ephemeral && graph.engine == Engine::Tofu {
         return None;
     } else if on_data && matches!(kind, Kind::Data | Kind::Ephemeral) {
         let why = "a read waits for managed resources only, even when this one is itself deferred";
-        (
-            Severity::Info,
-            why,
-            format!(
-                "use a value of {target} in an argument, or name the resource that it waits for"
-            ),
-        )
+        let help = format!(
+            "use a value of {target} in an argument, or name the resource that it waits for"
+        );
+        (Severity::Info, why, help)
     } else if !is_managed && !is_open_input {
-        let why = "no managed resource lies behind it";
-        (
-            Severity::Info,
-            why,
-            "name the resource that must exist first, or remove the entry".to_owned(),
-        )
+        let help = "name the resource that must exist first, or remove the entry";
+        (Severity::Info, "no managed resource lies behind it", help.to_owned())
     } else {
         return None;
     };

@@ -3,9 +3,9 @@
 use hcl_deps_config::model::{Attribute, Expr, Kind};
 use hcl_deps_knowledge::Version;
 use hcl_deps_semantics::evidence::may_be_sensitive;
-use hcl_deps_semantics::gates::is_gate;
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_semantics::ordering::{Releases, outward};
+use hcl_deps_semantics::waits::gates::is_gate;
 use hcl_deps_syntax::{ExprKind, FileId, parse_expression};
 
 use crate::edit::layout;

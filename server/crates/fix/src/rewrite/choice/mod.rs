@@ -162,9 +162,9 @@ impl<'a> Chooser<'a> {
     fn following(&self, proof: &Proof, earlier: &mut [Step<'a>]) -> Option<Step<'a>> {
         let (site, lookup) = (self.proofs.site, proof.lookup.node);
         let defers_it = |step: &&mut Step| {
-            let impact = site.root.flow.impact(site.graph(), [step.lookup]);
+            let effects = site.root.flow.effects_of(site.graph(), [step.lookup]);
             step.form() != Some(Form::ReadAtPlan)
-                && impact.of(Harm::ReadDeferred).any(|it| it.node == lookup && it.after.is_none())
+                && effects.of(Harm::ReadDeferred).any(|it| it.node == lookup && it.after.is_none())
         };
         let leader = earlier.iter_mut().find(defers_it)?;
         let first = self.proofs.all.iter().find(|first| first.lookup.node == leader.lookup)?;

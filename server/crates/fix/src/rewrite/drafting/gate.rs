@@ -1,7 +1,7 @@
 //! The general remedy, which needs no knowledge of upstream. It takes two steps, since a gate that is
 //! created in the plan that starts to use it would defer the read once more.
 //!
-//! The first step only declares the gates; see `hcl_deps_semantics::gates`. The second finds them
+//! The first step only declares the gates; see `semantics::waits::gates`. The second finds them
 //! again by their text, and makes the lookups wait for them in one of three ways:
 //!
 //! ```hcl
@@ -11,8 +11,8 @@
 //! ```
 
 use hcl_deps_config::model::{Key, Kind, is_at_most_one};
-use hcl_deps_semantics::gates::{GATE_TYPE, GATE_WORD};
 use hcl_deps_semantics::graph::{Graph, NodeId};
+use hcl_deps_semantics::waits::gates::{GATE_TYPE, GATE_WORD};
 use hcl_deps_semantics::wording::listed;
 
 use super::Rewrite;

@@ -2,9 +2,9 @@
 
 use hcl_deps_check::Analysis;
 use hcl_deps_config::model::Kind;
-use hcl_deps_semantics::flow::{Effect, Harm, Impact};
-use hcl_deps_semantics::gates::is_gate;
+use hcl_deps_semantics::flow::{Effect, Effects, Harm};
 use hcl_deps_semantics::graph::NodeId;
+use hcl_deps_semantics::waits::gates::is_gate;
 use hcl_deps_semantics::waits::wait_sources_of;
 use hcl_deps_semantics::wording::{counted, listed};
 
@@ -36,7 +36,7 @@ pub fn judge_remaining_harm(site: Site, after: &Analysis, fix: &mut Fix) -> Resu
     };
     // A lookup with a condition waits for all that is upstream of its arguments, and has no remedy
     // of its own.
-    let chained = deferral.impact.of(Harm::ReadDeferred).filter(|effect| effect.after.is_none());
+    let chained = deferral.effects.of(Harm::ReadDeferred).filter(|effect| effect.after.is_none());
     let chained =
         chained.map(|effect| effect.node).filter(|&it| old.item(it).condition().is_some());
     let reads = deferral.reads.iter().copied().chain(chained);
@@ -47,10 +47,10 @@ pub fn judge_remaining_harm(site: Site, after: &Analysis, fix: &mut Fix) -> Resu
     }
     let name = |node| old.node_with(new.key(node)).map_or(new.address(node), |it| site.name(it));
     let names = listed(waiting.iter().map(|&read| name(read)), "and");
-    let had = site.root.flow.impact(old, deferral.reads.iter().copied());
-    let left = root.flow.impact(new, waiting.iter().copied());
+    let had = site.root.flow.effects_of(old, deferral.reads.iter().copied());
+    let left = root.flow.effects_of(new, waiting.iter().copied());
     let weight =
-        |impact: &Impact| (impact.harmful().count(), impact.of(Harm::BecomesUnknown).count());
+        |effects: &Effects| (effects.harmful().count(), effects.of(Harm::BecomesUnknown).count());
     if weight(&left) >= weight(&had) {
         let is_other = |&each: &NodeId| {
             new.key(each) != old.key(site.wait_source) && new.kind(each) == Kind::Call
@@ -91,13 +91,13 @@ pub fn check_others_wait(site: Site, after: &Analysis) -> Result<(), Refusal> {
         // The same lookup in another call of the module is rewritten too.
         let rewritten = site.instances().filter(|it| it.root.path() == root.path());
         let rewritten = Vec::from_iter(rewritten.map(|it| it.wait_source));
-        let own = |read| rewritten.iter().any(|&it| read == it || old.is_below(read, it));
+        let own = |read| rewritten.iter().any(|&it| old.is_within(read, it));
         let later = old.with_descendants(end.into_iter().chain([each.wait_source]));
         for read in
             old.nodes_of(Kind::Data).filter(|&read| later.contains(read.index()) && !own(read))
         {
             let Some(same) = new.node_with(old.key(read)) else { continue };
-            let (sought, now) = (&old.item(read).key.type_name, root.waits.waits_for(new, same));
+            let (sought, now) = (old.type_name(read), root.waits.waits_for(new, same));
             let is_lost = |&node: &NodeId| {
                 new.node_with(old.key(node)).is_none_or(|same| now.binary_search(&same).is_err())
                     && creators::may_make(old, node, sought)

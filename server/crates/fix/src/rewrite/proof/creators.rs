@@ -65,7 +65,7 @@ pub fn no_longer_awaited(site: Site, read: NodeId) -> Vec<NodeId> {
     let mut followed = site.graph().with_ancestors([read]);
     followed.difference_with(&awaited_anyway(site, read));
     followed.remove(read.index());
-    followed.ones().map(|index| NodeId(index as u32)).collect()
+    NodeId::all_in(&followed).collect()
 }
 
 /// `may_exist` rules out blocks that are switched off.
@@ -76,13 +76,13 @@ pub fn of(
     may_exist: impl Fn(NodeId) -> bool,
 ) -> Vec<Creator> {
     let graph = site.graph();
-    let sought = &graph.item(lookup.node).key.type_name;
+    let sought = graph.type_name(lookup.node);
     // Without these the read has no provider to ask, whatever it finds.
     let provider = graph.dependencies(lookup.node).iter().filter(|edge| edge.via == Via::Provider);
     let configuring = graph.with_ancestors(provider.map(|edge| edge.node));
     let creator = |node: NodeId| {
         let is_resource = graph.kind(node) == Kind::Resource;
-        let has_type = is_resource && type_names::finds(sought, &graph.item(node).key.type_name);
+        let has_type = is_resource && type_names::finds(sought, graph.type_name(node));
         let found = has_type.then(|| lookup.compare(terms, node)).flatten();
         let counts = match has_type {
             true => {
@@ -119,7 +119,7 @@ impl<'a> OtherCallers<'a> {
             let end = graph.callee(block).and_then(|callee| graph.end(callee)).unwrap_or(block);
             let mut followed = graph.with_ancestors([end]);
             followed.difference_with(&awaited_anyway(other, block));
-            let nodes = followed.ones().map(|index| NodeId(index as u32));
+            let nodes = NodeId::all_in(&followed);
             let is_outside =
                 |&node: &NodeId| path_from(graph, graph.scope_of(block), node).is_none();
             let acts = |&node: &NodeId| {

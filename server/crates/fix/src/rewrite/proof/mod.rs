@@ -63,8 +63,7 @@ impl<'a> Proofs<'a> {
         let terms = Terms::new(graph, site.scope());
         let mut proofs = Self { site, terms, all: Vec::new(), trusts_switches };
         let is_lookup = |&node: &NodeId| graph.kind(node) == Kind::Data && proofs.may_exist(node);
-        let mut nodes =
-            Vec::from_iter(graph.below(wait_source).chain([wait_source]).filter(is_lookup));
+        let mut nodes = Vec::from_iter(graph.with_contents(wait_source).filter(is_lookup));
         if nodes.len() > MAX_LOOKUPS {
             refuse!("it covers more than {MAX_LOOKUPS} lookups");
         }
@@ -77,8 +76,7 @@ impl<'a> Proofs<'a> {
             graph.item(wait_source).entries().any(|e| e.target.kind == Kind::Variable);
         let mut fed_blocks = Vec::new();
         for node in nodes {
-            let (lookup, sought) =
-                (Lookup::new(&proofs.terms, node), &graph.item(node).key.type_name);
+            let (lookup, sought) = (Lookup::new(&proofs.terms, node), graph.type_name(node));
             let mut fed = timing::always_unknown_instances(site.root, node);
             // A block outside the module needs it for this caller, but perhaps not for the next.
             let is_fed_by = |(other, same): (Site, _)| {
@@ -91,7 +89,7 @@ impl<'a> Proofs<'a> {
             {
                 fed.clear();
             }
-            let is_fed = |&block: &NodeId| block == node || graph.is_below(node, block);
+            let is_fed = |&block: &NodeId| graph.is_within(node, block);
             let mut proof = Proof {
                 creators: creators::of(site, &proofs.terms, &lookup, |each| proofs.may_exist(each)),
                 has_unseen_creators: elsewhere.has_creator(sought)
@@ -123,7 +121,8 @@ impl<'a> Proofs<'a> {
                 (graph.address(proof.lookup.node), graph.address(found.resource));
             refuse!("{read} may find {resource}, for which it does not wait");
         }
-        let mut source = Source::new(&self.terms, wait_source, &proof.lookup, found)?;
+        let mut source =
+            Source::new(&self.terms, wait_source, &proof.lookup, found).map_err(Refusal)?;
         let is_on = |(block, pick): &(NodeId, Pick)| {
             *pick != Pick::IfAny || self.site.root.flow.presence(*block) == Presence::Always
         };
@@ -134,7 +133,7 @@ impl<'a> Proofs<'a> {
     /// A match that leaves the lookup nothing else to find, if the instance exists.
     fn settles(&self, proof: &Proof, found: &Match) -> bool {
         let graph = self.site.graph();
-        let sought = &graph.item(proof.lookup.node).key.type_name;
+        let sought = graph.type_name(proof.lookup.node);
         let fails_on_two = matches!(lookups::handle(sought), Some(Handle::Id(_)))
             && proof.lookup.conditions().next().is_some();
         found.meets_all

@@ -20,8 +20,8 @@ use crate::{Refusal, refuse};
 
 /// The counts and `for_each`es that are unknown, for some inputs, when a lookup is deferred.
 pub fn unknown_instances(root: &Root, lookup: NodeId) -> Vec<Effect> {
-    let impact = root.flow.impact(&root.graph, [lookup]);
-    impact.of(Harm::InstancesUnknown).filter(|effect| effect.after.is_none()).cloned().collect()
+    let effects = root.flow.effects_of(&root.graph, [lookup]);
+    effects.of(Harm::InstancesUnknown).filter(|effect| effect.after.is_none()).cloned().collect()
 }
 
 /// Refuses if the lookup cannot be made to wait for one thing alone.
@@ -95,11 +95,11 @@ pub fn relying_block(site: Site, lookup: NodeId, how: EarlyRead) -> Option<Strin
             let mut followed = creators::no_longer_awaited(site, read).into_iter();
             followed.any(|node| creators::may_make(graph, node, sought))
         };
-        let impact = site.root.flow.impact(graph, [lookup]);
-        let direct = |harm| impact.of(harm).filter(|it| it.after.is_none()).map(|it| it.node);
+        let effects = site.root.flow.effects_of(graph, [lookup]);
+        let direct = |harm| effects.of(harm).filter(|it| it.after.is_none()).map(|it| it.node);
         let is_covered = |read| how.covers_call && graph.is_below(read, site.wait_source);
         let block = direct(Harm::ReadDeferred)
-            .find(|&read| !is_covered(read) && may_need(read, &graph.item(read).key.type_name))
+            .find(|&read| !is_covered(read) && may_need(read, graph.type_name(read)))
             .or_else(|| file_reader(graph, lookup).filter(|_| may_need(lookup, "local_file")))
             // A provider stays unconfigured while the lookup is deferred, and would now connect.
             .or_else(|| direct(Harm::ProviderUnknown).find(|_| how.is_known_at_once));

@@ -1,5 +1,5 @@
 use super::attribute;
-use crate::{data_source, resource};
+use crate::table::tests::{data_source, resource};
 
 /// Lines of `TYPE PATH ANSWER`, each from a plan by the real engine. Each file explains its words.
 const REAL_PLANS: [&str; 3] = [

@@ -1,6 +1,7 @@
 use super::attribute;
+use super::{data_source, resource};
 use crate::table::embedded::TABLES;
-use crate::{Attribute, Kind, Schema, Table, data_source, resource, versions};
+use crate::{Attribute, Kind, Schema, Table, versions};
 
 const NESTED: &str = "a block a\n\tx string ar\n\ty block a\n\t\tz bool ar\nb block a\n\tw map c\n";
 

@@ -33,7 +33,7 @@ pub fn is_gate(graph: &Graph, node: NodeId) -> bool {
 
 /// Whether `gate` comes and goes with the lookup, and holds nothing but what that searches by. One
 /// with several instances is no gate, since a lookup waits for all of them.
-pub fn is_gate_of(graph: &Graph, gate: NodeId, lookup: NodeId) -> bool {
+pub(crate) fn is_gate_of(graph: &Graph, gate: NodeId, lookup: NodeId) -> bool {
     let item = graph.item(gate);
     let is_single = |instances: &Attribute| is_at_most_one(&instances.value, &|_| false);
     let switch = |node| graph.item(node).switch().map(|it| it.value.to_string());

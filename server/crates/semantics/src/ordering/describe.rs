@@ -3,11 +3,11 @@
 use hcl_deps_config::model::Kind;
 use hcl_deps_syntax::Anchor;
 
+use super::{Chain, Chains, CreateFirst, Pruning, Releases, outward, written_flag};
 use crate::Semantics;
 use crate::explanation::{Note, Section, chain};
 use crate::flow::Presence;
-use crate::graph::{Graph, Hop, NodeId};
-use crate::ordering::{Chain, Chains, CreateFirst, Pruning, Releases, outward, written_flag};
+use crate::graph::{Graph, NodeId};
 use crate::wording::{counted, listed};
 
 /// Of a longer way from a declarer, only the last steps are shown.
@@ -36,19 +36,15 @@ pub fn create_first(semantics: &Semantics, node: NodeId) -> Vec<Section> {
     let (address, effect) =
         (graph.address(node), "a replacement is created before the old one is destroyed");
     let own = match flag {
-        CreateFirst::Inherited(declarer) => Section::new(
-            format!(
-                "{address} inherits create_before_destroy from {}: {effect}",
-                graph.address(declarer)
-            ),
-            inheritance(semantics, node),
-        ),
+        CreateFirst::Inherited(declarer) => {
+            let source = graph.address(declarer);
+            let title = format!("{address} inherits create_before_destroy from {source}: {effect}");
+            Section::new(title, inheritance(semantics, node))
+        }
         CreateFirst::Declared => {
-            let heirs = semantics
-                .create_first
-                .resources()
-                .filter(|&(_, flag)| flag == CreateFirst::Inherited(node));
-            let steps = notes(graph, heirs.map(|(heir, _)| heir), "inherits it");
+            let all = semantics.create_first.resources();
+            let heirs = all.filter(|&(_, flag)| flag == CreateFirst::Inherited(node));
+            let steps = heirs.map(|(heir, _)| Note::on(graph, heir, "inherits it")).collect();
             Section::new(format!("{address} sets create_before_destroy: {effect}"), steps)
         }
     };
@@ -59,13 +55,10 @@ fn recorded(semantics: &Semantics, node: NodeId) -> Option<Section> {
     let graph = &semantics.graph;
     graph.repeating(node).next()?;
     let last = "a removed instance is destroyed after its dependents are updated";
-    let Some((input, Ok(state))) =
-        graph.root.setup.state.as_ref().map(|input| (input, input.state.get()))
+    let Some((input, Ok(state))) = graph.root.setup.state.as_ref().map(|it| (it, it.state.get()))
     else {
-        return Some(Section::new(
-            format!("Once an apply has put the flag in state, {last}; no state was read"),
-            Vec::new(),
-        ));
+        let title = format!("Once an apply has put the flag in state, {last}; no state was read");
+        return Some(Section::line(title));
     };
     let (instances, file) = (state.instances(&graph.address(node)), &input.name);
     let all = counted(instances.len(), "instance");
@@ -76,7 +69,7 @@ fn recorded(semantics: &Semantics, node: NodeId) -> Option<Section> {
             "The flag is missing from {file} for {lacking} of {all}: if removed, those are still destroyed first"
         ),
     };
-    Some(Section::new(title, Vec::new()))
+    Some(Section::line(title))
 }
 
 /// The create and destroy order of a resource or call.
@@ -86,14 +79,10 @@ pub fn order(semantics: &Semantics, node: NodeId) -> Vec<Section> {
         return Vec::new();
     }
     let address = graph.address(node);
-    let is_own = |other| other == node || graph.is_below(other, node);
-    let is_managed = |other| {
-        matches!(graph.kind(other), Kind::Resource | Kind::Unseen) && semantics.flow.is_live(other)
-    };
     let nearest = |next| {
         let reached =
-            outward(graph, graph.below(node).chain([node]), next, |other| !is_managed(other));
-        reached.filter(|&other| is_managed(other) && !is_own(other)).collect::<Vec<_>>()
+            outward(graph, graph.with_contents(node), next, |it| !semantics.can_change(it));
+        Vec::from_iter(reached.filter(|&it| semantics.can_change(it)))
     };
     let (earlier, later) = (nearest(Graph::dependencies), nearest(Graph::dependents));
     let subject =
@@ -104,28 +93,16 @@ pub fn order(semantics: &Semantics, node: NodeId) -> Vec<Section> {
         (!others.is_empty()).then_some(title)
     };
     // The explanation has already shown the way to each earlier resource.
-    let mut sections = Vec::from_iter(
-        title(&earlier, "after", "before").map(|title| Section::new(title, Vec::new())),
-    );
-    sections.extend(
-        title(&later, "before", "after")
-            .map(|title| Section::new(title, notes(graph, later.clone(), "follows it"))),
-    );
+    let mut sections = Vec::from_iter(title(&earlier, "after", "before").map(Section::line));
+    let followers = later.iter().map(|&it| Note::on(graph, it, "follows it")).collect();
+    sections.extend(title(&later, "before", "after").map(|title| Section::new(title, followers)));
     if graph.kind(node) == Kind::Resource && semantics.create_first.of(node).is_none() {
         let rest = if later.is_empty() { "" } else { ", before its dependents are updated" };
         let title = format!("When {subject} is replaced or removed, it is destroyed first{rest}");
-        sections.push(Section::new(title, Vec::new()));
+        sections.push(Section::line(title));
     }
     sections.extend(create_first(semantics, node));
     sections
-}
-
-fn notes(graph: &Graph, nodes: impl IntoIterator<Item = NodeId>, predicate: &str) -> Vec<Note> {
-    let note = |node| Note {
-        at: graph.item(node).header(),
-        message: format!("{} {predicate}", graph.address(node)),
-    };
-    nodes.into_iter().map(note).collect()
 }
 
 /// Answers for one `depends_on` entry whether the order survives when the block it names is empty.
@@ -135,27 +112,25 @@ pub fn through_empty_block(
     written: Anchor,
 ) -> Option<Section> {
     let graph = &semantics.graph;
-    let mut edges = graph.dependencies(dependent).iter();
-    let edge = *edges.find(|&&edge| graph.edge_anchor(dependent, edge) == written)?;
-    let entry = Hop { from: dependent, edge };
-    let mut chains = Chains::new(semantics.plan_graph());
+    let entry =
+        graph.hops_from(dependent).find(|it| graph.edge_anchor(dependent, it.edge) == written)?;
+    let mut chains = Chains::new(semantics);
     let releases = chains.releases;
     let lost = chains.lost_if_empty(entry, releases);
     let kept_from = chains.kept_from(entry);
     if !lost.is_empty() {
         let repair =
             kept_from.map(|version| format!("; it does from {version}")).unwrap_or_default();
-        return Some(Section::new(
-            format!("No: {}{repair}", lost_order(semantics, releases, &lost)),
-            chain_steps(semantics, &lost),
-        ));
+        let title = format!("No: {}{repair}", lost_order(semantics, releases, &lost));
+        return Some(Section::new(title, chain_steps(semantics, &lost)));
     }
     let kept = chains.behind(entry);
     let (dependent, resources, condition) =
         (graph.address(entry.from), resources(graph, &kept), condition(semantics, kept.first()?));
     let answer = format!("Yes: {dependent} still waits for {resources} {condition}");
+    let is_unseen = graph.scope(graph.scope_of(entry.edge.node)).directory.is_err();
     let title = match kept_from.filter(|&version| releases.any_before(version)) {
-        _ if is_unseen(graph, entry) && Pruning::of(releases).contents => {
+        _ if is_unseen && Pruning::of(releases).contents => {
             format!(
                 "Unknown: on {releases}, whether {dependent} still waits for {resources} {condition} depends on the module's outputs, and it was not analysed"
             )
@@ -167,10 +142,6 @@ pub fn through_empty_block(
         None => format!("{answer}, on {releases}"),
     };
     Some(Section::new(title, chain_steps(semantics, &kept)))
-}
-
-fn is_unseen(graph: &Graph, entry: Hop) -> bool {
-    graph.scope(graph.scope_of(entry.edge.node)).directory.is_err()
 }
 
 /// One sentence for chains of one dependent, of which there is at least one.

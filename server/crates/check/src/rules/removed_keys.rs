@@ -6,13 +6,13 @@ use hcl_deps_config::project::{Deployment, StateInput};
 use hcl_deps_config::state::Instance;
 use hcl_deps_config::{Address, InstanceKey};
 use hcl_deps_semantics::Semantics;
-use hcl_deps_semantics::evaluation::{Inputs, Keys, given};
+use hcl_deps_semantics::evaluation::{Inputs, Keys};
 use hcl_deps_semantics::graph::{Graph, NodeId};
 
-use super::deployments::variables_behind_instances;
+use super::deployments::{source_of, variables_behind_instances};
 
 /// The instances of one resource whose keys have left the configuration.
-pub(super) struct Departures<'a> {
+pub(super) struct RemovedKeys<'a> {
     pub instances: Vec<&'a Instance>,
     /// The root variables that this rests on, such as `the default of var.hosts`.
     pub premises: Vec<String>,
@@ -35,28 +35,22 @@ pub(super) fn as_applied(free: &Semantics, state: &StateInput) -> Semantics {
 }
 
 /// Since a flag may override any variable, one counts only if it explains some instance in state.
-pub(super) fn departures<'a>(
+pub(super) fn removed_keys<'a>(
     applied: &Semantics,
     resource: NodeId,
     instances: &'a [Instance],
-) -> Departures<'a> {
+) -> RemovedKeys<'a> {
     let graph = &applied.graph;
     let mut blocks: Vec<_> = graph.with_calls(resource).collect();
     blocks.reverse();
-    let premise = |variable| {
-        let item = graph.item(variable);
-        Some(match given(item, applied.deployment())? {
-            (_, Some(source)) => format!("{} in {source}", item.key),
-            (_, None) => format!("the default of {}", item.key),
-        })
-    };
+    let premise = |variable| source_of(applied, variable, "in");
     let variables = variables_behind_instances(graph, blocks.iter().copied());
     let premises: Vec<String> = variables.into_iter().filter_map(premise).collect();
 
     let stays: Vec<_> = instances.iter().map(|one| stays(applied, &blocks, &one.keys)).collect();
     let is_sure = (premises.is_empty() || stays.contains(&Some(true))) && !is_moved(graph, &blocks);
     let gone = instances.iter().zip(stays).filter(|&(_, stays)| is_sure && stays == Some(false));
-    Departures { instances: gone.map(|(instance, _)| instance).collect(), premises }
+    RemovedKeys { instances: gone.map(|(instance, _)| instance).collect(), premises }
 }
 
 /// `path` holds the instance's key in each of `blocks`, outermost first.

@@ -12,12 +12,12 @@ use hcl_deps_knowledge::{Basis, top_level};
 use hcl_deps_syntax::{Anchor, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::evaluation::Harm;
+use super::{Flow, Harm};
 use crate::graph::{Graph, NodeId};
 
 /// An argument that may be unknown.
 #[derive(Clone, Debug)]
-pub(super) struct Sink {
+pub(super) struct UnknownArgument {
     pub node: NodeId,
     pub harm: Harm,
     pub basis: Basis,
@@ -44,8 +44,8 @@ pub struct Effect {
 
 /// One effect for each node reached, worst first.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Impact {
-    pub effects: Vec<Effect>,
+pub struct Effects {
+    pub all: Vec<Effect>,
     /// There are more effects than were followed.
     pub is_cut: bool,
 }
@@ -57,9 +57,9 @@ impl Effect {
     }
 }
 
-impl Impact {
+impl Effects {
     pub fn of(&self, harm: Harm) -> impl Iterator<Item = &Effect> {
-        self.effects.iter().filter(move |effect| effect.harm == harm)
+        self.all.iter().filter(move |effect| effect.harm == harm)
     }
 
     /// A few words to follow the number of replacements, such as ` (2 of them not measured)`.
@@ -74,59 +74,49 @@ impl Impact {
 
     /// Those that replace a resource or break the plan.
     pub fn harmful(&self) -> impl Iterator<Item = &Effect> {
-        self.effects.iter().filter(|effect| effect.harm <= Harm::ProviderUnknown)
+        self.all.iter().filter(|effect| effect.harm <= Harm::ProviderUnknown)
     }
 }
 
-#[derive(Debug, Default)]
-pub(super) struct Spread {
-    sinks: Vec<Sink>,
-    /// The sinks that each event reaches, by their indexes.
-    reached: FxHashMap<Event, Vec<usize>>,
-}
-
-impl Spread {
-    pub(super) fn add(&mut self, events: &[Event], sink: Sink) {
-        events
-            .iter()
-            .for_each(|&event| self.reached.entry(event).or_default().push(self.sinks.len()));
-        self.sinks.push(sink);
+impl Flow {
+    /// What follows when these reads are deferred.
+    pub fn effects_of(&self, graph: &Graph, reads: impl IntoIterator<Item = NodeId>) -> Effects {
+        self.effects_up_to(graph, reads, usize::MAX)
     }
 
-    pub(super) fn impact(
+    /// Stops at about `limit` effects, having taken the direct ones first.
+    pub(crate) fn effects_up_to(
         &self,
         graph: &Graph,
         reads: impl IntoIterator<Item = NodeId>,
         limit: usize,
-    ) -> Impact {
+    ) -> Effects {
         let start = |read| (Event::Deferred(graph.key(read)), read, None);
         let mut pending: VecDeque<_> = reads.into_iter().map(start).collect();
         let given: FxHashSet<NodeId> = pending.iter().map(|&(_, read, _)| read).collect();
         let mut visited = FxHashSet::default();
-        let mut worst = FxHashMap::<NodeId, (&Sink, NodeId, Option<NodeId>)>::default();
+        let mut worst = FxHashMap::<NodeId, (&UnknownArgument, NodeId, Option<NodeId>)>::default();
         while worst.len() < limit
             && let Some((event, read, after)) = pending.pop_front()
         {
             let Some(reached) = self.reached.get(&event).filter(|_| visited.insert(event)) else {
                 continue;
             };
-            for sink in reached.iter().map(|&index| &self.sinks[index]) {
-                let (node, key) = (sink.node, graph.key(sink.node));
-                if sink.harm == Harm::ReadDeferred && given.contains(&node) {
+            for unknown in reached.iter().map(|&index| &self.arguments[index]) {
+                let (node, key) = (unknown.node, graph.key(unknown.node));
+                if unknown.harm == Harm::ReadDeferred && given.contains(&node) {
                     continue;
                 }
-                if worst
-                    .get(&node)
-                    .is_none_or(|(known, ..)| (sink.harm, sink.basis) < (known.harm, known.basis))
-                {
-                    worst.insert(node, (sink, read, after));
+                let known = worst.entry(node).or_insert((unknown, read, after));
+                if (unknown.harm, unknown.basis) < (known.0.harm, known.0.basis) {
+                    *known = (unknown, read, after);
                 }
                 // Direct effects first, so that each is told by its simplest route.
-                match (sink.harm, graph.kind(node)) {
+                match (unknown.harm, graph.kind(node)) {
                     (Harm::InstancesUnknown, _) => {}
                     (harm, Kind::Resource) => {
-                        let is_replaced = harm == Harm::Replaced && !sink.basis.is_guess();
-                        let updated = Event::argument_changed(key, top_level(&sink.argument));
+                        let is_replaced = harm == Harm::Replaced && !unknown.basis.is_guess();
+                        let updated = Event::argument_changed(key, top_level(&unknown.argument));
                         let events = (is_replaced.then_some(Event::Replaced(key)).into_iter())
                             .chain([Event::Changed(key), updated]);
                         pending.extend(events.map(|event| (event, read, Some(node))));
@@ -136,24 +126,17 @@ impl Spread {
             }
         }
         let is_cut = pending.iter().any(|(event, ..)| self.reached.contains_key(event));
-        let effect = |(sink, read, after): (&Sink, _, _)| {
-            let Sink { node, harm, basis, argument, at } = sink.clone();
+        let effect = |(unknown, read, after): (&UnknownArgument, _, _)| {
+            let UnknownArgument { node, harm, basis, argument, at } = unknown.clone();
             let prevented = harm == Harm::Replaced && graph.item(node).prevents_destroy();
             Effect { node, harm, basis, argument: argument.into(), at, read, after, prevented }
         };
         let mut effects: Vec<Effect> = worst.into_values().map(effect).collect();
         effects.sort_by_cached_key(|e| {
-            let stateless =
-                e.harm == Harm::Replaced && !holds_data(&graph.item(e.node).key.type_name);
-            (
-                !e.prevented || e.is_guess(),
-                e.harm,
-                e.is_guess(),
-                stateless,
-                e.after.is_some(),
-                e.node,
-            )
+            let stateless = e.harm == Harm::Replaced && !holds_data(graph.type_name(e.node));
+            let gravity = (!e.prevented || e.is_guess(), e.harm, e.is_guess(), stateless);
+            (gravity, e.after.is_some(), e.node)
         });
-        Impact { effects, is_cut }
+        Effects { all: effects, is_cut }
     }
 }

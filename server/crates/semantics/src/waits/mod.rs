@@ -2,6 +2,8 @@
 //!
 //! A pending change to any of them moves the read from plan to apply.
 
+pub mod gates;
+
 use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
@@ -51,16 +53,10 @@ pub struct Waits {
 
 impl Waits {
     pub fn new(graph: &Graph) -> Self {
-        let wait_sources = graph
-            .nodes()
-            .filter(|&node| {
-                graph.kind(node) == Kind::Data || graph.has_entries(node, &[Kind::Call])
-            })
-            .map(|node| {
-                (node, WaitSource { waits: waits_of(graph, node), awaited: OnceLock::new() })
-            })
-            .filter(|(_, wait_source)| !wait_source.waits.is_empty());
-        Self { wait_sources: Arc::new(wait_sources.collect()) }
+        let blocks = graph.nodes_of(Kind::Data).chain(graph.with_depends_on(&[Kind::Call]));
+        let all = blocks.map(|node| (node, waits_of(graph, node))).filter(|it| !it.1.is_empty());
+        let all = all.map(|(node, waits)| (node, WaitSource { waits, awaited: OnceLock::new() }));
+        Self { wait_sources: Arc::new(all.collect()) }
     }
 
     /// The waits written on one data source or call.
@@ -99,48 +95,38 @@ impl Waits {
 
     fn awaited_of_kind(&self, graph: &Graph, data: NodeId, kind: Kind) -> Vec<NodeId> {
         let mut awaited = FixedBitSet::new();
-        for wait_source in wait_sources_of(graph, data) {
-            self.awaited_through(graph, wait_source)
-                .into_iter()
-                .for_each(|set| awaited.union_with(set));
-        }
-        let nodes = awaited.ones().map(|index| NodeId(index as u32));
-        nodes.filter(|&node| graph.kind(node) == kind).collect()
+        let sets = wait_sources_of(graph, data).filter_map(|it| self.awaited_through(graph, it));
+        sets.for_each(|set| awaited.union_with(set));
+        NodeId::all_in(&awaited).filter(|&node| graph.kind(node) == kind).collect()
     }
 
     /// The shortest chain by which `wait` reaches a node that is wanted.
     pub fn chain(graph: &Graph, wait: &Wait, wanted: impl Fn(NodeId) -> bool) -> Option<Vec<Hop>> {
         let rest = match wanted(wait.edge.node) {
             true => Vec::new(),
-            false if wait.transitive => graph.shortest_path(wait.edge.node, |_| true, wanted)?,
-            false => return None,
+            false => graph.shortest_paths(wait.edge.node, |_| wait.transitive, wanted).next()?,
         };
         Some(std::iter::once(wait.hop()).chain(rest).collect())
     }
 }
 
-/// All that can make a data source wait: itself, the calls above it, then those that they borrow
-/// from.
+/// All that can make a data source wait: itself, the calls above it, then the calls whose
+/// `depends_on` those inherit.
 pub fn wait_sources_of(graph: &Graph, data: NodeId) -> impl Iterator<Item = NodeId> {
-    let own = move || std::iter::once(data).chain(graph.enclosing_calls(data));
-    own().chain(closure(own(), |borrower| {
-        let hops =
-            graph.dependencies(borrower).iter().map(move |&edge| Hop { from: borrower, edge });
-        hops.filter(|&hop| borrows(graph, hop)).map(|hop| graph.declared(hop.edge.node))
+    graph.with_calls(data).chain(closure(graph.with_calls(data), |heir| {
+        let hops = graph.hops_from(heir).filter(|&hop| inherits_waits(graph, hop));
+        hops.map(|hop| graph.declared(hop.edge.node))
     }))
 }
 
 /// The data sources that a wait source makes wait, in node order: the inverse of `wait_sources_of`.
-pub fn reads_of(graph: &Graph, wait_source: NodeId) -> Vec<NodeId> {
-    let borrowers = closure([wait_source], |lender| {
-        let end = graph.callee(lender).and_then(|callee| graph.end(callee));
-        let hops = end.into_iter().flat_map(|end| {
-            let hop = move |edge: &Edge| Hop { from: edge.node, edge: Edge { node: end, ..*edge } };
-            graph.dependents(end).iter().map(hop)
-        });
-        hops.filter(|&hop| borrows(graph, hop)).map(|hop| hop.from)
+pub(crate) fn reads_of(graph: &Graph, wait_source: NodeId) -> Vec<NodeId> {
+    let heirs = closure([wait_source], |call| {
+        let end = graph.callee(call).and_then(|callee| graph.end(callee));
+        let hops = end.into_iter().flat_map(|end| graph.hops_to(end));
+        hops.filter(|&hop| inherits_waits(graph, hop)).map(|hop| hop.from)
     });
-    let nodes = borrowers.into_iter().chain([wait_source]).flat_map(|n| graph.below(n).chain([n]));
+    let nodes = heirs.into_iter().chain([wait_source]).flat_map(|it| graph.with_contents(it));
     let mut reads: Vec<_> = nodes.filter(|&node| graph.kind(node) == Kind::Data).collect();
     reads.sort_unstable();
     reads.dedup();
@@ -148,22 +134,22 @@ pub fn reads_of(graph: &Graph, wait_source: NodeId) -> Vec<NodeId> {
 }
 
 /// The references by which a data source comes to wait with a call that is not above it.
-pub fn borrowing(graph: &Graph, data: NodeId, wait_source: NodeId) -> Vec<Hop> {
-    if data == wait_source || graph.is_below(data, wait_source) {
+pub(crate) fn inheritance_path(graph: &Graph, data: NodeId, wait_source: NodeId) -> Vec<Hop> {
+    if graph.is_within(data, wait_source) {
         return Vec::new();
     }
-    let allows = |hop: Hop| hop.edge.via == Via::Enclosing || borrows(graph, hop);
-    let path = graph.shortest_path(data, allows, |node| node == wait_source).unwrap_or_default();
-    path.into_iter().filter(|hop| hop.edge.via != Via::Enclosing).collect()
+    let allows = |hop: Hop| hop.edge.via == Via::Enclosing || inherits_waits(graph, hop);
+    let path = graph.shortest_paths(data, allows, |node| node == wait_source).next();
+    path.into_iter().flatten().filter(|hop| hop.edge.via != Via::Enclosing).collect()
 }
 
 /// In Terraform, a data source or a call's `count` or `for_each` that refers to a whole module
 /// also takes on that module's `depends_on`. An entry that names the module covers that already.
-fn borrows(graph: &Graph, Hop { from, edge }: Hop) -> bool {
+fn inherits_waits(graph: &Graph, hop: Hop) -> bool {
     graph.engine == Engine::Terraform
-        && graph.kind(edge.node) == Kind::CallEnd
-        && matches!(graph.kind(from), Kind::Data | Kind::Call)
-        && graph.reference(from, edge.via).is_some_and(|used| used.role != Role::DependsOn)
+        && graph.kind(hop.edge.node) == Kind::CallEnd
+        && matches!(graph.kind(hop.from), Kind::Data | Kind::Call)
+        && graph.role(hop).is_some_and(|role| role != Role::DependsOn)
 }
 
 /// Each node that `next` leads to from `starts`, once. Allocates only if there is one.
@@ -196,19 +182,15 @@ pub fn is_dropped_for_its_key(graph: &Graph, wait_source: NodeId, entry: &Refere
 fn waits_of(graph: &Graph, wait_source: NodeId) -> Vec<Wait> {
     let is_data = graph.kind(wait_source) == Kind::Data;
     let has_condition = is_data && graph.item(wait_source).condition().is_some();
-    let is_entry = |reference: &Reference| reference.role == Role::DependsOn;
     let mut waits = Vec::new();
     for &edge in graph.dependencies(wait_source) {
         let mut add =
             |reason, transitive| waits.push(Wait { wait_source, edge, reason, transitive });
         let target = graph.kind(edge.node);
-        match graph.reference(wait_source, edge.via) {
-            Some(entry) if is_entry(entry) && is_dropped_for_its_key(graph, wait_source, entry) => {
-            }
+        match graph.reference(wait_source, edge.via).map(|it| (it.role, it)) {
             Some(_) if is_data && target == Kind::Data => {}
-            Some(entry) if is_entry(entry) => {
-                add(WaitKind::DependsOn, !is_data || !target.has_type())
-            }
+            Some((Role::DependsOn, it)) if is_dropped_for_its_key(graph, wait_source, it) => {}
+            Some((Role::DependsOn, _)) => add(WaitKind::DependsOn, !is_data || !target.has_type()),
             Some(_) if is_data && target == Kind::Resource => add(WaitKind::Reference, false),
             _ => {}
         }

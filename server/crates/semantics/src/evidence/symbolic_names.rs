@@ -2,10 +2,10 @@
 //!
 //! ```hcl
 //! name = "${var.prefix}-logs"  # a mark that stands for var.prefix, then "-logs"
-//! name = each.key              # one spelling for each key, or a mark for "any key of var.names"
+//! name = each.key              # one name for each key, or a mark for "any key of var.names"
 //! ```
 //!
-//! Equal spellings are equal values for every input. A mark is made from node keys, so a spelling is
+//! Equal names are equal values for every input. A mark is made from node keys, so a name is
 //! the same in every version of the graph. It may hold a value, and is never shown.
 
 use hcl_deps_config::model::Expr;
@@ -17,40 +17,39 @@ use crate::graph::NodeId;
 
 /// Private-use characters, which enclose a mark.
 const MARK: [char; 2] = ['\u{e000}', '\u{e001}'];
-/// An expression has at most this many spellings; beyond that, marks stand for the keys.
-const MAX_SPELLINGS: usize = 256;
+/// An expression has at most this many names; beyond that, marks stand for the keys.
+const MAX_NAMES: usize = 256;
 /// How many collections deep the origin of a key is followed. It ends cycles too.
 const MAX_KEY_DEPTH: usize = 4;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Spelling(pub String);
+pub type SymbolicName = String;
 
 /// The names that an argument has.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Spellings {
-    pub for_any_input: Vec<Spelling>,
+pub struct SymbolicNames {
+    pub(crate) for_any_input: Vec<SymbolicName>,
     /// Where the root's variables keep their defaults; empty if those play no part.
-    pub with_defaults: Vec<Spelling>,
+    pub with_defaults: Vec<SymbolicName>,
 }
 
-impl From<Vec<Spelling>> for Spellings {
-    fn from(for_any_input: Vec<Spelling>) -> Self {
+impl From<Vec<SymbolicName>> for SymbolicNames {
+    fn from(for_any_input: Vec<SymbolicName>) -> Self {
         Self { for_any_input, with_defaults: Vec::new() }
     }
 }
 
-impl Spellings {
-    pub fn all(&self) -> impl Iterator<Item = &Spelling> {
+impl SymbolicNames {
+    pub(crate) fn all(&self) -> impl Iterator<Item = &SymbolicName> {
         self.for_any_input.iter().chain(&self.with_defaults)
     }
 }
 
 impl Terms<'_> {
-    pub fn both_ways(&self, spell: impl Fn() -> Vec<Spelling>) -> Spellings {
+    pub(crate) fn both_ways(&self, names: impl Fn() -> Vec<SymbolicName>) -> SymbolicNames {
         self.defaults.set(Defaults::NoneMet);
-        let mut both = Spellings::from(spell());
+        let mut both = SymbolicNames::from(names());
         if self.defaults.replace(Defaults::Taken) == Defaults::Met {
-            both.with_defaults = spell();
+            both.with_defaults = names();
         }
         self.defaults.set(Defaults::NoneMet);
         both
@@ -65,7 +64,7 @@ impl Terms<'_> {
 
     /// The terms of an expression in the block of `node`: one for each instance, as far as the keys
     /// that it uses are written out. `general` is its term for any instance.
-    pub fn of_each_instance(&self, node: NodeId, expr: &Expr, general: Term) -> Vec<Term> {
+    pub(crate) fn of_each_instance(&self, node: NodeId, expr: &Expr, general: Term) -> Vec<Term> {
         let mut keyed = Vec::new();
         general.walk(&mut |part| match part {
             Term::Key(block) if !keyed.contains(block) => keyed.push(*block),
@@ -74,16 +73,12 @@ impl Terms<'_> {
         let mut instances = vec![Vec::new()];
         for block in keyed {
             let keys = self.written_keys(block);
-            let Some(keys) = keys.filter(|keys| keys.len() * instances.len() <= MAX_SPELLINGS)
-            else {
+            let Some(keys) = keys.filter(|keys| keys.len() * instances.len() <= MAX_NAMES) else {
                 continue;
             };
-            let with_each = |outer: &Vec<(NodeId, Term)>| {
-                Vec::from_iter(
-                    keys.iter().map(|key| [&outer[..], &[(block, key.clone())]].concat()),
-                )
-            };
-            instances = instances.iter().flat_map(with_each).collect();
+            let with = |outer: &[_], key: &Term| [outer, &[(block, key.clone())]].concat();
+            let all = instances.iter().flat_map(|outer| keys.iter().map(|key| with(outer, key)));
+            instances = all.collect();
         }
         match &instances[..] {
             [no_keys] if no_keys.is_empty() => vec![general],
@@ -95,14 +90,13 @@ impl Terms<'_> {
     pub fn written_keys(&self, block: NodeId) -> Option<Vec<Term>> {
         match self.collection(block)? {
             Term::Text(count) => {
-                let count = count.parse().ok().filter(|&count| count <= MAX_SPELLINGS)?;
+                let count = count.parse().ok().filter(|&count| count <= MAX_NAMES)?;
                 Some((0..count).map(Term::text).collect())
             }
             Term::List(keys) => Some(keys),
-            Term::Object(items) => items
-                .into_iter()
-                .map(|(key, _)| (!key.is_empty()).then_some(Term::Text(key)))
-                .collect(),
+            Term::Object(items) if items.iter().all(|(key, _)| !key.is_empty()) => {
+                Some(items.into_iter().map(|(key, _)| Term::Text(key)).collect())
+            }
             _ => None,
         }
     }
@@ -112,15 +106,15 @@ impl Terms<'_> {
         Some(self.of(block, &self.graph.item(block).repetition()?.value))
     }
 
-    pub fn spelled(&self, term: &Term) -> Spelling {
+    pub fn symbolic(&self, term: &Term) -> SymbolicName {
         let part = |part: &Term| match part {
             Term::Text(text) => text.clone(),
             _ => format!("{}{}{}", MARK[0], self.identity(part, MAX_KEY_DEPTH), MARK[1]),
         };
-        Spelling(match term {
+        match term {
             Term::Join(parts) => parts.iter().map(part).collect(),
             _ => part(term),
-        })
+        }
     }
 
     fn identity(&self, term: &Term, depth: usize) -> NodeKey {

@@ -9,9 +9,9 @@ use hcl_deps_config::model::{Kind, Role};
 use hcl_deps_syntax::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::PlanGraph;
+use crate::Semantics;
 use crate::flow::Presence;
-use crate::graph::{NodeId, ScopeId};
+use crate::graph::NodeId;
 
 /// Something outside the configuration's constants that can switch a block.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -32,23 +32,23 @@ impl Input {
     }
 }
 
-pub struct Switches<'a> {
-    plan: PlanGraph<'a>,
+pub struct CountInputs<'a> {
+    pub(crate) semantics: &'a Semantics,
     inputs: FxHashMap<NodeId, Rc<[Input]>>,
 }
 
-impl<'a> Switches<'a> {
-    pub fn new(plan: PlanGraph<'a>) -> Self {
-        Self { plan, inputs: FxHashMap::default() }
+impl<'a> CountInputs<'a> {
+    pub fn new(semantics: &'a Semantics) -> Self {
+        Self { semantics, inputs: FxHashMap::default() }
     }
 
     /// Whether `block` itself can have no instances while all of `present` have some.
     pub fn can_be_empty_beside(&mut self, block: NodeId, present: &[NodeId]) -> bool {
-        let plan = self.plan;
-        if plan.flow.presence(block) != Presence::Maybe {
-            return plan.flow.presence(block) == Presence::Never;
+        let semantics = self.semantics;
+        if semantics.flow.presence(block) != Presence::Maybe {
+            return semantics.flow.presence(block) == Presence::Never;
         }
-        let guards = present.iter().flat_map(|&node| plan.graph.with_calls(node));
+        let guards = present.iter().flat_map(|&node| semantics.graph.with_calls(node));
         let taken: Vec<_> = guards.map(|guard| self.inputs(guard)).collect();
         let is_taken = |input: &Input| taken.iter().flat_map(|t| &**t).any(|t| t.overlaps(input));
         !self.inputs(block).iter().all(is_taken)
@@ -61,20 +61,20 @@ impl<'a> Switches<'a> {
         self.inputs(block).iter().map(source).collect()
     }
 
-    pub fn share_an_input(&mut self, a: NodeId, b: NodeId) -> bool {
+    pub(crate) fn share_an_input(&mut self, a: NodeId, b: NodeId) -> bool {
         let (a, b) = (self.inputs(a), self.inputs(b));
         a.iter().any(|input| b.iter().any(|other| input.overlaps(other)))
     }
 
     pub(super) fn inputs(&mut self, block: NodeId) -> Rc<[Input]> {
-        let plan = self.plan;
-        self.inputs.entry(block).or_insert_with(|| inputs_of(plan, block).into()).clone()
+        let semantics = self.semantics;
+        self.inputs.entry(block).or_insert_with(|| inputs_of(semantics, block).into()).clone()
     }
 }
 
-fn inputs_of(plan: PlanGraph, block: NodeId) -> Vec<Input> {
-    let graph = plan.graph;
-    if plan.flow.presence(block) != Presence::Maybe {
+fn inputs_of(semantics: &Semantics, block: NodeId) -> Vec<Input> {
+    let graph = &semantics.graph;
+    if semantics.flow.presence(block) != Presence::Maybe {
         return Vec::new();
     }
     let mut inputs = FxHashSet::default();
@@ -91,10 +91,8 @@ fn inputs_of(plan: PlanGraph, block: NodeId) -> Vec<Input> {
                         && matches!(graph.kind(edge.node), Kind::Call | Kind::Output | Kind::Unseen)
                 }
             };
-            let is_input = match graph.kind(edge.node) {
-                Kind::Variable => graph.scope_of(edge.node) == ScopeId::ROOT,
-                kind => matches!(kind, Kind::Data | Kind::Unseen),
-            };
+            let is_input = graph.is_input(edge.node)
+                || matches!(graph.kind(edge.node), Kind::Data | Kind::Unseen);
             if follows && is_input {
                 inputs.insert(Input::Node(edge.node, reference.and_then(|r| r.attribute.clone())));
             } else if follows && seen.insert(edge.node) {
