@@ -9,8 +9,8 @@ use hcl_deps_config::project::{Directory, Project, Setup};
 use hcl_deps_impact::forecast::{Applied, Spot};
 use hcl_deps_semantics::explanation::{Note, Section};
 use hcl_deps_syntax::{Anchor, FileId};
-use hcl_deps_views::{explain, hints, hover, lenses};
 use hcl_deps_views::neighbourhood::Neighbourhood;
+use hcl_deps_views::{explain, hints, hover, lenses};
 
 pub const ROOT: &str = "/project";
 /// Modules that call each other twice expand exponentially, and the questions are per node.

@@ -70,7 +70,7 @@ pub fn chain(graph: &Graph, hops: &[Hop]) -> Vec<Note> {
 }
 
 /// How a read outside a call comes to wait with it; nothing for a read inside.
-pub fn borrowing_notes(graph: &Graph, read: NodeId, call: NodeId) -> Vec<Note> {
+pub fn inherited_wait_notes(graph: &Graph, read: NodeId, call: NodeId) -> Vec<Note> {
     let note = |Hop { from, edge }| {
         let (user, call) = (graph.address(from), graph.address(edge.node));
         let message =

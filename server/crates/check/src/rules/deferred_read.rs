@@ -3,7 +3,7 @@
 use hcl_deps_config::{Code, Severity};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::deferral::Deferral;
-use hcl_deps_semantics::explanation::{Note, basis_note, borrowing_notes, effect_note};
+use hcl_deps_semantics::explanation::{Note, basis_note, effect_note, inherited_wait_notes};
 use hcl_deps_semantics::flow::{Effect, Effects, Harm};
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_semantics::waits::WaitKind;
@@ -131,7 +131,7 @@ fn notes(graph: &Graph, deferral: &Deferral) -> Vec<Note> {
     }
     let mut notes = Vec::new();
     for read in reads {
-        notes.extend(borrowing_notes(graph, read, deferral.wait_source));
+        notes.extend(inherited_wait_notes(graph, read, deferral.wait_source));
         if read != deferral.wait_source {
             let predicate = "is read during apply, so its result is unknown in the plan";
             notes.push(Note::on(graph, read, predicate));

@@ -1,6 +1,6 @@
 //! Joins the reasons into chains, and words them as the predictions of a forecast.
 
-use hcl_deps_semantics::explanation::{borrowing_notes, chain};
+use hcl_deps_semantics::explanation::{chain, inherited_wait_notes};
 use hcl_deps_semantics::graph::{Hop, Via};
 use hcl_deps_semantics::wording::{counted, listed};
 use rustc_hash::FxHashSet;
@@ -81,7 +81,7 @@ fn stages(changes: &Changes, planned: &Planned, reasons: &[Explanation]) -> Vec<
     let writers = hops.iter().map(|hop| graph.address_of(hop.from));
     let mut notes = Vec::from_iter(chain(graph, &hops).into_iter().zip(writers));
     if let Some((wait, read)) = reason.wait.zip(own) {
-        let borrowings = borrowing_notes(graph, read, wait.wait_source).into_iter().rev();
+        let borrowings = inherited_wait_notes(graph, read, wait.wait_source).into_iter().rev();
         notes.extend(borrowings.map(|note| (note, planned.address.clone())));
     }
     let stages = notes.into_iter().map(|(note, address)| Stage {

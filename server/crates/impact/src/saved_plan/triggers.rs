@@ -35,7 +35,7 @@ impl Fired {
             nearest(&|node| pending(node).next().is_some()).or_else(|| nearest(&is_reopened))?;
 
         let first = way.last()?.edge.node;
-        let awaited = waits.awaited_through(graph, wait_source)?.ones().map(|at| NodeId(at as u32));
+        let awaited = NodeId::all_in(waits.awaited_through(graph, wait_source)?);
         let nodes = std::iter::once(first).chain(awaited.filter(|&node| node != first));
         Some(Self { wait, way, triggers: nodes.flat_map(pending).collect() })
     }

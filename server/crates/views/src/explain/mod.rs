@@ -6,7 +6,7 @@ use hcl_deps_check::Root;
 use hcl_deps_config::Code;
 use hcl_deps_config::model::Kind;
 use hcl_deps_semantics::deferral::Deferral;
-use hcl_deps_semantics::explanation::{Note, Section, borrowing_notes, chain, effect_note};
+use hcl_deps_semantics::explanation::{Note, Section, chain, effect_note, inherited_wait_notes};
 use hcl_deps_semantics::flow::{Effect, Effects, Harm, Origin};
 use hcl_deps_semantics::graph::{Graph, Hop, NodeId};
 use hcl_deps_semantics::ordering::describe;
@@ -70,7 +70,7 @@ pub(crate) fn why_deferred(root: &Root, data: NodeId) -> Vec<Section> {
             count => format!(" (it waits for {count} resources)"),
         };
         let title = format!("{address} is read during apply {}{size}", deferral.condition(graph));
-        let mut steps = borrowing_notes(graph, data, deferral.wait_source);
+        let mut steps = inherited_wait_notes(graph, data, deferral.wait_source);
         steps.extend(chains(graph, deferral));
         Section::new(title, steps)
     });
