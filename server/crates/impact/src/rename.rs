@@ -2,6 +2,7 @@
 //! a saved plan describe the blocks in their own ways, and both ask here.
 
 use hcl_deps_config::{Address, InstanceKey};
+use hcl_deps_eval::NodeKey;
 use hcl_deps_syntax::{Anchor, Name};
 
 use crate::report::Remedy;
@@ -14,11 +15,19 @@ pub(crate) struct Candidate {
     pub arguments: Vec<Argument>,
 }
 
-/// Two are the same if their texts are, or else the identities of their values.
+/// Two of one name are the same if their texts are, or else the identities of their values. Every
+/// block is compared with every other, so it holds only hashes.
 pub(crate) struct Argument {
-    pub name: String,
-    pub text: Option<String>,
-    pub value: Option<u64>,
+    name: NodeKey,
+    text: Option<NodeKey>,
+    value: Option<u64>,
+}
+
+impl Argument {
+    pub fn new(name: &str, text: Option<&str>, value: Option<u64>) -> Self {
+        let hash = |text: &str| NodeKey::default().child(text);
+        Self { name: hash(name), text: text.map(hash), value }
+    }
 }
 
 /// The indexes of the pairs in which each block is more like the other than any third, and like it at

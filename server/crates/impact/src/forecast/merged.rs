@@ -55,9 +55,7 @@ impl Merged {
     }
 
     pub fn fill(mut self, forecast: &mut Forecast) {
-        self.with_other_values.retain(|key, it| {
-            it.action <= Action::Destroy && !self.with_defaults.contains_key(key)
-        });
+        self.with_other_values.retain(|key, _| !self.with_defaults.contains_key(key));
         forecast.predictions = worst_first(self.with_defaults);
         forecast.with_other_values = worst_first(self.with_other_values);
         forecast.with_other_values.iter_mut().for_each(|it| it.is_certain = false);

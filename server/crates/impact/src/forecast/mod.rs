@@ -155,11 +155,8 @@ pub fn following_from(semantics: &Semantics, node: NodeId) -> Vec<Prediction> {
         supposed: Some(node),
     };
     let of_plan = |plan| {
-        predictions::predictions(
-            &plan,
-            &mut Chains::new(&plan, Some(node), Default::default()),
-            &mut Default::default(),
-        )
+        let chains = &mut Chains::new(&plan, Some(node), Default::default());
+        predictions::predictions(&plan, Action::Create, chains, &mut Default::default())
     };
     let mut all = Vec::from_iter(edit.plans(&runs).flat_map(of_plan).map(Rc::unwrap_or_clone));
     all.sort_by_cached_key(|it| (it.action, it.address.to_string()));

@@ -22,9 +22,10 @@ use crate::simulation::{Action, Change, ChangeId, Plan, Reason};
 pub(super) type KnownPredictions =
     FxHashMap<ChangeId, (Option<Remedy>, Option<Obstacle>, Rc<Prediction>)>;
 
-/// Without their environments.
+/// Without their environments, and for no action that is less grave than `mildest`.
 pub(super) fn predictions(
     plan: &Plan,
+    mildest: Action,
     chains: &mut Chains,
     known: &mut KnownPredictions,
 ) -> Vec<Rc<Prediction>> {
@@ -45,7 +46,7 @@ pub(super) fn predictions(
             }
             _ => true,
         };
-        if is_told {
+        if is_told && change.action <= mildest {
             let block = change.node.map(|node| plan.now.graph.key(plan.now.graph.declared(node)));
             by_block
                 .entry((change.action, block.unwrap_or_else(|| change.slot.address.node_key())))

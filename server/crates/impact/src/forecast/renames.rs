@@ -95,12 +95,9 @@ fn type_of(graph: &Graph, node: NodeId) -> String {
 
 fn candidate(state: &SimulatedState, block: NodeId) -> Candidate {
     let (item, first) = (state.graph.item(block), state.arguments(block).first());
-    let describe = |one: written::Written| Argument {
-        value: first
-            .and_then(|all| all.shape.collection()?.field(&one.path))
-            .map(|it| it.identity()),
-        text: Some(one.value.to_string()),
-        name: one.path,
+    let describe = |one: written::Written| {
+        let value = first.and_then(|all| all.shape.collection()?.field(&one.path));
+        Argument::new(&one.path, Some(&one.value.to_string()), value.map(|it| it.identity()))
     };
     let arguments = written::argument(item, "").into_iter().map(describe).collect();
     Candidate { name: item.key.name.clone(), arguments }

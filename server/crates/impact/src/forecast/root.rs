@@ -108,8 +108,9 @@ pub(super) fn forecast(
             !plan.applied.into_iter().chain([&plan.now]).any(|it| it.has_read(file.path))
         });
         let mut chains = Chains::new(&plan, None, known_chains);
-        let (predictions, deployment) =
-            (predictions(&plan, &mut chains, &mut known), &plan.now.deployment);
+        let deployment = &plan.now.deployment;
+        let mildest = if deployment.takes_defaults { Action::Create } else { Action::Destroy };
+        let predictions = predictions(&plan, mildest, &mut chains, &mut known);
         if deployment.takes_defaults {
             forecast.blind_spots.extend(blind_spots::of_plan(&plan, &chains, &predictions));
             merged.add_outputs(deployment, changed_outputs(&plan));

@@ -8,6 +8,10 @@ pub(super) fn first_edited<'a, 'w>(
     old: &[Written],
     new: &'w [Written<'a>],
 ) -> Result<Option<(&'w Written<'a>, Anchor)>, ()> {
+    // Most text on the way to an edit is untouched, and need not be printed.
+    if old.iter().map(|it| (&it.path, it.value)).eq(new.iter().map(|it| (&it.path, it.value))) {
+        return Ok(None);
+    }
     let spelled = |one: &Written| (one.path.clone(), one.value.to_string());
     let mut unmatched = Vec::from_iter(old.iter().map(|one| (spelled(one), one.value)));
     let mut is_kept = |one: &&Written| {

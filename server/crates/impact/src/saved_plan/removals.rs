@@ -78,13 +78,8 @@ pub(super) fn renames(changes: &Changes) -> FxHashMap<ChangeId, Remedy> {
         });
         let names = BTreeSet::from_iter(written);
         let candidate = |&id: &ChangeId| {
-            let argument = |name: &String| {
-                Some(Argument {
-                    value: Some(first(id).value_of(name)?),
-                    name: name.clone(),
-                    text: None,
-                })
-            };
+            let argument =
+                |it: &String| Some(Argument::new(it, None, Some(first(id).value_of(it)?)));
             let name =
                 changes.all[id].address.block().map(|it| it.name.clone()).unwrap_or_default();
             Candidate { name, arguments: names.iter().filter_map(argument).collect() }
