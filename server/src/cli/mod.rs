@@ -2,6 +2,7 @@
 
 mod check;
 mod coverage;
+mod deployments;
 mod explain;
 mod fix;
 mod fix_command;
@@ -52,6 +53,8 @@ enum Command {
     /// Say what the change from a git revision to the work tree will do to the next plan
     #[command(after_help = impact::STATUSES)]
     Impact(impact::Args),
+    /// List the deployments below each PATH: each root with its environments, and what it reads
+    Deployments(deployments::Args),
     /// Rewrite what causes findings, where a sound rewrite is known
     #[command(after_help = STATUSES)]
     Fix(fix::Args),
@@ -84,6 +87,7 @@ pub fn run() -> ExitCode {
     let _set_up_already = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global();
     let outcome = match command {
         Command::Check(args) => check::run(&args, &shared),
+        Command::Deployments(args) => deployments::run(&args, &shared),
         Command::Explain(args) => explain::run(&args, &shared),
         Command::Fix(args) => fix::run(&args, &shared),
         Command::Get(args) => get::run(&args, &shared),

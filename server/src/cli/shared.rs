@@ -253,7 +253,7 @@ pub fn no_configuration_in(paths: &[PathBuf], passed_over: PassedOver) -> anyhow
         Some(files) => {
             format!("it has {files}, which hcl-deps does not read; name the modules' folder")
         }
-        None => "hidden and git-ignored folders are not searched".to_owned(),
+        None => "hidden and git-ignored folders are searched only for what git tracks".to_owned(),
     };
     anyhow!("found no .tf, .tf.json, .tofu or .tofu.json file in {names} ({why})")
 }

@@ -13,11 +13,11 @@ use super::discovery::engine::LOCK_FILE;
 use super::discovery::folder::{Folder, GIT_DIR};
 use super::discovery::pins::{Pins, may_pin};
 use super::discovery::provider_tables::{keeper_of, tables_folder};
-use super::discovery::tfvars_names::is_variable_file;
 use super::discovery::walk::IGNORE_FILE;
 use super::settings::CONFIG_FILE;
 use super::vfs::disk::project_path;
 use super::vfs::tracked::TrackedFile;
+use hcl_deps_config::project::tfvars_names::is_variable_file;
 
 impl Workspace {
     /// The existing directories whose direct entries can change a result. Watch them without
@@ -31,6 +31,7 @@ impl Workspace {
         let unsure = (others.map(|(path, _)| &**path))
             .chain(inputs.iter().filter_map(|input| input.parent()))
             .chain(self.variables.tracked().flat_map(TrackedFile::directories))
+            .chain(self.variables.listed.iter().map(PathBuf::as_path))
             .chain(of_data_files.iter().map(PathBuf::as_path))
             .chain(of_tables.iter().flat_map(|folder| folder.ancestors().take(2)))
             .chain(self.pinning_ancestors());
@@ -97,7 +98,8 @@ impl Workspace {
     pub fn take_in_changes(&mut self, paths: &[PathBuf]) -> FxHashSet<PathBuf> {
         let inputs = self.inputs();
         let known = (self.survey.folders.keys().map(|path| &**path))
-            .chain(self.variables.tracked().flat_map(TrackedFile::paths));
+            .chain(self.variables.tracked().flat_map(TrackedFile::paths))
+            .chain(self.variables.listed.iter().map(PathBuf::as_path));
         let on_the_way: FxHashSet<&Path> =
             known.chain(inputs.iter().map(|path| &**path)).flat_map(Path::ancestors).collect();
         let is_known = |path: &Path| self.survey.folders.contains_key(path);

@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hcl_deps_config::model::FileKind;
+use hcl_deps_config::model::{FileKind, Key, Kind};
 use hcl_deps_config::project::{Directory, SourceFile};
 use hcl_deps_syntax::{FileId, LiveParse};
 use rustc_hash::FxHashMap;
 
 use super::Workspace;
-use super::discovery::tfvars_names::is_variable_file;
 use super::index::holds;
+use super::inputs::variables::has_contents;
 use super::vfs::disk::{project_path, real_path, without_bom};
+use hcl_deps_config::project::tfvars_names::is_variable_file;
 
 pub(super) struct Document {
     /// Where its module sees it.
@@ -74,7 +75,9 @@ impl Workspace {
             let facts = parse.update(&document.text);
             let before = self.project.directory_of(id).clone();
             self.project.set_file(SourceFile::with_facts(name, document.text.to_string(), facts));
-            rewired |= !reads_the_same_inputs(&before, self.project.directory_of(id));
+            let after = self.project.directory_of(id);
+            rewired |= !reads_the_same_inputs(&before, after)
+                || (self.variables.has_candidates && !takes_the_same_files(&before, after));
         }
         self.show_unsaved();
         let document = &self.open[path];
@@ -130,4 +133,13 @@ fn reads_the_same_inputs(before: &Directory, after: &Directory) -> bool {
         })
     }
     before.local_calls == after.local_calls && settings(before).eq(settings(after))
+}
+
+/// Which variable files are a root's depends on the variables that it declares and requires.
+fn takes_the_same_files(before: &Directory, after: &Directory) -> bool {
+    fn variables(directory: &Directory) -> impl Iterator<Item = (&Key, bool)> {
+        let all = directory.items().filter(|item| item.key.kind == Kind::Variable);
+        all.map(|item| (&item.key, item.is_required_variable()))
+    }
+    variables(before).eq(variables(after)) && has_contents(before) == has_contents(after)
 }

@@ -26,13 +26,14 @@ struct Meter<'a> {
 
 impl Workspace {
     pub(super) fn index(&mut self, stale: Stale, progress: Progress) {
-        let starts = self.starts();
+        let mut starts = self.starts();
         let first = starts.keys().cloned().collect();
         let (mut drafts, called) = self.read_with_callees(first, &starts, stale, progress);
 
         // What is neither walked nor loaded is not watched either, so it must be forgotten.
         self.survey.detours.retain(|path, _| called.contains(path.as_path()));
         self.survey.folders.retain(|path, folder| folder.walked || drafts.contains_key(path));
+        self.survey.settle_standings(&drafts, &mut starts);
         self.set_up(&mut drafts, &starts);
         self.attach_states(&mut drafts);
         self.attach_variables(&mut drafts, stale);

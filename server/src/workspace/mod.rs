@@ -33,7 +33,7 @@ pub use history::earlier::{Earlier, Gaps, History};
 pub use history::git::{Revision, RevisionError, reference_directories};
 use inputs::data_files::DataFileCache;
 use inputs::state::States;
-use inputs::variables::VariableFiles;
+use inputs::variable_files::VariableFiles;
 pub use problem::Problem;
 pub use report::{Report, ReportFilter, reach};
 pub use settings::baseline::Fingerprint;

@@ -147,7 +147,12 @@ resource "terraform_data" "fixed" { input = 1 }"#;
     let environment = |name: &str| {
         let values = format!("name = \"{name}\"\nregion = \"eu\"");
         let sources = vec![VariableSource::file(name, &values).unwrap().into()];
-        Environment { name: Some(name.to_owned()), sources, is_complete: true }
+        Environment {
+            name: Some(name.to_owned()),
+            sources,
+            is_complete: true,
+            ..Environment::default()
+        }
     };
     let analysis =
         analyse_with(fixture, |_, setup| setup.environments = ["a", "b"].map(environment).into());

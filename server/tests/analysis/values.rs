@@ -137,7 +137,12 @@ resource "terraform_data" "t" {
 
 fn environment(name: &str, text: &str, is_complete: bool) -> Environment {
     let sources = vec![Arc::new(VariableSource::file(format!("{name}.tfvars"), text).unwrap())];
-    Environment { name: is_complete.then(|| name.to_owned()), sources, is_complete }
+    Environment {
+        name: is_complete.then(|| name.to_owned()),
+        sources,
+        is_complete,
+        ..Environment::default()
+    }
 }
 
 fn given(rest: &str, environments: &[Environment]) -> Analysis {
@@ -192,7 +197,10 @@ fn a_flag_is_parsed_only_for_a_variable_that_is_no_primitive() {
             "variable \"v\" {{ {declared} }}\n\
              resource \"terraform_data\" \"t\" {{\n count = length(var.v)\n triggers_replace = local.x\n}}"
         );
-        let analysis = given(&block, &[Environment { name: None, sources, is_complete: true }]);
+        let analysis = given(
+            &block,
+            &[Environment { name: None, sources, is_complete: true, ..Environment::default() }],
+        );
         summary(&analysis, Code::DeferredRead) == ["warning data.local_file.x"]
     };
     assert!(is_warning("") && is_warning("type = string"));

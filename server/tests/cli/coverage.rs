@@ -46,8 +46,9 @@ fn impact_counts_the_calls_of_the_roots_that_the_change_reaches() {
     let sandbox = Sandbox::new(GAPS);
     commit(&sandbox.path(""));
     sandbox.write("live/a/terragrunt.hcl", "inputs = { cidr = 2 }\n");
-    let unreached = "Passed over 2 Terragrunt units and 1 Stacks file.\n\
-                     Nothing changes since HEAD in what was analysed.";
+    let unreached = "terragrunt.hcl is changed, and was not analysed\n\n\
+                     Passed over 2 Terragrunt units and 1 Stacks file.\n\
+                     The change since HEAD reaches 1 root (live/a)";
     sandbox.run("impact").exits(0).prints(unreached);
     sandbox.run("impact app --fail-on-gaps").exits(0);
 

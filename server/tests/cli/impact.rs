@@ -59,7 +59,9 @@ fn the_proven_rewrites_of_the_example_change_nothing() {
         sandbox.lay(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/vpc-endpoint"));
         commit(&sandbox.path(""));
         sandbox.run(&format!("fix --unsafe --form {form}")).exits(0).prints("Fixed 1 finding");
-        sandbox.run("impact --fail-on change").exits(0).prints("Nothing changes");
+        let run = sandbox.run("impact --fail-on destroy --format json").exits(0);
+        let roots = run.json()["roots"].clone();
+        assert!(list(&roots).iter().all(|it| it["changed"] == json!([])), "{}", run.stdout);
     }
 }
 
@@ -141,13 +143,13 @@ fn a_failing_plan_fails_the_run_although_the_edit_asks_for_the_replacement() {
 fn given_values_decide_and_other_values_never_fail_the_run() {
     let fixture = format!("#- main.tf\nvariable \"on\" {{ default = false }}\n{CASCADE}")
         .replace("= terraform_data.vpc.id", "= var.on ? terraform_data.vpc.id : \"s3cret\"");
-    let sandbox = edited(&(fixture + "#- on.tfvars\non = true"), "main.tf", "cidr-1", "cidr-2");
+    let sandbox = edited(&(fixture + "#- on.values\non = true"), "main.tf", "cidr-1", "cidr-2");
     sandbox
         .run("impact")
         .exits(0)
         .prints("If variables have other values")
         .prints("terraform_data.a");
-    sandbox.run("impact --var-file on.tfvars --fail-on certain").exits(1);
+    sandbox.run("impact --var-file on.values --fail-on certain").exits(1);
     sandbox.run("impact --var on=true --fail-on certain").exits(1);
 }
 

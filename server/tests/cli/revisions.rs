@@ -182,12 +182,13 @@ fn line_endings_are_a_change_only_where_git_keeps_them() {
 }
 
 #[test]
-fn a_filtered_file_is_said_to_be_unseen() {
+fn a_filtered_file_is_taken_from_the_disk_and_its_change_is_a_blind_spot() {
     let sandbox = committed("#- main.tf\nencrypted\n#- .gitattributes\nmain.tf filter=git-crypt");
     sandbox.write("main.tf", "# plain\n");
     let earlier = at(&sandbox, ".", "HEAD");
     assert_eq!(text(&sandbox, &earlier, "main.tf"), Some("# plain\n"));
-    assert_eq!(earlier.gaps.unseen()[0].path, sandbox.path("main.tf"));
+    assert_eq!(earlier.gaps.changed_files(), [(sandbox.path("main.tf"), true)]);
+    sandbox.run("impact --fail-on change").exits(1).prints("git does not give us its earlier text");
 }
 
 #[test]

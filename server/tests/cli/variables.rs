@@ -78,7 +78,7 @@ fn automatic_files_come_in_the_order_of_the_engines() {
     let sandbox = Sandbox::harmful(&["a", "none"]);
     let order = "terraform.tfvars terraform.tfvars.json .hidden.auto.tfvars B.auto.tfvars \
                  a.auto.tfvars.json b.auto.tfvars terraform.tfvars.auto.tfvars";
-    for name in order.split(' ').chain(["prod.tfvars"]) {
+    for name in order.split(' ').chain(["example.tfvars"]) {
         sandbox.write(&format!("a/{name}"), if name.ends_with(".json") { "{}" } else { "" });
     }
     sandbox.write("a/terraform.tfstate", r#"{"version": 4}"#);
@@ -87,7 +87,7 @@ fn automatic_files_come_in_the_order_of_the_engines() {
     let a = root(&workspace, &sandbox, "a");
     assert_eq!(environments(&a), [format!("free: {order}")]);
     let others = &a.setup.state.as_ref().unwrap().other_variable_files;
-    assert_eq!(others.iter().map(|file| &file.name).collect::<Vec<_>>(), ["prod.tfvars"]);
+    assert_eq!(others.iter().map(|file| &file.name).collect::<Vec<_>>(), ["example.tfvars"]);
     assert_eq!(root(&workspace, &sandbox, "none").setup.environments, []);
     assert_eq!(workspace.problems(), []);
 }

@@ -5,13 +5,14 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use hcl_deps_config::Code;
-use hcl_deps_config::project::{Directory, Project};
+use hcl_deps_config::project::{Directory, Keepers, Project};
 use hcl_deps_semantics::graph::{CallCounts, Calls, NodeId};
 use hcl_deps_syntax::{Anchor, FileId};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ignores::is_ignored;
+use crate::rules::reachable;
 use crate::{Finding, Root, RootList};
 
 #[derive(Clone, Debug, Default)]
@@ -23,6 +24,8 @@ pub struct Analysis {
     readers: Arc<OnceLock<Readers>>,
     /// Likewise, and shared for as long as each root has the same calls.
     call_counts: Arc<OnceLock<CallCounts>>,
+    /// Likewise, and shared for as long as each root has the same backend and outputs.
+    keepers: Arc<OnceLock<Keepers>>,
 }
 
 /// For each directory, the indexes of the roots that may read it, in ascending order.
@@ -67,15 +70,32 @@ impl Analysis {
             (index, Arc::new(Root::new(&project, directory, Some(old))))
         };
         let (mut roots, mut call_counts) = (self.roots.clone(), self.call_counts.clone());
+        let mut keepers = self.keepers.clone();
         // Within the pool even for one root, so that its parallel steps need no change of thread.
         let analysed = || rayon::scope(|_| stale.par_iter().map(analyse).collect::<Vec<_>>());
         for (index, root) in (!stale.is_empty()).then(analysed).into_iter().flatten() {
             if root.calls != roots[index].calls {
                 call_counts = Arc::default();
             }
+            if !root.has_interface_of(&roots[index]) {
+                keepers = Arc::default();
+            }
             Arc::make_mut(&mut roots).replace(index, root);
         }
-        Self { project, roots, readers: self.readers.clone(), call_counts }
+        Self { project, roots, readers: self.readers.clone(), call_counts, keepers }
+    }
+
+    /// Whether a root that is the same in both also has the same findings about other roots.
+    pub fn has_interfaces_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.keepers, &other.keepers)
+    }
+
+    fn across_roots(&self, root: &Root) -> Vec<Finding> {
+        if root.reads.outputs.is_empty() {
+            return Vec::new();
+        }
+        let keepers = self.keepers.get_or_init(|| Keepers::new(self.project.deployed_roots()));
+        reachable(root, root.reads.findings(&root.graph, &self.project, keepers))
     }
 
     fn readers_of(&self, directory: &Path) -> &[usize] {
@@ -168,7 +188,9 @@ impl Analysis {
         };
         let mut findings = Vec::new();
         for root in roots {
-            let wanted = root.findings.iter().filter(|finding| is_wanted(finding.at.file));
+            let across = self.across_roots(root);
+            let wanted =
+                root.findings.iter().chain(&across).filter(|finding| is_wanted(finding.at.file));
             findings.extend(wanted.filter_map(|finding| configured(root, finding)));
         }
         findings.sort_by_cached_key(|f| {

@@ -4,14 +4,17 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
-use hcl_deps_config::project::{Deployment, Directory, Project};
+use hcl_deps_config::model::Kind;
+use hcl_deps_config::project::{Deployment, Directory, Project, StateAddress};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evaluation::Inputs;
 use hcl_deps_semantics::evidence::Edits;
 use hcl_deps_semantics::graph::{Calls, Delta, Graph};
 
+use hcl_deps_syntax::FileId;
+
 use crate::Finding;
-use crate::rules::{self, Checked, CheckedValues};
+use crate::rules::{self, Checked, CheckedValues, Reads};
 
 /// Dereferences to what holds with free variables, and so for every way to deploy the root.
 #[derive(Debug)]
@@ -19,6 +22,7 @@ pub struct Root {
     free: Checked,
     deployments: Vec<Checked>,
     of_values: CheckedValues,
+    pub(crate) reads: Reads,
     /// Before the user's severities and ignore comments; see `Analysis::findings`.
     pub findings: Arc<[Finding]>,
     pub calls: Calls,
@@ -60,10 +64,14 @@ impl Root {
             || CheckedValues::new(&semantics, mentions, kept, keeps_flow),
         );
         let mut deployments = Vec::<Checked>::new();
-        for deployment in graph.deployments.iter().filter(|it| !it.is_free()) {
+        // A plan without flags stands for the environments that were not found.
+        let found = graph.deployments.iter().find(|it| it.evidence.is_some());
+        let given =
+            graph.deployments.iter().map(Deployment::without_guesses).filter(|it| !it.is_free());
+        for deployment in found.map(Deployment::automatic).into_iter().chain(given) {
             let old = earlier.and_then(|old| old.deployments.get(deployments.len()));
             let sibling = deployments.last().unwrap_or(&free);
-            let semantics = evaluated(deployment.clone(), old, Some(&sibling.semantics));
+            let semantics = evaluated(deployment, old, Some(&sibling.semantics));
             deployments.push(Checked::new(semantics, [old, Some(sibling)]));
         }
         let is_same = |old: &&Self| {
@@ -77,11 +85,29 @@ impl Root {
                 let merged = rules::merged_findings(&free, &deployments);
                 merged.into_iter().chain(of_values.findings.iter().cloned()).collect()
             });
-        Self { free, deployments, findings, of_values, calls: graph.calls() }
+        let reads = Reads::of(&graph, &**project.data_files());
+        Self { free, deployments, findings, of_values, reads, calls: graph.calls() }
     }
 
     pub fn path(&self) -> &Path {
         &self.graph.root.path
+    }
+
+    /// Whether other roots find the same state and outputs in both.
+    pub(crate) fn has_interface_of(&self, other: &Self) -> bool {
+        let interface = |root: &'_ Self| {
+            let module = &root.graph.root.module;
+            let outputs =
+                Vec::from_iter(module.items_of(Kind::Output).map(|it| it.key.name.clone()));
+            (StateAddress::of_module(root.path(), module), outputs, module.is_whole())
+        };
+        Arc::ptr_eq(&self.graph.root.module, &other.graph.root.module)
+            || interface(self) == interface(other)
+    }
+
+    /// Those whose findings depend on the outputs of other roots.
+    pub fn files_reading_outputs(&self) -> impl Iterator<Item = FileId> {
+        self.reads.outputs.iter().flat_map(|it| [it.at.file, self.graph.item(it.reader).at().file])
     }
 
     /// Those that are given any value.

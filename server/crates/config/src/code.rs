@@ -50,6 +50,7 @@ codes! {
     RedundantDependsOn = "redundant-depends-on",
     DependencyCycle = "dependency-cycle",
     UndeclaredDependsOn = "undeclared-depends-on",
+    MissingOutput = "missing-output",
     ModuleNotAnalysed = "module-not-analysed",
     SyntaxError = "syntax-error",
     LimitExceeded = "limit-exceeded",

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use hcl_deps_config::Address;
 use hcl_deps_knowledge::Basis;
-use hcl_deps_semantics::graph::{Calls, Graph};
+use hcl_deps_semantics::graph::Calls;
 use hcl_deps_syntax::Anchor;
 
 use crate::simulation::Action;
@@ -16,16 +16,20 @@ use crate::simulation::Action;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Forecast {
     pub root: Arc<Path>,
-    /// One for each action and address, worst first.
+    /// One for each action and address, worst first; or two, if it is certain in only some environments.
     pub predictions: Vec<Prediction>,
     /// Further harm that needs other values than the defaults of variables that nothing sets.
     /// None of these is certain.
     pub with_other_values: Vec<Prediction>,
     /// Other deployments may read these, and only an apply stores them.
-    pub outputs: Vec<OutputChange>,
+    pub outputs: Vec<StateChange>,
+    /// The blocks whose objects get another address, which also takes an apply.
+    pub moved: Vec<StateChange>,
     pub blind_spots: Vec<BlindSpot>,
     /// Of the present version.
     pub calls: Calls,
+    /// How many deployments it has now. None if it is deleted, or is no root that an engine plans.
+    pub deployments: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +53,9 @@ pub struct Prediction {
     pub instances: Option<usize>,
     /// The named environments in which it happens.
     pub environments: Vec<String>,
+    /// Those of them in which it follows from another edit than that of `chain`, such as one in
+    /// their own variable file.
+    pub other_edits: Vec<(Spot, String)>,
     /// The argument, or else the block's header.
     pub at: Spot,
     /// The block or some of its instances, such as `2 instances of aws_subnet.a`.
@@ -60,9 +67,9 @@ pub struct Prediction {
     pub remedy: Option<Remedy>,
 }
 
-/// An output of the root that is new or gone, or may get another value.
+/// An output of the root that is new or gone or may get another value, or a block that objects move to.
 #[derive(Clone, Debug, PartialEq)]
-pub struct OutputChange {
+pub struct StateChange {
     pub address: Address,
     pub at: Spot,
     /// The named environments in which it does.
@@ -125,21 +132,39 @@ impl BlindSpot {
 
 impl Forecast {
     /// That nothing changes.
-    pub(crate) fn empty(graph: &Graph) -> Self {
-        let (predictions, with_other_values, outputs, blind_spots, calls) = Default::default();
+    pub(crate) fn empty(root: Arc<Path>, deployments: usize) -> Self {
+        let (predictions, with_other_values, outputs, moved, blind_spots, calls) =
+            Default::default();
         Self {
-            root: graph.deployments[0].module.clone(),
+            root,
             predictions,
             with_other_values,
             outputs,
+            moved,
             blind_spots,
             calls,
+            deployments,
         }
     }
 
     /// Whether the engine's plan of this root may differ from an empty one.
     pub fn needs_plan(&self) -> bool {
-        !(self.predictions.is_empty() && self.outputs.is_empty() && self.blind_spots.is_empty())
+        let Self {
+            root: _,
+            calls: _,
+            deployments: _,
+            predictions,
+            with_other_values,
+            outputs,
+            moved,
+            blind_spots,
+        } = self;
+        predictions.len()
+            + with_other_values.len()
+            + outputs.len()
+            + moved.len()
+            + blind_spots.len()
+            > 0
     }
 }
 
@@ -158,6 +183,7 @@ impl Prediction {
             basis: Basis::Measured,
             instances: None,
             environments: Vec::new(),
+            other_edits: Vec::new(),
             at,
             subject: String::new(),
             reason: String::new(),

@@ -7,10 +7,12 @@ pub mod evidence;
 pub mod explanation;
 pub mod flow;
 pub mod graph;
+pub mod links;
 pub mod naming;
 pub mod ordering;
 pub mod policy;
 pub mod sources;
+pub mod states;
 pub mod waits;
 pub mod wording;
 

@@ -81,6 +81,8 @@ pub struct Source {
     pub part: Part,
     /// What is read of a resource or data source, unless that is all of it.
     pub attribute: Option<Name>,
+    /// For a data source that reads a state, the output that is read.
+    pub output: Option<Name>,
     /// The source that reads it, and the reference by which it does. `None` at a start.
     pub reader: Option<(usize, Anchor)>,
 }
@@ -89,7 +91,7 @@ pub struct Trace<'a> {
     graph: &'a Graph,
     /// The nearest come first.
     pub sources: Vec<Source>,
-    seen: FxHashSet<(NodeId, Part, Option<Name>)>,
+    seen: FxHashSet<(NodeId, Part, Path)>,
     visited: usize,
     /// The names of the functions that the followed values call.
     pub functions: Vec<&'a Name>,
@@ -99,7 +101,7 @@ impl<'a> Trace<'a> {
     pub fn new(graph: &'a Graph, starts: impl IntoIterator<Item = (NodeId, Part)>) -> Self {
         let (sources, seen, visited, functions) = Default::default();
         let mut trace = Self { graph, sources, seen, visited, functions };
-        starts.into_iter().for_each(|(node, part)| trace.add(node, part, None, None));
+        starts.into_iter().for_each(|(node, part)| trace.add(node, part, &[], None));
         trace
     }
 
@@ -143,15 +145,12 @@ impl<'a> Trace<'a> {
         hops
     }
 
-    fn add(
-        &mut self,
-        node: NodeId,
-        part: Part,
-        attribute: Option<Name>,
-        reader: Option<(usize, Anchor)>,
-    ) {
-        if self.seen.insert((node, part.clone(), attribute.clone())) {
-            self.sources.push(Source { node, part, attribute, reader });
+    /// `read` holds its attribute and its output, as far as it has those.
+    fn add(&mut self, node: NodeId, part: Part, read: &[Name], reader: Option<(usize, Anchor)>) {
+        if self.seen.insert((node, part.clone(), read.into())) {
+            let [attribute, output] =
+                [0, 1].map(|at| read.get(at).filter(|it| !it.is_empty()).cloned());
+            self.sources.push(Source { node, part, attribute, output, reader });
         }
     }
 
@@ -177,7 +176,7 @@ impl<'a> Trace<'a> {
                     Some((name, _)) if name == "key" => Part::Instances,
                     other => Part::Element(other.map(|(_, rest)| rest.into()).unwrap_or_default()),
                 };
-                self.add(writer, part, None, Some((reader, expr.at)));
+                self.add(writer, part, &[], Some((reader, expr.at)));
             }
             (ExprKind::Call(call), _) => self.functions.push(&call.name),
             _ => {
@@ -195,13 +194,13 @@ impl<'a> Trace<'a> {
         let name = within.first().filter(|name| !name.is_empty());
         let rest = Part::Value(within.get(1..).unwrap_or_default().into());
         match (graph.callee(node), name.and_then(|name| output(graph, node, name))) {
-            (_, Some(output)) => self.add(output, rest, None, reader),
+            (_, Some(output)) => self.add(output, rest, &[], reader),
             (Some(callee), None) if graph.scope(callee).directory.is_err() => {
-                self.add(graph.node(callee, 0), Part::Value(Path::new()), None, reader);
+                self.add(graph.node(callee, 0), Part::Value(Path::new()), &[], reader);
             }
             (Some(callee), None) => {
                 let outputs = graph.members(callee).filter(|&it| graph.kind(it) == Kind::Output);
-                outputs.for_each(|it| self.add(it, Part::Value(Path::new()), None, reader));
+                outputs.for_each(|it| self.add(it, Part::Value(Path::new()), &[], reader));
             }
             _ if item.key.kind.has_type() => {
                 let argument = match name.map_or("", Name::as_str) {
@@ -210,11 +209,13 @@ impl<'a> Trace<'a> {
                     name if item.key.kind != Kind::Resource && item.meta(name).is_none() => "",
                     name => name,
                 };
-                self.add(node, Part::Argument(argument.to_owned()), name.cloned(), reader);
+                let length =
+                    name.map_or(0, |_| within.len().min(1 + usize::from(item.reads_state())));
+                self.add(node, Part::Argument(argument.to_owned()), &within[..length], reader);
             }
-            _ => return self.add(node, Part::Value(path.into()), None, reader),
+            _ => return self.add(node, Part::Value(path.into()), &[], reader),
         }
-        self.add(node, Part::Instances, None, reader);
+        self.add(node, Part::Instances, &[], reader);
     }
 }
 

@@ -27,3 +27,21 @@ pub fn listed_up_to(
         _ => names.concat(),
     }
 }
+
+/// `in the environment prod`, or `in all 70 environments` if that is the `total`. `None` for no name.
+pub fn environments(names: &[String], total: usize) -> Option<String> {
+    match names {
+        [] => None,
+        [only] => Some(format!("in the environment {only}")),
+        _ if names.len() == total && total > 3 => Some(format!("in all {total} environments")),
+        _ => Some(format!("in the environments {}", listed(names.iter().cloned(), "and"))),
+    }
+}
+
+/// The same for a hint: ` (dev and prod)`, or nothing.
+pub fn in_short(environments: impl IntoIterator<Item = String>) -> String {
+    match listed(environments, "and") {
+        names if names.is_empty() => names,
+        names => format!(" ({names})"),
+    }
+}

@@ -12,7 +12,7 @@ use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_semantics::ordering::CreateFirst;
 use hcl_deps_semantics::ordering::describe::create_first;
 use hcl_deps_semantics::waits::WaitKind;
-use hcl_deps_semantics::wording::{counted, listed};
+use hcl_deps_semantics::wording::{counted, in_short, listed};
 use hcl_deps_syntax::{Anchor, FileId};
 
 use crate::explain;
@@ -83,7 +83,15 @@ pub fn hints_of_edits<'a>(
             listed(nodes.iter().zip(&predictions).map(|(&at, of)| edited_name(at, of)), "and");
         let all = all_calls.get(&anchor).filter(|all| all.len() > nodes.len());
         let calls = all.map(|all| which_calls(&nodes, all)).unwrap_or_default();
-        EditHint { anchor, label: format!("{what} by your edit to {edits}{calls}"), predictions }
+        let is_named = predictions.iter().all(|it| !it.environments.is_empty());
+        let places = in_short(
+            predictions.iter().flat_map(|it| &it.environments).filter(|_| is_named).cloned(),
+        );
+        EditHint {
+            anchor,
+            label: format!("{what} by your edit to {edits}{calls}{places}"),
+            predictions,
+        }
     };
     blocks.into_iter().map(hint).collect()
 }

@@ -50,8 +50,17 @@ impl<'a> Folded<'a> {
         (!calls.is_empty()).then(|| format!("{count} ({})", listed(calls, "and")))
     }
 
+    /// In which environments it happens, and where else.
+    pub fn places(&self, report: &Report) -> Option<String> {
+        self.effect
+            .environments()
+            .into_iter()
+            .chain(self.reach(report))
+            .reduce(|a, b| format!("{a}; {b}"))
+    }
+
     /// Such as `also in 2 other roots (dev and prod)`.
-    pub fn reach(&self, report: &Report) -> Option<String> {
+    fn reach(&self, report: &Report) -> Option<String> {
         let roots = other_roots(report, self.effect.root, self.copies.iter().map(|copy| copy.root));
         let parts = Vec::from_iter(self.other_calls().into_iter().chain(roots));
         (!parts.is_empty()).then(|| format!("also in {}", parts.join(" and ")))

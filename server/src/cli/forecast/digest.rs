@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use hcl_deps_impact::forecast::{Action, BlindSpot, Forecast, Prediction, Spot};
-use hcl_deps_semantics::wording::{counted, listed};
+use hcl_deps_impact::forecast::{Action, BlindSpot, Forecast, Prediction, Spot, StateChange};
+use hcl_deps_semantics::wording::{counted, environments, listed};
 
 use super::copies::{fold, other_roots};
 use super::effect::Effect;
@@ -117,7 +117,7 @@ impl<'a> Digest<'a> {
                 brief(Topic::WithOtherValues, one_by_one(report, conditional)),
             ],
         });
-        sections[chained.len()].remarks.extend(outputs_alone(report));
+        sections[chained.len()].remarks.extend(state_changes(report));
         sections.push(brief(Topic::BlindSpots, blind_spots(report)));
         sections.retain(|section| !(section.stories.is_empty() && section.remarks.is_empty()));
         let coverage = coverage::line(&report.coverage);
@@ -138,7 +138,7 @@ fn effects<'a>(
     list: fn(&Forecast) -> &Vec<Prediction>,
 ) -> impl Iterator<Item = Effect<'a>> + use<'a> {
     report.forecasts.iter().flat_map(move |forecast| {
-        list(forecast).iter().map(|prediction| Effect { root: &forecast.root, prediction })
+        list(forecast).iter().map(|prediction| Effect::new(forecast, prediction))
     })
 }
 
@@ -150,25 +150,53 @@ fn by_action<'a>(mut effects: Vec<Effect>) -> Vec<Remark<'a>> {
         let names =
             listed(effects.iter().map(|effect| effect.prediction.address.to_string()), "and");
         let total = totals(effects.iter().map(|effect| effect.prediction));
-        Remark { at: None, text: format!("{total}: {names}") }
+        let all =
+            BTreeSet::from_iter(effects.iter().flat_map(|it| &it.prediction.environments).cloned());
+        let is_one_root = effects.iter().all(|it| it.root == effects[0].root);
+        let places = environments(
+            &Vec::from_iter(all),
+            if is_one_root { effects[0].deployments } else { 0 },
+        );
+        let places =
+            places.filter(|_| effects.iter().all(|it| !it.prediction.environments.is_empty()));
+        Remark {
+            at: None,
+            text: format!(
+                "{total}: {names}{}",
+                places.map(|it| format!("; {it}")).unwrap_or_default()
+            ),
+        }
     };
     effects.chunk_by(|a, b| kind(a) == kind(b)).map(remark).collect()
 }
 
-/// Outputs are worth a line where nothing else says why a root needs a plan.
-fn outputs_alone<'a>(report: &Report<'a>) -> impl Iterator<Item = Remark<'a>> {
-    report.forecasts.iter().filter(|it| it.predictions.is_empty()).filter_map(|forecast| {
-        let names = listed(forecast.outputs.iter().map(|it| it.address.to_string()), "and");
-        let at = &forecast.outputs.first()?.at;
-        Some(remark(report, &forecast.root, at, &format!("{names} may change"), None))
-    })
+/// Outputs are worth a line only where nothing else says why a root needs a plan.
+fn state_changes<'a>(report: &Report<'a>) -> Vec<Remark<'a>> {
+    let of_root = |forecast: &'a Forecast| {
+        let tell = |changes: &'a [StateChange], predicate: &str| {
+            let names = listed(changes.iter().map(|it| it.address.to_string()), "and");
+            let all = BTreeSet::from_iter(changes.iter().flat_map(|it| &it.environments).cloned());
+            let places = environments(&Vec::from_iter(all), forecast.deployments);
+            Some(remark(
+                report,
+                &forecast.root,
+                &changes.first()?.at,
+                &format!("{names} {predicate}"),
+                places,
+            ))
+        };
+        let outputs =
+            tell(&forecast.outputs, "may change").filter(|_| forecast.predictions.is_empty());
+        [tell(&forecast.moved, "will be moved in the state"), outputs]
+    };
+    report.forecasts.iter().flat_map(of_root).flatten().collect()
 }
 
 fn one_by_one<'a>(report: &Report, mut effects: Vec<Effect<'a>>) -> Vec<Remark<'a>> {
     effects.sort_by_key(|effect| effect.prediction.action);
     let remarks = fold(report, effects).into_iter().map(|folded| {
-        let Effect { root, prediction } = folded.effect;
-        remark(report, root, &prediction.edit().at, &prediction.message(), folded.reach(report))
+        let Effect { root, prediction, .. } = folded.effect;
+        remark(report, root, &prediction.edit().at, &prediction.message(), folded.places(report))
     });
     remarks.collect()
 }
@@ -218,14 +246,16 @@ fn summary(report: &Report) -> String {
     let planned = report.forecasts.iter().filter(|forecast| forecast.needs_plan());
     let roots = BTreeSet::from_iter(planned.map(|forecast| &forecast.root));
     let is_blind = report.forecasts.iter().any(|forecast| !forecast.blind_spots.is_empty());
+    let is_conditional = report.forecasts.iter().any(|it| !it.with_other_values.is_empty());
     if roots.is_empty() {
-        let is_conditional = report.forecasts.iter().any(|f| !f.with_other_values.is_empty());
-        let condition = if is_conditional { ", if variables have their defaults" } else { "" };
         let limit = coverage::limit(&report.coverage);
-        return format!("Nothing changes since {name}{limit}{condition}.");
+        return format!("Nothing changes since {name}{limit}.");
     }
     let harm = match (harm.is_empty(), is_blind) {
         (true, true) => "nothing is replaced or destroyed, as far as the files show",
+        (true, false) if is_conditional => {
+            "nothing is replaced or destroyed, if variables have their defaults"
+        }
         (true, false) => "nothing is replaced or destroyed",
         (false, _) => &harm,
     };

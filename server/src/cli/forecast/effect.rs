@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use hcl_deps_config::Address;
-use hcl_deps_impact::forecast::{Prediction, Remedy, Spot};
+use hcl_deps_impact::forecast::{Forecast, Prediction, Remedy, Spot};
+use hcl_deps_semantics::wording::environments;
 use hcl_deps_syntax::Anchor;
 
 use super::Report;
@@ -13,6 +14,8 @@ use crate::cli::fix_command::FixCommand;
 pub(super) struct Effect<'a> {
     pub root: &'a Path,
     pub prediction: &'a Prediction,
+    /// How many its root has.
+    pub deployments: usize,
 }
 
 #[derive(PartialEq)]
@@ -23,7 +26,15 @@ pub(super) struct Help {
     pub language: &'static str,
 }
 
-impl Effect<'_> {
+impl<'a> Effect<'a> {
+    pub fn new(forecast: &'a Forecast, prediction: &'a Prediction) -> Self {
+        Self { root: &forecast.root, prediction, deployments: forecast.deployments }
+    }
+
+    pub fn environments(self) -> Option<String> {
+        environments(&self.prediction.environments, self.deployments)
+    }
+
     pub fn help(self, report: &Report) -> Option<Help> {
         let remedy = self.prediction.remedy.as_ref()?;
         let help = remedy.help();

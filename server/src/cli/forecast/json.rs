@@ -2,7 +2,7 @@
 
 use hcl_deps_config::Address;
 use hcl_deps_impact::forecast::{
-    Action, BlindSpot, Forecast, OutputChange, Prediction, Remedy, Spot, Stage,
+    Action, BlindSpot, FileAccount, Forecast, Prediction, Remedy, Spot, Stage, StateChange, Verdict,
 };
 use serde::Serialize;
 
@@ -16,7 +16,16 @@ pub struct Document<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     commit: Option<&'a str>,
     pub roots: Vec<Root<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    files: Option<Vec<File>>,
     coverage: coverage::Json,
+}
+
+#[derive(Serialize)]
+struct File {
+    file: String,
+    verdict: &'static str,
+    roots: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -34,6 +43,7 @@ pub struct Root<'a> {
     created: Vec<Entry<'a>>,
     with_other_values: Vec<Entry<'a>>,
     outputs: Vec<Output<'a>>,
+    moved: Vec<Output<'a>>,
     blind_spots: Vec<Remark<'a>>,
 }
 
@@ -107,16 +117,28 @@ enum AdviceKind {
 }
 
 pub fn document<'a>(report: &Report<'a>) -> Document<'a> {
-    let commit = match report.basis {
-        Basis::Revision { commit, .. } => Some(commit),
-        Basis::Plan => None,
+    let file = |FileAccount { path, verdict, roots }: &FileAccount| File {
+        file: report.places.paths.show(path),
+        verdict: match verdict {
+            Verdict::Unused => "unused",
+            Verdict::NoEffect => "no-effect",
+            Verdict::Reaches => "reaches",
+            Verdict::BlindSpot => "blind-spot",
+        },
+        roots: roots.iter().map(|it| report.places.paths.show(it)).collect(),
+    };
+    let (commit, files) = match report.basis {
+        Basis::Revision { commit, files, .. } => {
+            (Some(commit), Some(files.iter().map(file).collect()))
+        }
+        Basis::Plan => (None, None),
     };
     let roots = report.forecasts.iter().map(|one| root(report, one)).collect();
-    Document { commit, roots, coverage: coverage::json(&report.coverage) }
+    Document { commit, roots, files, coverage: coverage::json(&report.coverage) }
 }
 
 fn root<'a>(report: &Report, forecast: &'a Forecast) -> Root<'a> {
-    let entry = |prediction| entry(report, Effect { root: &forecast.root, prediction });
+    let entry = |prediction| entry(report, Effect::new(forecast, prediction));
     let those = |is_wanted: &dyn Fn(&Prediction) -> bool| {
         forecast.predictions.iter().filter(|&p| is_wanted(p)).map(entry).collect()
     };
@@ -126,7 +148,7 @@ fn root<'a>(report: &Report, forecast: &'a Forecast) -> Root<'a> {
         place: place(report, &spot.at),
         message: spot.text(),
     };
-    let output = |OutputChange { address, at, environments }: &'a OutputChange| Output {
+    let output = |StateChange { address, at, environments }: &'a StateChange| Output {
         address,
         environments,
         place: place(report, at),
@@ -145,6 +167,7 @@ fn root<'a>(report: &Report, forecast: &'a Forecast) -> Root<'a> {
         created: with(Action::Create),
         with_other_values: forecast.with_other_values.iter().map(entry).collect(),
         outputs: forecast.outputs.iter().map(output).collect(),
+        moved: forecast.moved.iter().map(output).collect(),
         blind_spots: forecast.blind_spots.iter().map(blind_spot).collect(),
     }
 }

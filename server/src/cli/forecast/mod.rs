@@ -19,7 +19,7 @@ mod tree;
 use std::io;
 use std::path::PathBuf;
 
-use hcl_deps_impact::forecast::Forecast;
+use hcl_deps_impact::forecast::{FileAccount, Forecast};
 
 use super::coverage;
 use super::output::Output;
@@ -52,6 +52,7 @@ pub(super) enum Basis<'a> {
     Revision {
         name: &'a str,
         commit: &'a str,
+        files: &'a [FileAccount],
     },
     Plan,
 }

@@ -71,7 +71,7 @@ impl<'a> Story<'a> {
         let limit = if report.shows_all { usize::MAX } else { SHOWN_EFFECTS };
         let (shown, cut) = effects.split_at(limit.min(effects.len()));
         // What holds for every effect is said once, below them.
-        let remarks = Vec::from_iter(shown.iter().map(|folded| remark(report, folded)));
+        let remarks = Vec::from_iter(shown.iter().map(|folded| folded.places(report)));
         let is_common = remarks.iter().all(|remark| *remark == remarks[0]);
         let mut notes = Vec::from_iter(remarks[0].clone().filter(|_| is_common));
         if !cut.is_empty() {
@@ -109,15 +109,6 @@ impl<'a> Story<'a> {
             helps,
         }
     }
-}
-
-/// In which environments an effect happens, and where else.
-fn remark(report: &Report, folded: &Folded) -> Option<String> {
-    let environments = &folded.effect.prediction.environments;
-    let noun = if environments.len() == 1 { "environment" } else { "environments" };
-    let environments = (!environments.is_empty())
-        .then(|| format!("in the {noun} {}", listed(environments.iter().cloned(), "and")));
-    environments.into_iter().chain(folded.reach(report)).reduce(|a, b| format!("{a}; {b}"))
 }
 
 fn rows<'a>(report: &Report, effects: &[Folded<'a>], remarks: &[Option<String>]) -> Vec<Row<'a>> {

@@ -4,7 +4,7 @@ mod callers;
 
 use std::io::Write;
 use std::mem::ManuallyDrop;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use hcl_deps_config::project::Project;
@@ -40,7 +40,7 @@ pub struct Args {
     /// Show every effect with its chain, and each copy; JSON always does
     #[arg(long)]
     all: bool,
-    /// Only list the roots that need a plan, as lines or as a JSON array
+    /// Only list the roots that need a plan, in the order of applying, as lines or as a JSON array
     #[arg(long, conflicts_with_all = ["fail_on", "fail_on_gaps", "all"])]
     list_roots: bool,
 }
@@ -54,9 +54,13 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
     let progress = Progress::start();
     // Never dropped: the process is about to end, and freeing a large project takes time.
     let mut workspace = ManuallyDrop::new(Workspace::new(given.clone(), shared.settings()));
+    let unfetched = workspace.include_left_out();
     workspace.load(&|done, total| progress.reading(done, total));
-    let callers = Callers::add_to(&mut workspace, &given, paths.current());
-    let (now, mut problems) = (workspace.project(), workspace.problems());
+    let mut callers = Callers::add_to(&mut workspace, &given, paths.current());
+    let (mut problems, passed_over) = (workspace.problems(), workspace.passed_over());
+    problems.extend(unfetched);
+    callers.add_producers(&mut workspace, &given);
+    let now = workspace.project();
     let earlier = workspace.at_revision(&args.since);
     if let Ok(earlier) = &earlier {
         problems.retain(|problem| !is_deleted_path(problem, &earlier.project));
@@ -65,14 +69,14 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
     shared.tell_problems(problems, &paths)?;
     let Earlier { project, commit, problems, gaps } = earlier?;
     if now.files().chain(project.files()).next().is_none() && !workspace.has_excluded() {
-        return Err(no_configuration_in(&given, workspace.passed_over()));
+        return Err(no_configuration_in(&given, passed_over));
     }
 
     let progress = Progress::start();
     progress.analysing();
-    let applied =
-        ManuallyDrop::new(Applied::new(project).with_changed_files(gaps.changed_files(), now));
-    let mut forecasts = ManuallyDrop::new(applied.forecasts(now));
+    let applied = ManuallyDrop::new(Applied::new(project));
+    let (forecasts, files) = applied.account_for(now, &workspace.changes(&gaps));
+    let mut forecasts = ManuallyDrop::new(forecasts);
     drop(progress);
     gaps.ensure_none_missing()?;
     for problem in problems {
@@ -83,7 +87,7 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
     forecasts.retain(|forecast| callers.is_asked_for(forecast, &places));
 
     let calls = Calls::of_all(forecasts.iter().map(|forecast| &forecast.calls)).counts();
-    let coverage = Coverage { calls, passed_over: workspace.passed_over() };
+    let coverage = Coverage { calls, passed_over };
 
     let mut out = shared.output();
     if args.list_roots {
@@ -92,7 +96,7 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
         out.finish()?;
         return Ok(ExitCode::SUCCESS);
     }
-    let basis = Basis::Revision { name: &args.since, commit: &commit };
+    let basis = Basis::Revision { name: &args.since, commit: &commit, files: &files };
     let given = &callers.paths_to_fix(given, &paths);
     let report = Report {
         forecasts: &forecasts,
@@ -123,13 +127,18 @@ fn list_roots(
     format: Format,
     shared: &Shared,
 ) -> anyhow::Result<()> {
-    let exists = |root: &&Path| places.now.directory(root).is_some_and(|d| !d.files.is_empty());
     let roots = forecasts.iter().filter(|forecast| forecast.needs_plan());
-    let (present, deleted): (Vec<_>, Vec<_>) = roots.map(|one| &*one.root).partition(exists);
-    for root in deleted.into_iter().map(|root| places.paths.show(root)) {
-        shared.warn(format_args!("the root `{root}` is deleted, so it cannot be planned"));
+    let (present, others): (Vec<_>, Vec<_>) = roots.partition(|it| it.deployments > 0);
+    for Forecast { root, .. } in others {
+        let name = places.paths.show(root);
+        shared.warn(match places.before.directory(root).filter(|it| !it.files.is_empty()) {
+            Some(_) => format!("the root `{name}` is deleted, so it cannot be planned"),
+            None => {
+                format!("`{name}` has changed files that were not analysed, and is no root to list")
+            }
+        });
     }
-    let names = Vec::from_iter(present.into_iter().map(|root| places.paths.show(root)));
+    let names = Vec::from_iter(present.into_iter().map(|it| places.paths.show(&it.root)));
     match format {
         // On one line, which is what the output of a CI step takes.
         Format::Json => out.json_line(&names)?,

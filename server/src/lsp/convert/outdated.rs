@@ -27,6 +27,7 @@ pub fn texts<'a>(
     let edited = texts.iter().flat_map(|path| project.files_kept_at(path)).map(|file| file.id);
     let mut others = with_moved_notes(before, now, &edited.collect());
     others.extend(with_other_findings(before, now));
+    others.extend(reading_other_roots(before, now));
     texts.extend(others.into_iter().map(|file| &*project.file(file).real_path));
     Some(texts)
 }
@@ -70,6 +71,17 @@ fn with_other_findings(before: &Snapshot, now: &Snapshot) -> Vec<FileId> {
         }));
     }
     files
+}
+
+/// The files of the roots whose findings about the outputs of other roots may have changed.
+fn reading_other_roots(before: &Snapshot, now: &Snapshot) -> Vec<FileId> {
+    let (old, new) = (&before.analysis, &now.analysis);
+    let mut roots =
+        Vec::from_iter(new.roots.replaced_since(&old.roots).flat_map(|(old, new)| [old, new]));
+    if !new.has_interfaces_of(old) {
+        roots.extend(new.roots.iter());
+    }
+    roots.into_iter().flat_map(|root| root.files_reading_outputs()).collect()
 }
 
 fn part_in<'a>(sorted: &'a [&'a Finding], file: FileId) -> &'a [&'a Finding] {

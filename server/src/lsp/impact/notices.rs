@@ -85,8 +85,23 @@ impl Writer<'_> {
         for (_, forecast) in forecasts {
             let root = &*forecast.root;
             for prediction in forecast.predictions.iter().filter(|p| level(p).is_some()) {
-                if let Some(edit) = self.edit_at(&mut edits, &prediction.edit().at, root) {
-                    edit.effects.push(Effect { root, prediction });
+                let others = prediction.other_edits.iter().map(|(at, name)| (at, vec![name]));
+                let is_own =
+                    |name: &&String| prediction.other_edits.iter().all(|it| it.1 != **name);
+                let own = (
+                    &prediction.edit().at,
+                    prediction.environments.iter().filter(is_own).collect(),
+                );
+                for (at, environments) in [own].into_iter().chain(others) {
+                    let Some(edit) = self.edit_at(&mut edits, at, root) else { continue };
+                    match edit
+                        .effects
+                        .last_mut()
+                        .filter(|it| std::ptr::eq(it.prediction, prediction))
+                    {
+                        Some(same) => same.environments.extend(environments),
+                        None => edit.effects.push(Effect { root, prediction, environments }),
+                    }
                 }
             }
             for blind_spot in &forecast.blind_spots {

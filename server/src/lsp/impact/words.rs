@@ -5,18 +5,25 @@ use std::path::Path;
 
 use hcl_deps_config::Address;
 use hcl_deps_impact::forecast::{Action, BlindSpot, Prediction, Spot};
-use hcl_deps_semantics::wording::{counted, listed};
+use hcl_deps_semantics::wording::{counted, in_short, listed};
 
 const MOST_DETAILS: usize = 3;
 
-#[derive(Clone, Copy)]
 pub(super) struct Effect<'a> {
     pub root: &'a Path,
     pub prediction: &'a Prediction,
+    /// Those in which it follows from this edit.
+    pub environments: Vec<&'a String>,
 }
 
-/// Such as `this edit replaces 2 resources in module.endpoint`. `None` without any effect.
+/// Such as `this edit replaces aws_vpc.main (prod)`. `None` without any effect.
 pub(super) fn headline(subject: &str, effects: &[Effect]) -> Option<String> {
+    let is_named = effects.iter().all(|effect| !effect.environments.is_empty());
+    let names = effects.iter().flat_map(|effect| &effect.environments).map(|&name| name.clone());
+    Some(claim(subject, effects)? + &in_short(names.filter(|_| is_named)))
+}
+
+fn claim(subject: &str, effects: &[Effect]) -> Option<String> {
     let of = |action| Vec::from_iter(effects.iter().filter(|o| o.prediction.action == action));
     let failures = of(Action::Fail);
     let mut clauses = Vec::new();
@@ -115,7 +122,7 @@ pub(super) fn details(
     if !roots.iter().all(|root| is_at_home(root)) {
         lines.push(note("root", roots.into_iter().map(show).collect()));
     }
-    let environments = told.iter().flat_map(|effect| &effect.prediction.environments);
+    let environments = told.iter().flat_map(|effect| effect.environments.iter().copied());
     let environments = BTreeSet::from_iter(environments.cloned());
     lines.extend((!environments.is_empty()).then(|| note("environment", environments)));
     lines

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hcl_deps_check::{Analysis, Root};
-use hcl_deps_config::project::{DataFiles, Project, SourceFile};
-use hcl_deps_impact::forecast::{Action, Applied, Forecast};
+use hcl_deps_config::project::{Project, SourceFile};
+use hcl_deps_impact::forecast::{Action, Applied, Kept};
 use hcl_deps_syntax::ProblemKind;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::snapshot::Snapshot;
 use crate::lsp::impact::Impact;
@@ -41,16 +41,7 @@ struct Base {
     made_for: Basis,
     applied: Applied,
     gaps: Gaps,
-    /// Those that `forecasts` were made with. A forecast reads more of them than an analysis.
-    data_files: Arc<dyn DataFiles>,
-    /// By root.
-    forecasts: FxHashMap<Arc<Path>, KeptForecast>,
-}
-
-struct KeptForecast {
-    /// An edit keeps the `Arc` of each root whose meaning it leaves alone.
-    of: Arc<Root>,
-    forecast: Option<Arc<Forecast>>,
+    kept: Kept,
 }
 
 #[derive(PartialEq)]
@@ -99,43 +90,30 @@ impl Comparison {
             None => {
                 let earlier = history.load(&made_for.revision, &analysis.project)?;
                 let (applied, gaps) = (Applied::new(earlier.project), earlier.gaps);
-                let (data_files, forecasts) =
-                    (analysis.project.data_files().clone(), FxHashMap::default());
-                self.0.insert(Base { made_for, applied, gaps, data_files, forecasts })
+                self.0.insert(Base { made_for, applied, gaps, kept: Kept::default() })
             }
         };
         let half_typed = half_typed_roots(analysis, base.applied.project(), history);
-        let mut forecasts = Vec::new();
-        for root in roots.into_iter().filter(|root| !half_typed.contains(root.path())) {
-            if is_superseded() {
-                return Ok(None);
-            }
-            forecasts.extend(base.forecast(&analysis.project, root).map(|of| (root.clone(), of)));
+        let graph = |path: &Path| Some(analysis.root(path)?.graph.clone());
+        let is_wanted = |path: &Path| {
+            base.made_for.revision.covers(path) && !half_typed.contains(path) && !is_superseded()
+        };
+        let mut forecasts =
+            base.applied.update(&analysis.project, &mut base.kept, &graph, &is_wanted);
+        if is_superseded() {
+            return Ok(None);
         }
+        // A configuration that is being typed is often in error.
+        forecasts.retain(|it| it.predictions.iter().all(|p| p.action != Action::Reject));
+        let forecasts = forecasts
+            .into_iter()
+            .filter_map(|it| Some((analysis.root(&it.root)?.clone(), it)))
+            .collect();
         if let Err(missing) = base.gaps.ensure_none_missing() {
             self.0 = None;
             return Err(missing);
         }
         Ok(Some(Impact::new(forecasts, base.applied.project(), analysis, places, since)))
-    }
-}
-
-impl Base {
-    /// `None` where nothing changes, or the configuration is in error as one being typed often is.
-    fn forecast(&mut self, now: &Project, root: &Arc<Root>) -> Option<Arc<Forecast>> {
-        if !Arc::ptr_eq(&self.data_files, now.data_files()) {
-            self.data_files = now.data_files().clone();
-            self.forecasts.clear();
-        }
-        if let Some(kept) = self.forecasts.get(root.path()).filter(|k| Arc::ptr_eq(&k.of, root)) {
-            return kept.forecast.clone();
-        }
-        let is_valid =
-            |forecast: &Forecast| forecast.predictions.iter().all(|p| p.action != Action::Reject);
-        let forecast = self.applied.forecast(now, root.path()).filter(is_valid).map(Arc::new);
-        let kept = KeptForecast { of: root.clone(), forecast: forecast.clone() };
-        self.forecasts.insert(root.graph.root.path.clone(), kept);
-        forecast
     }
 }
 

@@ -16,13 +16,14 @@ use super::downloads::{DataDir, installs};
 use super::engine::{LOCK_FILE, engine_of_lock, versions_of_lock};
 use super::pins::{Pins, may_pin};
 use super::provider_tables::{OWN_FOLDER, read_tables};
-use super::tfvars_names::is_variable_file;
+use super::tracked::Tracked;
 use crate::workspace::Problem;
 use crate::workspace::problem::read_optional;
 use crate::workspace::settings::CONFIG_FILE;
 use crate::workspace::settings::config::{Config, Overrides};
 use crate::workspace::vfs::disk::Disk;
 use crate::workspace::vfs::files::{DirectoryEntry, Files};
+use hcl_deps_config::project::tfvars_names::is_variable_file;
 
 pub(crate) const GIT_DIR: &str = ".git";
 const TEST_ENDINGS: [&str; 4] = [".tftest.hcl", ".tofutest.hcl", ".tftest.json", ".tofutest.json"];
@@ -33,12 +34,18 @@ pub(crate) struct Globals {
     pub files: Arc<dyn Files>,
     pub overrides: Overrides,
     pub data_dir: DataDir,
+    pub tracked: Tracked,
 }
 
 impl Default for Globals {
     fn default() -> Self {
         let data_dir = DataDir::from_environment();
-        Self { files: Arc::new(Disk), overrides: Overrides::default(), data_dir }
+        Self {
+            files: Arc::new(Disk),
+            overrides: Overrides::default(),
+            data_dir,
+            tracked: Tracked::default(),
+        }
     }
 }
 
@@ -100,6 +107,8 @@ pub(crate) struct Listing {
     /// Those of Terragrunt and Stacks.
     pub passed_over: Vec<PathBuf>,
     pub subfolders: Vec<PathBuf>,
+    pub hidden_subfolders: Vec<PathBuf>,
+    pub has_licence: bool,
     /// Symlinks to directories.
     pub links: Vec<PathBuf>,
     /// With the few visible names of version files, such as `mise.toml`.
@@ -115,6 +124,8 @@ impl Listing {
                 // Unlike configuration files, the engines load these even if they are hidden.
                 listing.variable_files.push(path.join(name));
             } else if name.as_encoded_bytes().starts_with(b".") {
+                let is_folder = is_directory && !is_symlink && name != GIT_DIR;
+                listing.hidden_subfolders.extend(is_folder.then(|| path.join(&name)));
                 listing.hidden.push(name);
             } else if is_directory && is_symlink {
                 listing.links.push(path.join(name));
@@ -128,6 +139,8 @@ impl Listing {
                 listing.test_files.push(path.join(name));
             } else if PassedOver::of_file(Path::new(&name)).is_some() {
                 listing.passed_over.push(path.join(name));
+            } else {
+                listing.has_licence |= name.as_encoded_bytes().starts_with(b"LICEN");
             }
         }
         Ok(listing)
@@ -143,6 +156,7 @@ pub(crate) struct Folder {
     pub files: Vec<ListedFile>,
     pub variable_files: Vec<PathBuf>,
     pub test_files: Vec<PathBuf>,
+    pub has_licence: bool,
     pub context: Context,
     /// The engine that wrote its lock file.
     pub locked_by: Option<Engine>,
@@ -180,6 +194,7 @@ impl Folder {
             files: std::mem::take(&mut listing.files),
             variable_files: std::mem::take(&mut listing.variable_files),
             test_files: std::mem::take(&mut listing.test_files),
+            has_licence: listing.has_licence,
             problems,
             walked: false,
         };

@@ -3,9 +3,11 @@
 pub(super) mod coverage;
 pub(super) mod downloads;
 pub(super) mod engine;
+pub(super) mod environments;
 pub(super) mod folder;
 pub(super) mod pins;
 pub(super) mod provider_tables;
+pub(super) mod standing;
 pub(super) mod survey;
-pub(super) mod tfvars_names;
+pub(super) mod tracked;
 pub(super) mod walk;

@@ -35,6 +35,8 @@ pub(crate) struct Survey {
     pub ancestors: FxHashMap<PathBuf, Context>,
     /// Called paths that are symlinks, or that lead nowhere.
     pub detours: FxHashMap<PathBuf, Option<Arc<Path>>>,
+    /// Beyond the given paths, and so in no listed folder.
+    pub nearby_variable_files: Vec<PathBuf>,
     /// Something was passed over because it is excluded.
     pub excluded: bool,
     pub passed_over: PassedOver,
@@ -80,7 +82,9 @@ impl Survey {
                 None => survey.add_tree(directory),
             }
         }
-        Self { entries, ..survey }
+        survey.entries = entries;
+        survey.find_nearby_variable_files();
+        survey
     }
 
     fn add_module_of(&mut self, file: &Path, directory: &Arc<Path>) {

@@ -35,10 +35,11 @@ pub(super) struct Walk<'a> {
 impl Walk<'_> {
     /// `top` was asked for, so it is entered even if it is hidden or ignored.
     pub fn from(&self, top: &Path, above: &Context) -> Walked {
-        self.visit(top, above, &Ignores::above(&*self.globals.files, top))
+        self.visit(top, above, &Ignores::above(&*self.globals.files, top), false)
     }
 
-    fn visit(&self, path: &Path, above: &Context, ignores: &Ignores) -> Walked {
+    /// With `is_hidden`, the folder or one above it is entered only for what git tracks there.
+    fn visit(&self, path: &Path, above: &Context, ignores: &Ignores, is_hidden: bool) -> Walked {
         if self.known.get(path).is_some_and(|folder| folder.walked) {
             return Walked::default();
         }
@@ -46,24 +47,37 @@ impl Walk<'_> {
         let files = &*self.globals.files;
         let ignores = ignores.within(files, path, |name| listing.holds_hidden(name));
         let mut excluded = false;
+        let hides = |path: &Path, is_dir: bool| {
+            let has_dot =
+                path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+            is_hidden || has_dot || ignores.hide(path, is_dir)
+        };
+        let is_tracked = |path: &Path| {
+            let repository = folder.context.repository.as_ref();
+            files.is_committed(path)
+                || repository.is_some_and(|top| self.globals.tracked.holds(top, path))
+        };
         let mut is_wanted = |path: &Path, is_dir: bool| {
             let is_excluded = self.heeds_exclude && folder.context.config.excludes(path, is_dir);
             excluded |= is_excluded;
-            !is_excluded && !ignores.hide(path, is_dir)
+            !is_excluded && (!hides(path, is_dir) || is_tracked(path))
         };
         let is_module = folder.files.iter().any(|file| is_wanted(&file.path, false));
         let foreign = listing.passed_over.iter().filter(|file| is_wanted(file, false));
         let passed_over = (foreign.filter_map(|file| PassedOver::of_file(file)))
             .fold(PassedOver::default(), PassedOver::plus);
         let (mut subfolders, mut links) = (listing.subfolders, listing.links);
+        subfolders.extend(listing.hidden_subfolders);
         for paths in [&mut subfolders, &mut links] {
             paths.retain(|path| {
-                is_wanted(path, true) && !self.globals.data_dir.is_cache(files, path)
+                !self.globals.data_dir.is_cache(files, path) && is_wanted(path, true)
             });
         }
 
         let below = (subfolders.par_iter())
-            .map(|subfolder| self.visit(subfolder, &folder.context, &ignores))
+            .map(|subfolder| {
+                self.visit(subfolder, &folder.context, &ignores, hides(subfolder, true))
+            })
             .reduce(Walked::default, Walked::joined);
         let path: Arc<Path> = path.into();
         let modules = Vec::from_iter(is_module.then(|| path.clone()));

@@ -13,6 +13,7 @@ use crate::workspace::inputs::data_files::DataFileCache;
 use crate::workspace::inputs::state::States;
 use crate::workspace::settings::CONFIG_FILE;
 use crate::workspace::settings::config::Overrides;
+use crate::workspace::vfs::files::Files;
 use crate::workspace::vfs::unsaved::Unsaved;
 use crate::workspace::{Problem, Workspace};
 
@@ -37,6 +38,7 @@ pub struct History {
     paths_are_roots: bool,
     entries: Vec<Entry>,
     overrides: Overrides,
+    present: Arc<dyn Files>,
     states: States,
     problems: Vec<Problem>,
     repositories: BTreeSet<Arc<Path>>,
@@ -70,6 +72,7 @@ impl Workspace {
             paths_are_roots: self.paths_are_roots,
             entries: self.survey.entries.iter().cloned().chain(open).collect(),
             overrides,
+            present: self.unsaved.saved.clone(),
             states: self.states.clone(),
             problems: self.problems(),
             repositories: self.repositories(),
@@ -133,7 +136,7 @@ impl History {
         present: &Project,
         present_names: &'static [&'static str],
     ) -> Result<(Workspace, Arc<RevisionFiles>), RevisionError> {
-        let files = Arc::new(RevisionFiles::new(revision, present_names)?);
+        let files = Arc::new(RevisionFiles::new(revision, self.present.clone(), present_names)?);
         let deleted = self.lost_paths.iter().filter_map(|path| Entry::resolve(&*files, path).ok());
         let entries = Vec::from_iter(self.entries.iter().cloned().chain(deleted));
         let unsaved = Arc::new(Unsaved::default().laid_over(files.clone()));

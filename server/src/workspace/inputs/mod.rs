@@ -4,4 +4,5 @@ pub(super) mod data_files;
 pub(super) mod setup;
 pub(super) mod state;
 pub(super) mod test_files;
+pub(super) mod variable_files;
 pub(super) mod variables;

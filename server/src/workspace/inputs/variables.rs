@@ -1,86 +1,147 @@
 //! Gives each root its environments: the variable files that the engine loads by itself, and on top
-//! of them the flags or else the files of each environment in the settings.
+//! of them the flags, or else the environments in the settings, or else those that are found.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hcl_deps_config::model::Kind;
-use hcl_deps_config::project::{Environment, Standing, VariableSource, joined};
-use hcl_deps_semantics::wording::counted;
+use hcl_deps_config::project::tfvars_names::{is_automatic, is_variable_file, stem};
+use hcl_deps_config::project::{
+    Directory, Environment, Standing, VariableSource, joined, roots_among,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::workspace::discovery::tfvars_names::{is_automatic, is_variable_file, stem};
+use super::variable_files::{Purpose, Reader};
+use crate::workspace::discovery::environments::{layers, owners};
 use crate::workspace::index::Drafts;
-use crate::workspace::settings::config::Config;
 use crate::workspace::vfs::disk::portable;
-use crate::workspace::vfs::files::{Files, Stale};
-use crate::workspace::vfs::tracked::TrackedFile;
-use crate::workspace::vfs::unsaved::Unsaved;
+use crate::workspace::vfs::files::Stale;
 use crate::workspace::{Problem, VariableFlag, Workspace};
 
-#[derive(Default)]
-pub(crate) struct VariableFiles {
-    /// By path and by the name that messages use.
-    read: FxHashMap<(PathBuf, String), VariableFile>,
-    /// With the directory that each was met for, which may turn out to be no root.
-    problems: Vec<(Arc<Path>, Trouble)>,
-}
-
-struct VariableFile {
-    tracked: TrackedFile,
-    source: Arc<VariableSource>,
-    fault: Option<Fault>,
-}
-
-enum Fault {
-    Missing,
-    Unreadable(Problem),
-}
-
-enum Trouble {
-    InFile(Problem),
-    /// One `root` pattern that is too wide causes this in many roots, with the same message.
-    MissingFromEnvironment(Problem),
-}
-
-/// Why a file is read, which decides what its faults mean.
-#[derive(Clone, Copy)]
-enum Purpose<'a> {
-    Automatic,
-    Flag,
-    Environment(&'a str),
-    /// The state may have been made with it.
-    BesideState,
-}
-
-impl VariableFiles {
-    pub fn tracked(&self) -> impl Iterator<Item = &TrackedFile> {
-        self.read.values().map(|file| &file.tracked)
-    }
-}
+type Sources = Vec<Arc<VariableSource>>;
 
 impl Workspace {
     /// Comes after `attach_states`.
     pub(crate) fn attach_variables(&mut self, drafts: &mut Drafts, stale: Stale) {
-        let mut earlier = std::mem::take(&mut self.variables).read;
-        earlier.retain(|_, file| !file.tracked.may_have_changed(&self.unsaved, stale));
-        let mut now = VariableFiles::default();
+        let earlier = std::mem::take(&mut self.variables);
+        let mut reader = Reader::new(&self.unsaved, earlier, stale);
+        let mut unnamed = FxHashMap::default();
         for draft in drafts.values_mut().filter(|draft| draft.setup.standing != Standing::Library) {
             let root = &draft.path;
-            let mut reader =
-                Reader { files: &self.unsaved, root, earlier: &mut earlier, now: &mut now };
             let (automatic, others): (Vec<_>, Vec<_>) =
                 self.variable_files_in(root).into_iter().partition(|path| is_automatic(path));
-            let automatic = reader.beside_root(&automatic, Purpose::Automatic);
-            let config = &self.survey.folders[root].context.config;
-            let setup = Arc::make_mut(&mut draft.setup);
-            setup.environments = reader.environments(automatic, &self.overrides.variables, config);
+            let mut read = |paths: Vec<&Path>, purpose| -> Sources {
+                paths
+                    .iter()
+                    .filter_map(|path| reader.relative_source(root, path, purpose))
+                    .collect()
+            };
+            let (automatic, setup) =
+                (read(automatic, Purpose::Automatic), Arc::make_mut(&mut draft.setup));
             if let Some(state) = &mut setup.state {
-                state.other_variable_files = reader.beside_root(&others, Purpose::BesideState);
+                state.other_variable_files = read(others, Purpose::BesideState);
+            }
+            setup.environments = self.named_environments(root, &automatic, &mut reader);
+            if setup.environments.is_empty() {
+                let plain = Environment { sources: automatic.clone(), ..Environment::default() };
+                setup.environments.extend((!automatic.is_empty()).then_some(plain));
+                unnamed.insert(root.clone(), automatic);
             }
         }
-        self.variables = now;
+        for (root, environments, strays) in self.found_environments(drafts, &unnamed, &mut reader) {
+            let setup = Arc::make_mut(&mut drafts.get_mut(&root).expect("it is a draft").setup);
+            setup.stray_variable_files = strays;
+            if !environments.is_empty() {
+                setup.environments = environments;
+            }
+        }
+        self.variables = reader.finish();
+    }
+
+    fn named_environments(
+        &self,
+        root: &Arc<Path>,
+        automatic: &Sources,
+        reader: &mut Reader,
+    ) -> Vec<Environment> {
+        let complete = |name, own: Vec<_>| Environment {
+            name,
+            sources: [automatic.clone(), own].concat(),
+            is_complete: true,
+            ..Environment::default()
+        };
+        if !self.overrides.variables.is_empty() {
+            let sources = self.overrides.variables.iter().filter_map(|flag| match flag {
+                VariableFlag::File { name, path } => {
+                    reader.source(root, path, name.clone(), Purpose::Flag)
+                }
+                VariableFlag::Value { source, .. } => Some(source.clone()),
+            });
+            return vec![complete(None, sources.collect())];
+        }
+        let config = &self.survey.folders[root].context.config;
+        let mut environments = Vec::new();
+        for (name, files) in config.environments_of(root, &mut |folder| reader.list(folder)) {
+            let source = |file: &PathBuf| {
+                reader.source(
+                    root,
+                    &joined(root, file),
+                    portable(file),
+                    Purpose::Environment(&name),
+                )
+            };
+            let sources = files.iter().filter_map(source).collect();
+            environments.push(complete(Some(name), sources));
+        }
+        environments
+    }
+
+    /// For each root of `unnamed`, which holds its automatic files. With its stray files.
+    fn found_environments(
+        &self,
+        drafts: &Drafts,
+        unnamed: &FxHashMap<Arc<Path>, Sources>,
+        reader: &mut Reader,
+    ) -> Vec<(Arc<Path>, Vec<Environment>, Vec<PathBuf>)> {
+        let mut paths = self.survey.variable_files();
+        let unsaved = self
+            .open
+            .values()
+            .map(|it| &*it.path)
+            .filter(|it| is_variable_file(it) && !is_automatic(it));
+        paths.extend(
+            unsaved.filter(|it| !self.survey.is_example(it) && !self.unsaved.saved.exists(it)),
+        );
+        if paths.is_empty() || unnamed.is_empty() {
+            return Vec::new();
+        }
+        let mut directories =
+            roots_among(drafts.values().collect(), |path| drafts.get(self.survey.followed(path)));
+        directories.retain(|it| it.setup.standing != Standing::Extra && has_contents(it));
+        let sources = reader.candidates(Vec::from_iter(paths));
+        let nearby = FxHashSet::from_iter(&self.survey.nearby_variable_files);
+        let files = sources.iter().map(|(path, source)| {
+            let holder = path.ancestors().find(|at| drafts.get(*at).is_some_and(has_contents));
+            let is_root = |at| directories.binary_search_by_key(&at, |it| &*it.path).is_ok();
+            let (is_in_module, is_nearby) =
+                (holder.is_some_and(|it| !is_root(it)), nearby.contains(path));
+            owners::VariableFile { path, sets: source.names(), is_in_module, is_nearby }
+        });
+        let files = Vec::from_iter(files);
+        let mut roots = Vec::from_iter(directories.iter().map(|it| {
+            let automatic = unnamed.get(&it.path).into_iter().flatten();
+            owners::Root::new(it, &Vec::from_iter(automatic.filter_map(|it| it.names()).flatten()))
+        }));
+        owners::assign(&files, &mut roots);
+        let found = roots.iter().filter_map(|root| {
+            let (path, automatic) = unnamed.get_key_value(root.path)?;
+            let mut source = |file: &Path| {
+                reader.relative_source(path, file, Purpose::Found).expect("it was read")
+            };
+            let strays = root.strays.iter().map(|&it| it.to_owned()).collect();
+            Some((path.clone(), layers::environments(root, automatic, &mut source), strays))
+        });
+        found.collect()
     }
 
     /// In the engines' order: `terraform.tfvars`, its JSON form, then the others by name.
@@ -104,7 +165,7 @@ impl Workspace {
         let mut names: FxHashSet<&str> = flags.collect();
         let roots = if names.is_empty() { Vec::new() } else { self.project.roots() };
         let Some(first) = roots.first() else { return Vec::new() };
-        let items = roots.iter().flat_map(|root| &root.files).flat_map(|file| &file.lowered.items);
+        let items = roots.iter().flat_map(|root| root.items());
         for item in items.filter(|item| item.key.kind == Kind::Variable) {
             names.remove(item.key.name.as_str());
         }
@@ -115,135 +176,9 @@ impl Workspace {
         let message = |name| format!("{subject} the variable `{name}`, which --var sets");
         names.into_iter().map(|name| Problem::error(&first.path, message(name))).collect()
     }
-
-    pub(crate) fn variable_problems(&self) -> Vec<Problem> {
-        if self.variables.problems.is_empty() {
-            return Vec::new();
-        }
-        let roots: FxHashSet<_> = self.project.roots().iter().map(|root| &root.path).collect();
-        let (mut problems, mut missing) = (Vec::new(), BTreeMap::<_, Vec<&Problem>>::new());
-        for (_, trouble) in self.variables.problems.iter().filter(|(at, _)| roots.contains(at)) {
-            match trouble {
-                Trouble::InFile(problem) => problems.push(problem.clone()),
-                Trouble::MissingFromEnvironment(problem) => {
-                    let alike = (&problem.message, problem.path.file_name());
-                    missing.entry(alike).or_default().push(problem);
-                }
-            }
-        }
-        for mut alike in missing.into_values() {
-            alike.sort();
-            alike.dedup();
-            let mut first = alike[0].clone();
-            if alike.len() > 1 {
-                first.message += &format!(" (also in {})", counted(alike.len() - 1, "other root"));
-            }
-            problems.push(first);
-        }
-        problems
-    }
 }
 
-/// Reads the files of one root, unless an earlier index or another root has.
-struct Reader<'a> {
-    files: &'a Unsaved,
-    root: &'a Arc<Path>,
-    earlier: &'a mut FxHashMap<(PathBuf, String), VariableFile>,
-    now: &'a mut VariableFiles,
-}
-
-impl Reader<'_> {
-    fn environments(
-        &mut self,
-        automatic: Vec<Arc<VariableSource>>,
-        flags: &[VariableFlag],
-        config: &Config,
-    ) -> Vec<Environment> {
-        let complete = |name, own: Vec<_>| Environment {
-            name,
-            sources: [automatic.clone(), own].concat(),
-            is_complete: true,
-        };
-        if !flags.is_empty() {
-            let sources = flags.iter().filter_map(|flag| match flag {
-                VariableFlag::File { name, path } => self.source(path, name.clone(), Purpose::Flag),
-                VariableFlag::Value { source, .. } => Some(source.clone()),
-            });
-            return vec![complete(None, sources.collect())];
-        }
-        let mut environments = Vec::new();
-        for named in config.environments_of(self.root) {
-            let sources = named.var_files.iter().filter_map(|file| {
-                self.source(
-                    &joined(self.root, file),
-                    portable(file),
-                    Purpose::Environment(&named.name),
-                )
-            });
-            environments.push(complete(Some(named.name.clone()), sources.collect()));
-        }
-        if environments.is_empty() && !automatic.is_empty() {
-            environments.push(Environment { name: None, sources: automatic, is_complete: false });
-        }
-        environments
-    }
-
-    fn beside_root(&mut self, paths: &[&Path], purpose: Purpose) -> Vec<Arc<VariableSource>> {
-        let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into();
-        paths.iter().filter_map(|path| self.source(path, name(path), purpose)).collect()
-    }
-
-    /// `None` for a listed file that is not there, such as the dangling link that locks a file in Emacs.
-    fn source(
-        &mut self,
-        path: &Path,
-        name: String,
-        purpose: Purpose,
-    ) -> Option<Arc<VariableSource>> {
-        let file = self.now.read.entry((path.to_owned(), name)).or_insert_with_key(|key| {
-            self.earlier.remove(key).unwrap_or_else(|| VariableFile::read(self.files, path, &key.1))
-        });
-        let missing = |message| Problem::error(&file.tracked.project_path, message);
-        let trouble = match (&file.fault, purpose) {
-            (Some(Fault::Missing), Purpose::Automatic | Purpose::BesideState) => return None,
-            (None, _) | (_, Purpose::BesideState) => return Some(file.source.clone()),
-            (Some(Fault::Missing), Purpose::Flag) => {
-                Trouble::InFile(missing("no such variable file, which --var-file names".to_owned()))
-            }
-            (Some(Fault::Missing), Purpose::Environment(name)) => {
-                Trouble::MissingFromEnvironment(missing(format!(
-                    "no such variable file, which the environment `{name}` names; \
-                     its `root` says which roots it is for"
-                )))
-            }
-            (Some(Fault::Unreadable(problem)), Purpose::Automatic) => {
-                let message = format!("{}; its values count as not known", problem.message);
-                Trouble::InFile(Problem { message, ..problem.clone() })
-            }
-            // Text that is being typed is often malformed, and needs no more than a diagnostic.
-            (Some(Fault::Unreadable(problem)), _) => {
-                Trouble::InFile(Problem { fatal: !file.tracked.is_unsaved, ..problem.clone() })
-            }
-        };
-        self.now.problems.push((self.root.clone(), trouble));
-        Some(file.source.clone())
-    }
-}
-
-impl VariableFile {
-    fn read(files: &Unsaved, path: &Path, name: &str) -> Self {
-        let tracked = TrackedFile::find(files, path);
-        let problem = |message| Problem::warning(&tracked.project_path, message);
-        let source = match files.read(&tracked.real_path) {
-            Ok(file) => VariableSource::stored_file(name, &file.text, file.storage.encoding)
-                .map_err(|error| Fault::Unreadable(problem(error.to_string()).at_line(error.line))),
-            Err(error) if error.is_absence() => Err(Fault::Missing),
-            Err(error) => Err(Fault::Unreadable(problem(format!("the variable file {error}")))),
-        };
-        let (source, fault) = match source {
-            Ok(source) => (source, None),
-            Err(fault) => (VariableSource::unreadable(name), Some(fault)),
-        };
-        Self { source: Arc::new(source.kept_at(&tracked.project_path)), tracked, fault }
-    }
+/// A folder of variables alone is linked into roots, and is none itself.
+pub(crate) fn has_contents(directory: &Directory) -> bool {
+    directory.items().any(|it| matches!(it.key.kind, Kind::Resource | Kind::Call | Kind::Output))
 }

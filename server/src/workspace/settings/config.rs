@@ -8,7 +8,10 @@ use hcl_deps_config::project::RuleSettings;
 use hcl_deps_knowledge::Version;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use rustc_hash::FxHashSet;
+
 use super::baseline::Baseline;
+use super::environments::List;
 use super::{CONFIG_FILE, EnvironmentSetting};
 use crate::workspace::vfs::disk::line_at;
 use crate::workspace::vfs::files::Files;
@@ -133,8 +136,8 @@ impl Config {
     }
 
     /// Of two with one name the later counts, so that one root can be an exception.
-    pub fn environments_of(&self, root: &Path) -> Vec<&EnvironmentSetting> {
-        let mut found: Vec<&EnvironmentSetting> = Vec::new();
+    pub fn environments_of(&self, root: &Path, list: List) -> Vec<(String, Vec<PathBuf>)> {
+        let mut found = Vec::new();
         for (environment, roots) in &self.environments {
             let applies = match environment.root {
                 Some(_) => roots.iter().any(|roots| roots.hold(root)),
@@ -142,10 +145,13 @@ impl Config {
                 None => self.lists_root(root) != Some(false),
             };
             if applies {
-                found.retain(|earlier| earlier.name != environment.name);
-                found.push(environment);
+                found.extend(environment.expanded(root, list));
             }
         }
+        let mut names = FxHashSet::default();
+        found.reverse();
+        found.retain(|(name, _)| names.insert(name.clone()));
+        found.reverse();
         found
     }
 }

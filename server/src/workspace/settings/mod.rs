@@ -2,6 +2,7 @@
 
 pub(super) mod baseline;
 pub(super) mod config;
+mod environments;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{Display, Formatter};
@@ -17,6 +18,8 @@ use ignore::gitignore::GitignoreBuilder;
 use serde::de::{DeserializeOwned, Error, Visitor};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
+
+pub use environments::EnvironmentSetting;
 
 use super::Problem;
 use super::vfs::disk::line_at;
@@ -56,18 +59,6 @@ pub struct Settings {
     /// In the order of the command line. Any of them takes the place of `environments`.
     #[serde(skip)]
     pub variables: Vec<VariableFlag>,
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "an environment with a `name`")]
-pub struct EnvironmentSetting {
-    /// A pattern as in `roots`; `None` for every root.
-    #[serde(default, deserialize_with = "optional_pattern")]
-    pub root: Option<String>,
-    pub name: String,
-    /// Relative to the root.
-    #[serde(default, alias = "varFiles")]
-    pub var_files: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,5 +1,6 @@
 //! The files on disk, and the spelling of paths.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -119,6 +120,17 @@ pub fn portable(path: &Path) -> String {
         true => ".".to_owned(),
         false => path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
     }
+}
+
+/// A name as git stores it.
+#[cfg(unix)]
+pub(crate) fn os_string(bytes: &[u8]) -> OsString {
+    std::os::unix::ffi::OsStringExt::from_vec(bytes.to_vec())
+}
+
+#[cfg(not(unix))]
+pub(crate) fn os_string(bytes: &[u8]) -> OsString {
+    String::from_utf8_lossy(bytes).into_owned().into()
 }
 
 #[cfg(test)]

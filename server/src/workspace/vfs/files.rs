@@ -23,6 +23,11 @@ pub(crate) trait Files: Send + Sync {
 
     fn is_directory(&self, path: &Path) -> bool;
 
+    /// Whether these are the files of a commit that holds the path.
+    fn is_committed(&self, _: &Path) -> bool {
+        false
+    }
+
     fn exists(&self, path: &Path) -> bool {
         self.resolve(path).is_ok()
     }

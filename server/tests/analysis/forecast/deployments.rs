@@ -85,6 +85,7 @@ fn forecast_for(fixture: &str, environments: &[(usize, Values)]) -> Option<Forec
                 name: Some(format!("e{index}")),
                 sources: vec![source.into()],
                 is_complete: true,
+                ..Environment::default()
             }
         };
         let mut project = version(fixture, side);
@@ -193,7 +194,7 @@ fn a_root_comes_after_those_whose_state_it_reads() {
     };
     let [b, c, a] = ["b", "c", "a"].map(local);
     assert_eq!(order(&[("a", "", &b), ("b", "", &c), ("c", "", ""), ("d", "", "")]), "cdba");
-    assert_eq!(order(&[("a", "", &b), ("b", "", &a), ("c", "", "")]), "cab");
+    assert_eq!(order(&[("a", "", &b), ("b", "", &a), ("c", "", "")]), "bca");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use hcl_deps_config::Code;
 use hcl_deps_impact::forecast::Applied;
 
 use super::{DEFERRED, NOTHING, cause, harm_of_edit, replaced};
-use crate::fixture::{path, summary};
+use crate::fixture::summary;
 use crate::forecast::{lines, version};
 
 const SERVER: &str = "resource \"acme_server\" \"a\" { size = local.x }\n";
@@ -111,8 +111,8 @@ acme 1.0.0
 size string a
 zones set a»"#;
     let applied = Applied::new(version(fixture, 0));
-    assert_eq!(applied.forecast(&version(fixture, 0), &path("")), None);
-    let forecast = applied.forecast(&version(fixture, 1), &path("")).unwrap();
+    assert_eq!(applied.forecasts(&version(fixture, 0)), []);
+    let forecast = applied.forecasts(&version(fixture, 1)).remove(0);
     assert_eq!(lines(&forecast.predictions), ["will update acme_server.a"]);
 }
 

@@ -8,15 +8,17 @@
 //! ```
 //!
 //! A deferred read of that subnet cannot replace the instance today, but will once someone switches
-//! it on. So the warning is not dropped: it becomes info and says why.
+//! it on. So the warning is not dropped: it becomes info and says why. Environments that we have only
+//! found may not be all there are, so they never lower a warning.
 
 use hcl_deps_config::model::Role;
+use hcl_deps_config::project::Deployment;
 use hcl_deps_config::{Code, Severity};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evaluation::given;
 use hcl_deps_semantics::flow::Presence;
 use hcl_deps_semantics::graph::{Graph, Hop, NodeId, Via};
-use hcl_deps_semantics::wording::listed;
+use hcl_deps_semantics::wording::{environments, listed};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checked;
@@ -33,6 +35,15 @@ pub fn merged_findings(free: &Checked, deployments: &[Checked]) -> Vec<Finding> 
     let is_warning = |finding: &&Finding| finding.severity == Severity::Warning;
     let mut standing = FxHashMap::<(Code, Option<NodeId>), Vec<&Finding>>::default();
     let with_values = || deployments.iter().flat_map(|one| one.findings.iter().filter(is_warning));
+    let mut places = FxHashMap::<_, Vec<&Deployment>>::default();
+    for one in deployments {
+        for finding in one.findings.iter().filter(is_warning) {
+            places
+                .entry((finding.code, finding.node))
+                .or_default()
+                .push(one.semantics.deployment());
+        }
+    }
     with_values().for_each(|one| standing.entry((one.code, one.node)).or_default().push(one));
 
     let (mut reported, mut explained) = (FxHashSet::default(), 0);
@@ -60,7 +71,19 @@ pub fn merged_findings(free: &Checked, deployments: &[Checked]) -> Vec<Finding> 
         reported.extend((finding.severity >= Severity::Warning).then_some(subject));
     }
     findings.extend(with_values().filter(|one| reported.insert((one.code, one.node))).cloned());
+    for finding in findings.iter_mut().filter(|it| it.severity == Severity::Warning) {
+        let own = places.get(&(finding.code, finding.node)).map_or(&[][..], Vec::as_slice);
+        finding.message += &in_environments(&free.semantics.graph, own);
+    }
     findings
+}
+
+/// Such as `; in the environment prod`. Nothing where these are all that the root has.
+pub(super) fn in_environments(graph: &Graph, deployments: &[&Deployment]) -> String {
+    let mut names = Vec::from_iter(deployments.iter().filter_map(|it| it.environment.clone()));
+    names.dedup();
+    let phrase = environments(&names, 0).filter(|_| names.len() < graph.deployments.len());
+    phrase.map(|phrase| format!("; {phrase}")).unwrap_or_default()
 }
 
 /// Such as `aws_instance.a has no instances with var.on from terraform.tfvars`. Names no value.

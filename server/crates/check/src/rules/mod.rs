@@ -11,6 +11,7 @@ mod ineffective;
 mod instances_unknown;
 mod lookup_of_managed;
 mod missing_dependency;
+mod missing_output;
 mod not_analysed;
 mod not_in_state;
 mod order_lost;
@@ -36,6 +37,7 @@ use rustc_hash::FxHashMap;
 use crate::Finding;
 use by_names::CheckedNames;
 pub use deployments::merged_findings;
+pub use missing_output::Reads;
 
 type Rule = fn(&Semantics) -> Vec<Finding>;
 
@@ -115,7 +117,7 @@ fn keeps_defaults(edits: &Edits) -> bool {
     edits.delta.old.deployments == edits.delta.new.deployments
 }
 
-fn reachable(semantics: &Semantics, findings: Vec<Finding>) -> Vec<Finding> {
+pub(crate) fn reachable(semantics: &Semantics, findings: Vec<Finding>) -> Vec<Finding> {
     let graph = &semantics.graph;
     let modules = graph.scopes().filter_map(|(_, scope)| scope.directory.as_ref().ok());
     let closed =

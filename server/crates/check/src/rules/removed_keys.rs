@@ -23,10 +23,21 @@ pub(super) struct RemovedKeys<'a> {
 pub(super) fn as_applied(free: &Semantics, state: &StateInput) -> Semantics {
     let deployment = match &*free.graph.deployments {
         [only] if only.takes_defaults => only.clone(),
-        [only] => {
-            let others = state.other_variable_files.iter().map(|file| Arc::new(file.withheld()));
+        [first, ..] if !first.takes_defaults => {
+            let only = first.automatic();
+            let found = free
+                .graph
+                .deployments
+                .iter()
+                .flat_map(|it| &it.inputs)
+                .filter(|it| !it.is_automatic());
+            let others = state
+                .other_variable_files
+                .iter()
+                .chain(found)
+                .map(|file| Arc::new(file.withheld()));
             let inputs = only.inputs.iter().cloned().chain(others).collect();
-            Deployment { inputs, takes_defaults: true, ..only.clone() }
+            Deployment { inputs, takes_defaults: true, ..only }
         }
         _ => return free.clone(),
     };

@@ -10,7 +10,7 @@ use crate::Finding;
 /// A suggestion looks at every item of a module, so only this many are sought in each.
 const MAX_SUGGESTIONS: usize = 50;
 /// An address that is more edits away is no slip of the keys.
-const MAX_SLIPS: usize = 2;
+pub(super) const MAX_SLIPS: usize = 2;
 /// What the language itself provides, and `action`, whose blocks are no items.
 const KEYWORDS: [&str; 7] = ["action", "count", "each", "path", "self", "terraform", "tofu"];
 
@@ -20,7 +20,7 @@ pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
     for (id, scope) in graph.distinct_modules() {
         let module = &*scope.module;
         // The name may be declared in the part that could not be read.
-        if scope.directory.is_err() || module.files.iter().any(|file| !file.problems.is_empty()) {
+        if scope.directory.is_err() || !module.is_whole() {
             continue;
         }
         let dependents = graph.members(id).filter(|&node| graph.head(node).has_depends_on);

@@ -16,6 +16,7 @@ pub struct Item {
     pub is_in_check: bool,
     /// It calls a function such as `file` or `templatefile`.
     pub reads_files: bool,
+    pub reads_workspace: bool,
     /// An argument holds a name that stops short of anything, such as `var` or `data.aws_v`.
     pub has_unfinished_reference: bool,
     /// The places of the meta-arguments that every rule asks for.
@@ -43,7 +44,8 @@ pub struct Head {
 
 impl Item {
     pub(super) fn new(key: Key, block: Block) -> Self {
-        let (references, has_unfinished_reference) = references_of(key.kind, &block.body);
+        let (references, has_unfinished_reference, reads_workspace) =
+            references_of(key.kind, &block.body);
         let place = |names: &[&str]| {
             let attributes = if key.kind == Kind::Local { &[] } else { &*block.body.attributes };
             attributes.iter().position(|attribute| names.contains(&attribute.name.as_str()))
@@ -62,6 +64,7 @@ impl Item {
         let mut item = Self {
             key,
             reads_files: block.body.any_value(&reads_files),
+            reads_workspace,
             has_unfinished_reference,
             block,
             is_in_check: false,
@@ -162,6 +165,23 @@ impl Item {
     pub fn lifecycle(&self, name: &str) -> Option<&Attribute> {
         self.head.has_lifecycle.then_some(())?;
         self.body().blocks_of("lifecycle").find_map(|block| block.body.attribute(name))
+    }
+
+    /// For a data source that reads the outputs of another root, the attributes that hold them.
+    pub fn output_attributes(&self) -> &'static [&'static str] {
+        match (self.key.kind, self.key.type_name.as_str()) {
+            (Kind::Data, "terraform_remote_state") => &["outputs"],
+            (Kind::Data, "tfe_outputs") => &["values", "nonsensitive_values"],
+            _ => &[],
+        }
+    }
+
+    pub fn reads_state(&self) -> bool {
+        !self.output_attributes().is_empty()
+    }
+
+    pub fn is_required_variable(&self) -> bool {
+        self.key.kind == Kind::Variable && self.meta("default").is_none()
     }
 
     pub fn prevents_destroy(&self) -> bool {

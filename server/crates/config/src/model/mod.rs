@@ -24,7 +24,9 @@ pub use key::{Key, KeyHash, Kind};
 pub use module::Module;
 pub use outline::ItemId;
 pub use provider::ProviderName;
-pub use reference::{Index, Link, Reference, Role, block_type, iterator_name, split_target};
+pub use reference::{
+    Index, Link, Reference, Role, block_type, is_workspace, iterator_name, split_target,
+};
 
 pub type Attribute = hcl_deps_syntax::Attribute<Anchor>;
 pub type Block = hcl_deps_syntax::Block<Anchor>;

@@ -128,8 +128,21 @@ impl Module {
 
     /// Top-level blocks that are no items, such as `terraform` and `moved`.
     pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {
-        let blocks = self.files.iter().flat_map(|file| &file.other_blocks);
-        blocks.filter(move |block| block.kind == kind)
+        self.other_blocks().filter(move |block| block.kind == kind)
+    }
+
+    /// Top-level blocks that are no items, of any kind.
+    pub fn other_blocks(&self) -> impl Iterator<Item = &Block> {
+        self.files.iter().flat_map(|file| &file.other_blocks)
+    }
+
+    pub fn items_of(&self, kind: Kind) -> impl Iterator<Item = &Item> {
+        self.items.iter().map(|item| &**item).filter(move |item| item.key.kind == kind)
+    }
+
+    /// Whether every file could be read whole, so that what it lacks is surely not declared.
+    pub fn is_whole(&self) -> bool {
+        self.files.iter().all(|file| file.problems.is_empty())
     }
 
     /// Its `backend` or `cloud` block. The last counts, since override files come last.

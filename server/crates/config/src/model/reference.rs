@@ -118,19 +118,36 @@ pub fn iterator_name(dynamic: &Block) -> Option<&Name> {
     }
 }
 
-/// With whether one of them is unfinished.
-pub(super) fn references_of(kind: Kind, body: &Body) -> (Box<[Reference]>, bool) {
-    let (found, has_unfinished, bound, member) = Default::default();
-    let mut collector =
-        Collector { kind, found, has_unfinished, bound, role: Role::Argument, member };
+/// Whether it is `terraform.workspace`, or OpenTofu's name for that.
+pub fn is_workspace(expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Traversal(root, steps) if names_workspace(root, steps))
+}
+
+fn names_workspace(root: &str, steps: &[Step]) -> bool {
+    matches!((root, steps), ("terraform" | "tofu", [step]) if step.attribute().is_some_and(|it| it == "workspace"))
+}
+
+/// With whether one of them is unfinished, and whether the workspace is read.
+pub(super) fn references_of(kind: Kind, body: &Body) -> (Box<[Reference]>, bool, bool) {
+    let (found, has_unfinished, reads_workspace, bound, member) = Default::default();
+    let mut collector = Collector {
+        kind,
+        found,
+        has_unfinished,
+        reads_workspace,
+        bound,
+        role: Role::Argument,
+        member,
+    };
     collector.top_level(body);
-    (collector.found.into(), collector.has_unfinished)
+    (collector.found.into(), collector.has_unfinished, collector.reads_workspace)
 }
 
 struct Collector<'a> {
     kind: Kind,
     found: Vec<Reference>,
     has_unfinished: bool,
+    reads_workspace: bool,
     /// Names of enclosing `for` expressions and `dynamic` blocks, which hide resource types.
     bound: Vec<&'a Name>,
     role: Role,
@@ -247,6 +264,7 @@ impl<'a> Collector<'a> {
         let Some((target, rest)) = split_target(root, steps) else {
             // A provisioner has keywords that look the same, as in `when = destroy`.
             let is_value = matches!(self.role, Role::Argument | Role::Instances | Role::DependsOn);
+            self.reads_workspace |= names_workspace(root, steps);
             self.has_unfinished |= is_value && (steps.is_empty() || root == "data");
             return;
         };

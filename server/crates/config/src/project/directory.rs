@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use super::{Deployment, Setup, SourceFile};
+use super::{Deployment, Setup, SourceFile, StateAddress};
 use crate::Engine;
-use crate::model::Module;
+use crate::model::{Item, Module};
 
 #[derive(Debug)]
 pub struct Directory {
@@ -36,8 +36,29 @@ impl Directory {
 
     /// Where it is a root.
     pub fn deployments(&self) -> &Arc<[Deployment]> {
-        let all = || Deployment::all_of(&self.path, &self.setup, self.module(self.setup.engine));
+        let all = || Deployment::all_of(&self.path, &self.setup, self.own_module());
         self.deployments.get_or_init(all)
+    }
+
+    /// Where it is a root.
+    pub fn state(&self) -> StateAddress {
+        StateAddress::of_module(&self.path, self.own_module())
+    }
+
+    /// As its own engine reads it.
+    pub fn own_module(&self) -> &Arc<Module> {
+        self.module(self.setup.engine)
+    }
+
+    /// Those of all its files, for questions that need no engine and no overrides.
+    pub fn items(&self) -> impl Iterator<Item = &Arc<Item>> {
+        self.files.iter().flat_map(|file| &file.lowered.items)
+    }
+
+    pub fn has_backend(&self) -> bool {
+        let blocks = self.files.iter().flat_map(|file| &file.facts.blocks);
+        let mut nested = blocks.filter(|it| it.kind == "terraform").flat_map(|it| &it.body.blocks);
+        nested.any(|block| matches!(&*block.kind, "backend" | "cloud"))
     }
 
     pub fn located(&self, engine: Engine) -> LocatedModule {

@@ -1,6 +1,7 @@
 //! What the workspace knows about a directory besides its configuration files.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use hcl_deps_knowledge::{OwnTables, Version};
@@ -27,6 +28,8 @@ pub struct Setup {
     pub state: Option<StateInput>,
     /// Empty where no values are given.
     pub environments: Vec<Environment>,
+    /// Variable files that are in no environment, and yet may be passed to the engine here.
+    pub stray_variable_files: Vec<PathBuf>,
     pub own_tables: Arc<OwnTables>,
     /// From the lock file, by the last part of each provider's source.
     pub locked_versions: BTreeMap<String, Version>,
@@ -38,6 +41,9 @@ pub enum Standing {
     #[default]
     Candidate,
     Root,
+    /// An example or a spare submodule of a module. It is checked like a root unless something
+    /// calls it, but nobody deploys it.
+    Extra,
     /// Analysed only where it is called.
     Library,
 }

@@ -11,31 +11,37 @@ use hcl_deps_syntax::{Expr, ExprKind, FileId, Format, Name, ProblemKind, Span};
 use serde_json::Value as Json;
 
 use super::storage::Encoding;
+use super::tfvars_names::is_automatic;
 
 /// A file of assignments is what a `locals` block holds.
 const OPENING: &str = "locals {\n";
 
-/// The values that the settings, the flags or the automatic files give for one deployment.
+/// The values that the settings, the flags or the files of a repository give for one deployment.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Environment {
-    /// As the settings call it.
     pub name: Option<String>,
     /// Lowest precedence first.
     pub sources: Vec<Arc<VariableSource>>,
     /// The user named it by flags or settings, so a variable that no source sets takes its default.
     /// With automatic files alone, such a variable may still be set some other way and stays free.
     pub is_complete: bool,
+    /// For one that nobody has named: why we take it to exist, as a phrase.
+    pub evidence: Option<String>,
+    /// Where it is a guess which files are passed: sources that hold however that guess turns out.
+    pub sure_sources: Option<Vec<Arc<VariableSource>>>,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct VariableSource {
     /// As messages call it: `terraform.tfvars`, `env/prod.tfvars` or `--var`.
     pub name: String,
-    values: Values,
+    values: Arc<Values>,
     /// For a file, where it is kept.
     pub path: Option<Arc<Path>>,
+    /// Where that leads, if it is a symlink.
+    pub real_path: Option<Arc<Path>>,
     /// The offset of each line, as the spans of its values count.
-    line_starts: Box<[u32]>,
+    line_starts: Arc<[u32]>,
 }
 
 /// No literal is NaN. With `Eq`, two `Arc`s of one source are equal without a look inside.
@@ -95,7 +101,13 @@ impl VariableSource {
     }
 
     fn new(name: String, values: Values) -> Self {
-        Self { name, values, path: None, line_starts: Box::default() }
+        Self {
+            name,
+            values: values.into(),
+            path: None,
+            real_path: None,
+            line_starts: Arc::default(),
+        }
     }
 
     pub fn kept_at(self, path: &Path) -> Self {
@@ -117,17 +129,36 @@ impl VariableSource {
         Self::new("--var".to_owned(), values)
     }
 
+    pub fn is_unreadable(&self) -> bool {
+        *self.values == Values::Unreadable
+    }
+
+    /// Whether the engines load it without being told to.
+    pub fn is_automatic(&self) -> bool {
+        !self.name.contains('/') && is_automatic(Path::new(&self.name))
+    }
+
     /// For a file that may or may not be passed: what it sets stays free.
     pub fn withheld(&self) -> Self {
-        let values = match &self.values {
+        let values = match &*self.values {
             Values::File(values) => Values::Withheld(values.keys().cloned().collect()),
             _ => Values::Unreadable,
         };
         Self::new(self.name.clone(), values)
     }
 
-    pub(crate) fn given(&self, variable: &str) -> Option<Given<'_>> {
-        match &self.values {
+    /// The variables that it sets; `None` if it cannot be read.
+    pub fn names(&self) -> Option<Vec<&str>> {
+        match &*self.values {
+            Values::File(values) => Some(values.keys().map(Name::as_str).collect()),
+            Values::Flag { variable, .. } => Some(vec![variable]),
+            Values::Withheld(names) => Some(names.iter().map(Name::as_str).collect()),
+            Values::Unreadable => None,
+        }
+    }
+
+    pub fn given(&self, variable: &str) -> Option<Given<'_>> {
+        match &*self.values {
             Values::File(values) => values.get(variable).map(Given::Expression),
             Values::Flag { variable: own, text } => (own == variable).then_some(Given::Flag(text)),
             Values::Unreadable => Some(Given::Unreadable),
@@ -142,7 +173,7 @@ impl fmt::Debug for VariableSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut source = f.debug_struct("VariableSource");
         source.field("name", &self.name);
-        match &self.values {
+        match &*self.values {
             Values::File(values) => source.field("sets", &values.keys()),
             Values::Flag { variable, .. } => source.field("sets", &[variable]),
             Values::Withheld(names) => source.field("sets", names),

@@ -28,6 +28,11 @@ pub trait Names {
 
     /// The text of a file, by a path as `file()` takes it.
     fn file(&mut self, path: &str) -> Option<Arc<str>>;
+
+    /// Whether files that give no text are not those of the applied version.
+    fn has_other_files(&self) -> bool {
+        false
+    }
 }
 
 /// No names and no files.

@@ -68,7 +68,7 @@ impl<N: Names> Evaluator<N> {
                 // A file that is moved still gives the same.
                 match text.filter(|_| name != "fileset") {
                     Some(text) => strict(computed((name, text), value, &operands[1..]), operands),
-                    None => computed(name, value, operands),
+                    None => computed((name, self.names.has_other_files()), value, operands),
                 }
             }
             (_, [first @ .., last]) if expands => match last.entries() {

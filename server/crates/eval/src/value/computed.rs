@@ -6,7 +6,7 @@
 //! aws_acm_certificate.a.domain_validation_options # only parts of each element
 //! ```
 
-use hcl_deps_knowledge::{Attribute, Kind};
+use hcl_deps_knowledge::{Attribute, Kind, lists};
 
 use super::symbol::MAX_COMPARED_SIZE;
 use super::{Form, Instance, ObjectSymbols, Primitive, Shape, Value};
@@ -81,6 +81,12 @@ impl Instance {
             _ => symbols.is_certain,
         };
         value.symbol.mix((if is_new || may_be_new { symbols.planned } else { symbols.kept }, path));
+        if symbols.is_applied {
+            let is_made_up =
+                path == "id" && !self.of.is_data && lists::NEW_IDS.contains(&&*self.of.name);
+            value.symbol.set_fresh(is_new && is_certain && is_made_up);
+            return Value { cause: UnknownCause::default(), hides_null: false, ..value };
+        }
         value.symbol.set_surely_unknown(is_new && is_certain);
         if may_be_new { value.unknown_for(&self.pending.computed) } else { value }
     }
@@ -89,7 +95,7 @@ impl Instance {
     fn planned_output(&self, unknown: Value, symbols: ObjectSymbols) -> Value {
         let input = self.arguments.shape.collection().and_then(|all| all.field("input"));
         match input.cloned().unwrap_or_else(Value::null) {
-            input if !unknown.cause.is_unknown() => input,
+            input if symbols.is_applied || !unknown.cause.is_unknown() => input,
             input if input.is_null() == Some(true) && !self.pending.changed.is_unknown() => input,
             input => {
                 let shape = fixed_parts(&input).unwrap_or(unknown.shape);

@@ -119,11 +119,16 @@ fn texts_differ(a: &[Piece], b: &[Piece]) -> bool {
         if let Some(Piece::Text(text)) = piece { text } else { "" }
     }
     let measure = |pieces: &[Piece]| {
-        let others = pieces.iter().filter(|piece| matches!(piece, Piece::Other(_))).cloned();
+        let others = pieces.iter().filter(|piece| !matches!(piece, Piece::Text(_))).cloned();
         (pieces.iter().map(|one| text(Some(one)).len()).sum::<usize>(), Vec::from_iter(others))
     };
     let ((a_length, a_others), (b_length, b_others)) = (measure(a), measure(b));
-    text(a.first()).bytes().zip(text(b.first()).bytes()).any(|(x, y)| x != y)
+    let has_fresh = |own: &[Piece], other: &[Piece]| {
+        own.iter().any(|piece| matches!(piece, Piece::Fresh(_)) && !other.contains(piece))
+    };
+    has_fresh(a, b)
+        || has_fresh(b, a)
+        || text(a.first()).bytes().zip(text(b.first()).bytes()).any(|(x, y)| x != y)
         || text(a.last()).bytes().rev().zip(text(b.last()).bytes().rev()).any(|(x, y)| x != y)
         || (a_length > b_length && (b_others.is_empty() || a_others == b_others))
         || (b_length > a_length && (a_others.is_empty() || a_others == b_others))

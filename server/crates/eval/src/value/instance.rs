@@ -52,6 +52,8 @@ pub struct ObjectSymbols {
     pub planned: NodeKey,
     /// The plan is sure to do that.
     pub is_certain: bool,
+    /// The plan is applied, so what it did not know is known.
+    pub is_applied: bool,
 }
 
 impl Instance {
@@ -67,6 +69,11 @@ impl Instance {
         symbols: ObjectSymbols,
     ) -> Value {
         Self::at(of, Name::default(), arguments, pending, Some(symbols))
+    }
+
+    pub(super) fn applied_with(&self, arguments: Value) -> Value {
+        let symbols = self.symbols.map(|symbols| ObjectSymbols { is_applied: true, ..symbols });
+        Self::at(self.of.clone(), self.path.clone(), arguments, self.pending.clone(), symbols)
     }
 
     /// Why the resource may have a pending change.
@@ -102,7 +109,7 @@ impl Instance {
     ) -> Value {
         let mut summary = Summary::of([&arguments], (&of, &path, &arguments, &pending, symbols));
         // An unknown argument is what changes a resource.
-        if path.is_empty() {
+        if path.is_empty() && !symbols.is_some_and(|symbols| symbols.is_applied) {
             summary.within.add(&pending.any_cause());
         }
         Shape::Instance(Arc::new(Self { of, path, arguments, pending, symbols, summary })).into()

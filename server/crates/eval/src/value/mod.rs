@@ -14,6 +14,7 @@ mod instance;
 mod listing;
 mod pending;
 mod sketch;
+mod stored;
 mod symbol;
 
 use std::hash::{Hash, Hasher};

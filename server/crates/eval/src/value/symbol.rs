@@ -40,6 +40,8 @@ struct Details {
     is_surely_unknown: bool,
     /// It decides which keys a collection has, but not what any of them holds.
     names_only_keys: bool,
+    /// It is an id that was just made up, and so is in no value that was applied before.
+    is_fresh: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Hash)]
@@ -47,6 +49,8 @@ pub(super) enum Piece {
     Text(Name),
     /// By its identity.
     Other(u64),
+    /// The same, for an id that was just made up.
+    Fresh(u64),
 }
 
 impl Hash for Symbol {
@@ -83,6 +87,22 @@ impl Symbol {
         }
     }
 
+    pub fn set_fresh(&mut self, is_fresh: bool) {
+        if is_fresh {
+            Arc::make_mut(self.0.get_or_insert_default()).is_fresh = true;
+        }
+    }
+
+    /// Of a value in the outputs of a state. A text keeps its pieces.
+    pub(super) fn of_stored(state: impl Hash + Copy, value: &Value) -> Self {
+        let piece = |piece| match piece {
+            Piece::Other(own) => Piece::Other(fingerprint((state, own))),
+            Piece::Fresh(own) => Piece::Fresh(fingerprint((state, own))),
+            text => text,
+        };
+        Self::of_pieces(value.pieces().into_iter().map(piece).collect())
+    }
+
     /// For an element of the value that has `whole`.
     pub fn inherit_as_part(&mut self, whole: &Self) {
         if whole.0.as_ref().is_some_and(|details| !details.names_only_keys) {
@@ -116,7 +136,14 @@ impl Symbol {
                 (_, piece) => pieces.push(piece),
             }
         }
-        let name = if let [Piece::Other(only)] = *pieces { only } else { fingerprint(&pieces) };
+        Self::of_pieces(pieces)
+    }
+
+    fn of_pieces(pieces: Vec<Piece>) -> Self {
+        let name = match *pieces {
+            [Piece::Other(only) | Piece::Fresh(only)] => only,
+            _ => fingerprint(&pieces),
+        };
         let pieces = if pieces.len() > MAX_PIECES { Box::default() } else { pieces.into() };
         Self(Some(Arc::new(Details { name, pieces, ..Details::default() })))
     }
@@ -275,6 +302,7 @@ impl Value {
         match (self.shape.text(), own.map(|details| &*details.pieces)) {
             (Some(text), _) => vec![Piece::Text(text)],
             (None, Some(pieces @ [_, ..])) => pieces.to_vec(),
+            _ if own.is_some_and(|details| details.is_fresh) => vec![Piece::Fresh(self.identity())],
             _ => vec![Piece::Other(self.identity())],
         }
     }

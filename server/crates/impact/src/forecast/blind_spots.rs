@@ -2,24 +2,20 @@
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
-use std::sync::Arc;
 
-use hcl_deps_config::model::{Kind, Module};
-use hcl_deps_config::project::DataFiles;
+use hcl_deps_config::model::{Expr, Item, Kind, split_target};
 use hcl_deps_knowledge::type_names::is_connection;
-use hcl_deps_knowledge::{LockedProvider, locked_providers};
 use hcl_deps_semantics::evaluation::given;
-use hcl_deps_semantics::graph::{Graph, NodeId, ScopeId};
+use hcl_deps_semantics::graph::{Edge, Graph, NodeId};
+use hcl_deps_semantics::sources::Part;
 use hcl_deps_semantics::wording::listed;
-use hcl_deps_syntax::Anchor;
+use hcl_deps_syntax::{Anchor, ExprKind};
 use rustc_hash::FxHashSet;
 
 use super::chains::Chains;
-use super::written::{all_of, first_edited};
+use super::parts::{Pair, differs};
 use crate::report::{BlindSpot, Prediction, Spot};
-use crate::simulation::{Action, Plan, Reason, SimulatedState, changed_arguments};
-
-const LOCK_FILE: &str = ".terraform.lock.hcl";
+use crate::simulation::{Action, Plan, Reason, SimulatedState, changed_arguments, is_default_tags};
 
 /// The first problem of each file that has one.
 pub(super) fn faulty_files(graph: &Graph) -> Vec<(Anchor, &str)> {
@@ -28,65 +24,6 @@ pub(super) fn faulty_files(graph: &Graph) -> Vec<(Anchor, &str)> {
     let faults =
         files.filter_map(|file| Some((Anchor::of_problem(file.id, 0), &*file.problems.first()?.1)));
     faults.filter(|(at, _)| seen.insert(*at)).collect()
-}
-
-/// Those that hold in every deployment: of settings, versions and backends.
-pub(super) fn of_settings(
-    old: &Graph,
-    new: &Graph,
-    [applied, now]: [&dyn DataFiles; 2],
-) -> Vec<BlindSpot> {
-    let mut spots = Vec::new();
-    for (_, scope) in new.scopes() {
-        let earlier = match scope.call {
-            Some(call) => old.node_with(new.key(call)).and_then(|call| old.callee(call)),
-            None => Some(ScopeId::ROOT),
-        };
-        let earlier =
-            earlier.map(|it| &old.scope(it).module).filter(|it| !Arc::ptr_eq(it, &scope.module));
-        spots.extend(earlier.into_iter().flat_map(|old| edited_settings(old, &scope.module)));
-    }
-    let path = new.root.path.join(LOCK_FILE);
-    if let Some((old, new)) = applied.read(&path).zip(now.read(&path)) {
-        let old = locked_providers(&old);
-        let is_other = |new: &LockedProvider| {
-            old.iter().any(|old| old.name == new.name && old.version != new.version)
-        };
-        let others = locked_providers(&new).into_iter().filter(is_other);
-        spots.extend(others.map(|LockedProvider { name, line, .. }| {
-            BlindSpot::new(
-                Spot::Line(path.as_path().into(), line),
-                format!(
-                    "the provider {name} is locked at another version, which may plan differently"
-                ),
-            )
-        }));
-    }
-    spots
-}
-
-fn edited_settings(old: &Module, new: &Module) -> Vec<BlindSpot> {
-    let [olds, news] =
-        [old, new].map(|it| Vec::from_iter(it.blocks_of("terraform").flat_map(all_of)));
-    let edited = news.iter().filter(|one| {
-        !matches!(first_edited(&olds, std::slice::from_ref(one)), Ok(None) | Err(()))
-    });
-    let spot = |one: &super::written::Written| {
-        let message = match one.path.split_once('.')? {
-            // A provider that is new has only new resources.
-            ("required_providers", name) if olds.iter().any(|old| old.path == one.path) => {
-                format!("the provider {name} may get another version, which may plan differently")
-            }
-            ("backend" | "cloud", _) => {
-                "the backend is edited, so the plan may start from another state".to_owned()
-            }
-            _ => return None,
-        };
-        Some(BlindSpot::new(Spot::Now(one.at), message))
-    };
-    let mut spots = Vec::from_iter(edited.filter_map(spot));
-    spots.dedup_by(|a, b| a.message == b.message);
-    spots
 }
 
 pub(super) fn of_plan(
@@ -139,8 +76,52 @@ pub(super) fn of_plan(
     if let Some(applied) = plan.applied {
         spots.extend(graph.nodes().filter_map(|node| other_provider(applied, &plan.now, node)));
     }
+    if let Some(SimulatedState { graph: old, .. }) = plan.applied {
+        let is_in_use = |it: &Edge| graph.node_with(old.key(it.node)).is_some();
+        let gone = old.nodes_of(Kind::Provider).filter(|&it| {
+            graph.node_with(old.key(it)).is_none()
+                && old.dependents(it).iter().any(|it| old.kind(it.node).has_type() && is_in_use(it))
+        });
+        spots.extend(gone.map(|it| {
+            let message = format!(
+                "{} is deleted, so the plan may look for objects in another place",
+                old.address(it)
+            );
+            BlindSpot::new(Spot::Before(old.item(it).header()), message)
+        }));
+    }
+    spots.extend(plan.applied.into_iter().flat_map(|it| {
+        graph.nodes_of(Kind::Call).filter_map(|call| computed_source(it, &plan.now, call))
+    }));
     spots.extend(values_not_given(plan, predictions));
     spots
+}
+
+/// A call whose `source` or `version` is made from a variable or local that gets another value.
+fn computed_source(
+    applied: &SimulatedState,
+    now: &SimulatedState,
+    call: NodeId,
+) -> Option<BlindSpot> {
+    let graph = &now.graph;
+    let is_changed = |expr: &Expr| {
+        let ExprKind::Traversal(root, steps) = &expr.kind else { return false };
+        let named =
+            split_target(root, steps).and_then(|(key, _)| graph.find(graph.scope_of(call), &key));
+        named.is_some_and(|node| {
+            let pair = Pair { now: node, before: applied.graph.node_with(graph.key(node)) };
+            differs([applied, now], pair, &Part::Value(Vec::new()))
+        })
+    };
+    let mut written =
+        ["source", "version"].into_iter().filter_map(|name| graph.item(call).meta(name));
+    let edited = written.find(|it| it.value.any(&is_changed))?;
+    let message = format!(
+        "{} may have another {}, and what that changes is not seen",
+        graph.address(call),
+        edited.name
+    );
+    Some(BlindSpot::new(Spot::Now(edited.at), message))
 }
 
 /// A provider that connects elsewhere, or a block that picks another one.
@@ -154,34 +135,50 @@ fn other_provider(
     (kind == Kind::Provider
         || (matches!(kind, Kind::Resource | Kind::Call) && !now.slots(node).is_empty()))
     .then_some(())?;
-    let earlier = applied.graph.node_with(graph.key(node))?;
+    let Some(earlier) = applied.graph.node_with(graph.key(node)) else {
+        // Blocks that were applied without it had the provider's defaults.
+        let is_applied = |it: &Edge| applied.graph.node_with(graph.key(it.node)).is_some();
+        (kind == Kind::Provider && graph.dependents(node).iter().any(is_applied)).then_some(())?;
+        let message = format!(
+            "{} is added, so the plan may look for objects in another place",
+            graph.address(node)
+        );
+        return Some(BlindSpot::new(Spot::Now(graph.item(node).header()), message));
+    };
     let (old, new) = (applied.graph.item(earlier), graph.item(node));
     let (at, what) = if kind == Kind::Provider {
         let (olds, news) =
             applied.outcome(earlier).values.first().zip(now.outcome(node).values.first())?;
         let changed = changed_arguments(&Default::default(), olds, news);
-        let path = changed.into_iter().map(|one| one.path).find(|path| is_connection(path))?;
+        let paths = changed.into_iter().map(|one| one.path).filter(|it| !is_default_tags(it));
+        let path = paths.min_by_key(|path| !is_connection(path))?;
         let at = super::written::argument(new, &path).first().map_or(new.header(), |it| it.at);
+        if !is_connection(&path) {
+            let message = format!(
+                "{path} of {} changes, and what that does is not seen",
+                graph.address(node)
+            );
+            return Some(BlindSpot::new(Spot::Now(at), message));
+        }
         (at, format!("{path} of {} changes", graph.address(node)))
     } else {
         (!std::ptr::eq(old, new)).then_some(())?;
         let name = if kind == Kind::Call { "providers" } else { "provider" };
-        let pairs = |item: &hcl_deps_config::model::Item| match item.meta(name).map(|it| &it.value)
-        {
-            Some(hcl_deps_config::model::Expr {
-                kind: hcl_deps_syntax::ExprKind::Object(items),
-                ..
-            }) => Vec::from_iter(
+        let pairs = |item: &Item| match item.meta(name).map(|it| &it.value) {
+            Some(Expr { kind: ExprKind::Object(items), .. }) => Vec::from_iter(
                 items.iter().map(|(key, value)| (key.to_string(), value.to_string())),
             ),
             other => vec![(String::new(), other.map(ToString::to_string).unwrap_or_default())],
         };
-        let news = pairs(new);
+        let (olds, news) = (pairs(old), pairs(new));
         // Passing one more provider to a module moves nothing that exists.
-        pairs(old)
-            .iter()
-            .any(|old| news.iter().any(|new| new.0 == old.0 && new.1 != old.1))
-            .then_some(())?;
+        let has_other_source = |(name, source): &(String, String)| {
+            let before = olds.iter().find(|it| it.0 == *name).map_or(name, |it| &it.1);
+            before != source && !(name.contains('.') && before == name)
+        };
+        let is_dropped =
+            |old: &(String, String)| old.0 != old.1 && news.iter().all(|new| new.0 != old.0);
+        (news.iter().any(has_other_source) || olds.iter().any(is_dropped)).then_some(())?;
         (
             new.meta(name).map_or(new.header(), |it| it.at),
             format!("{} uses another provider", graph.address(node)),

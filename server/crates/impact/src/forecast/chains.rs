@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use hcl_deps_config::Address;
+use hcl_deps_eval::Value;
 use hcl_deps_semantics::deferral::Deferral;
 use hcl_deps_semantics::explanation::{Note, chain as hop_notes};
 use hcl_deps_semantics::graph::{Graph, Hop, NodeId};
@@ -12,7 +13,7 @@ use hcl_deps_syntax::Anchor;
 use rustc_hash::FxHashMap;
 
 use super::messages::statement;
-use super::origin::{Origin, Tracer};
+use super::origin::{Import, Origin, Tracer};
 use super::parts::{Pair, differs};
 use super::written;
 use crate::report::{Remedy, Spot, Stage};
@@ -43,9 +44,15 @@ pub(super) struct Chains<'a> {
 
 impl<'a> Chains<'a> {
     /// `known` may be those of another deployment.
-    pub fn new(plan: &'a Plan<'a>, supposed: Option<NodeId>, mut known: KnownChains) -> Self {
+    pub fn new(
+        plan: &'a Plan<'a>,
+        supposed: Option<NodeId>,
+        imports: &'a [Import],
+        mut known: KnownChains,
+    ) -> Self {
         known.retain(|&id, _| id < plan.first_own);
-        let tracer = plan.applied.map(|applied| Tracer { applied, now: &plan.now, supposed });
+        let tracer =
+            plan.applied.map(|applied| Tracer { applied, now: &plan.now, supposed, imports });
         Self { plan, tracer, known }
     }
 
@@ -61,6 +68,34 @@ impl<'a> Chains<'a> {
             self.known.insert(id, chain.into());
         }
         self.known[&id].clone()
+    }
+
+    /// From an edit to an output of the root that it changes.
+    pub fn of_output(&mut self, node: NodeId) -> Vec<Stage> {
+        let (graph, plan) = (self.graph(), self.plan);
+        let pair = Pair {
+            now: node,
+            before: plan.applied.and_then(|it| it.graph.node_with(graph.key(node))),
+        };
+        let origin = self
+            .tracer
+            .as_ref()
+            .and_then(|it| it.origin(pair, vec![(pair, Part::Value(Vec::new()))]));
+        if origin.as_ref().is_some_and(|it| it.is_own) {
+            return origin.map(|it| it.stages).unwrap_or_default();
+        }
+        let unknown =
+            plan.now.outcome(node).values.first().map(Value::cause_within).unwrap_or_default();
+        let is_behind = |it: &Change| {
+            unknown.events().iter().any(|event| event.subject() == it.slot.address.key())
+        };
+        let mut stages = match plan.changes.iter().position(is_behind) {
+            Some(cause) => self.of(cause).stages.clone(),
+            None => origin.map(|it| it.stages).unwrap_or_default(),
+        };
+        let (at, address) = (Spot::Now(graph.item(node).header()), graph.address_of(node));
+        stages.push(Stage { at, message: format!("{address} changes"), address });
+        stages
     }
 
     /// Whether the argument that is the reason for a change is edited itself.
@@ -137,6 +172,7 @@ impl<'a> Chains<'a> {
             Reason::Trigger(at)
             | Reason::MovedAway(at)
             | Reason::Error(at)
+            | Reason::MissingOutput(at, _)
             | Reason::Undeclared(at, _) => Some(*at),
             Reason::OtherRelease(name) => item.meta(name).map(|attribute| attribute.at),
             Reason::UnknownInstances => item.switch().map(|attribute| attribute.at),
@@ -163,10 +199,12 @@ impl<'a> Chains<'a> {
                 let switches = blocks.map(|one| (one, Part::Instances));
                 switches.filter(|(one, part)| differs(tracer.states(), *one, part)).collect()
             }
-            Reason::Error(_) if graph.kind(now).has_type() => {
+            Reason::Error(_) | Reason::MissingOutput(..) if graph.kind(now).has_type() => {
                 vec![(block, Part::Instances), (block, Part::Argument(String::new()))]
             }
-            Reason::Error(_) => vec![(block, Part::Value(Vec::new())), (block, Part::Instances)],
+            Reason::Error(_) | Reason::MissingOutput(..) => {
+                vec![(block, Part::Value(Vec::new())), (block, Part::Instances)]
+            }
             _ => return None,
         };
         let mut origin =

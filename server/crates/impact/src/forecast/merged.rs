@@ -7,46 +7,32 @@ use hcl_deps_config::project::Deployment;
 use hcl_deps_knowledge::type_names::holds_data;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::report::{Forecast, OutputChange, Prediction, Spot};
+use crate::report::{Forecast, Prediction, Spot, StateChange};
 use crate::simulation::Action;
 
-/// Each is told as in the first deployment where it is certain.
-type Predictions = FxHashMap<(Action, Address), Prediction>;
+/// Also by whether it is certain. Each is told as in the first deployment that has it.
+type Predictions = FxHashMap<(Action, Address, bool), Prediction>;
 
 #[derive(Default)]
 pub(super) struct Merged {
     with_defaults: Predictions,
     with_other_values: Predictions,
-    outputs: FxHashMap<Address, OutputChange>,
+    pub outputs: StateChanges,
+    pub moved: StateChanges,
 }
 
-impl Merged {
-    pub fn add(&mut self, deployment: &Deployment, predictions: Vec<Rc<Prediction>>) {
-        let all = if deployment.takes_defaults {
-            &mut self.with_defaults
-        } else {
-            &mut self.with_other_values
-        };
-        for one in predictions {
-            let first =
-                all.entry((one.action, one.address.clone())).or_insert_with(|| (*one).clone());
-            let is_surprise = first.is_surprise || one.is_surprise;
-            if one.is_certain && !first.is_certain {
-                *first = (*one).clone();
-            }
-            first.is_surprise = is_surprise;
-            if one.is_certain == first.is_certain
-                && first.environments.last() != deployment.environment.as_ref()
-            {
-                first.environments.extend(deployment.environment.clone());
-            }
-        }
-    }
+#[derive(Default)]
+pub(super) struct StateChanges(FxHashMap<Address, StateChange>);
 
-    pub fn add_outputs(&mut self, deployment: &Deployment, outputs: Vec<(Address, Spot)>) {
-        for (address, at) in outputs {
-            let new = OutputChange { address: address.clone(), at, environments: Vec::new() };
-            self.outputs
+impl StateChanges {
+    pub fn add(
+        &mut self,
+        deployment: &Deployment,
+        changes: impl IntoIterator<Item = (Address, Spot)>,
+    ) {
+        for (address, at) in changes {
+            let new = StateChange { address: address.clone(), at, environments: Vec::new() };
+            self.0
                 .entry(address)
                 .or_insert(new)
                 .environments
@@ -54,15 +40,58 @@ impl Merged {
         }
     }
 
-    pub fn fill(mut self, forecast: &mut Forecast) {
-        self.with_other_values.retain(|key, _| !self.with_defaults.contains_key(key));
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn sorted(self) -> Vec<StateChange> {
+        let mut all = Vec::from_iter(self.0.into_values());
+        all.sort_by_cached_key(|it| it.address.to_string());
+        all
+    }
+}
+
+impl Merged {
+    pub fn add(&mut self, deployment: &Deployment, predictions: Vec<Rc<Prediction>>) {
+        predictions
+            .iter()
+            .for_each(|one| add(&mut self.with_defaults, deployment, one, one.is_certain));
+    }
+
+    /// Keeps what a plan with the defaults has not shown.
+    pub fn add_with_other_values(
+        &mut self,
+        deployment: &Deployment,
+        predictions: Vec<Rc<Prediction>>,
+    ) {
+        let is_told = |one: &Prediction, is_certain| {
+            self.with_defaults.contains_key(&(one.action, one.address.clone(), is_certain))
+        };
+        for one in predictions.iter().filter(|it| !is_told(it, true) && !is_told(it, false)) {
+            add(&mut self.with_other_values, deployment, one, false);
+        }
+    }
+
+    pub fn fill(self, forecast: &mut Forecast) {
         forecast.predictions = worst_first(self.with_defaults);
         forecast.with_other_values = worst_first(self.with_other_values);
-        forecast.with_other_values.iter_mut().for_each(|it| it.is_certain = false);
-        forecast.outputs.extend(self.outputs.into_values());
-        forecast.outputs.sort_by_cached_key(|it| it.address.to_string());
+        (forecast.outputs, forecast.moved) = (self.outputs.sorted(), self.moved.sorted());
         let mut seen = FxHashSet::default();
         forecast.blind_spots.retain(|spot| seen.insert((spot.at.clone(), spot.message.clone())));
+    }
+}
+
+fn add(all: &mut Predictions, deployment: &Deployment, one: &Prediction, is_certain: bool) {
+    let first = all.entry((one.action, one.address.clone(), is_certain));
+    let first = first.or_insert_with(|| Prediction { is_certain, ..one.clone() });
+    first.is_surprise |= one.is_surprise;
+    if let Some(name) =
+        deployment.environment.as_ref().filter(|&it| first.environments.last() != Some(it))
+    {
+        first.environments.push(name.clone());
+        if one.edit().at != first.edit().at {
+            first.other_edits.push((one.edit().at.clone(), name.clone()));
+        }
     }
 }
 

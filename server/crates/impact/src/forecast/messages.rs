@@ -41,6 +41,9 @@ pub(super) fn reason(
         Reason::UnknownConnection(argument) => format!("{argument} of {subject} becomes unknown"),
         Reason::Error(_) => format!("an expression in {subject} is an error with these values"),
         Reason::Undeclared(_, name) => format!("{subject} refers to {name}, which is not declared"),
+        Reason::MissingOutput(_, name) => {
+            format!("{subject} reads the output {name}, which the other root does not have")
+        }
         Reason::MovedAway(_) => {
             format!("a moved block moves {subject} away, but it is still declared")
         }

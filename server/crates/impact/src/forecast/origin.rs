@@ -5,11 +5,15 @@
 //! resource "aws_vpc" "a" { cidr_block = local.net.cidr } # leads to local.net, then to var.cidr
 //! ```
 
+use std::sync::Arc;
+
 use hcl_deps_config::model::Kind;
 use hcl_deps_config::model::file_functions::reads_files;
 use hcl_deps_config::project::{Given, joined};
+use hcl_deps_eval::NodeKey;
 use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_semantics::sources::{Part, Source, Trace};
+use hcl_deps_syntax::Name;
 
 use super::parts::{Pair, differs, text_of};
 use super::written::{Written, edited_part, first_edited, narrowed};
@@ -29,11 +33,19 @@ pub(super) struct Origin {
     pub is_direct: bool,
 }
 
+/// A changed output of another root that a data source reads.
+pub(super) struct Import {
+    pub reader: NodeKey,
+    pub output: Name,
+    pub chain: Arc<[Stage]>,
+}
+
 pub(super) struct Tracer<'a> {
     pub applied: &'a SimulatedState,
     pub now: &'a SimulatedState,
     /// Its value is taken to be edited.
     pub supposed: Option<NodeId>,
+    pub imports: &'a [Import],
 }
 
 impl Tracer<'_> {
@@ -49,15 +61,19 @@ impl Tracer<'_> {
         let mut visits = 0..MAX_VISITS;
         while let Some(index) = trace.advance() {
             let Source { node, part, reader, .. } = &trace.sources[index];
+            let imported = self.imported(&trace.sources[index]);
             if let Some((reader, _)) = *reader {
                 pairs.push(self.counterpart(*node, pairs[reader], &trace.sources[reader].part));
-                if graph.kind(*node) == Kind::Unseen || !differs(self.states(), pairs[index], part)
-                {
+                let is_same = || {
+                    graph.kind(*node) == Kind::Unseen || !differs(self.states(), pairs[index], part)
+                };
+                if imported.is_none() && !self.now.touched.contains_key(node) && is_same() {
                     continue;
                 }
             }
             visits.next()?;
-            let Some(edit) = self.edit_in(pairs[index], part) else {
+            let Some(edit) = imported.or_else(|| Some(vec![self.edit_in(pairs[index], part)?]))
+            else {
                 trace.follow(index);
                 continue;
             };
@@ -67,10 +83,26 @@ impl Tracer<'_> {
             return Some(Origin {
                 is_own: *node == block.now,
                 is_direct: !others.clone().any(|it| graph.kind(it.node).has_type()),
-                stages: [edit].into_iter().chain(passed).collect(),
+                stages: edit.into_iter().chain(passed).collect(),
             });
         }
         None
+    }
+
+    /// For a read of an output that the change alters: the way from the edit in the other root.
+    fn imported(&self, Source { node, output, attribute, .. }: &Source) -> Option<Vec<Stage>> {
+        let graph = &self.now.graph;
+        let is_read = |it: &&Import| {
+            it.reader == graph.key(*node) && output.as_ref().is_none_or(|name| *name == it.output)
+        };
+        let holds_outputs = attribute
+            .as_ref()
+            .is_none_or(|it| graph.item(*node).output_attributes().contains(&it.as_str()));
+        let Import { output, chain, .. } =
+            self.imports.iter().find(is_read).filter(|_| holds_outputs)?;
+        let (at, address) = (Spot::Now(graph.item(*node).header()), graph.address_of(*node));
+        let message = format!("{address} reads output.{output}, once that is applied");
+        Some([&chain[..], &[Stage { at, address, message }]].concat())
     }
 
     /// Looks in the applied module of the node that reads it, which may have been moved since.
@@ -141,7 +173,13 @@ impl Tracer<'_> {
                 stage(Spot::Before(dropped.at), format!("{} is deleted", subject(&dropped.path)))
             }
             Ok(None) => {
-                let (at, name) = self.edited_file(pair.now, &news.1)?;
+                let named = self.now.touched.get(&news.0).map(|(path, _)| {
+                    (
+                        Spot::Line(path.clone(), 1),
+                        path.file_name().unwrap_or_default().to_string_lossy().into(),
+                    )
+                });
+                let (at, name) = self.edited_file(pair.now, &news.1).or(named)?;
                 stage(at, format!("{name}, which {address} reads, is edited"))
             }
         }

@@ -44,7 +44,7 @@ pub(super) fn forecast(changes: &Changes, reasons: &[Vec<Explanation>]) -> Forec
         predictions,
         blind_spots: Vec::from_iter(strangers(changes)),
         calls: changes.root.graph.calls(),
-        ..Forecast::empty(&changes.root.graph)
+        ..Forecast::empty(changes.root.graph.root.path.clone(), 1)
     }
 }
 

@@ -249,7 +249,7 @@ impl<'a> Finder<'a> {
         let mut trace = Trace::new(graph, [(node, Part::Argument(path.to_owned()))]);
         let mut reason = Explanation::default();
         while let Some(index) = trace.advance() {
-            let Source { node, part, attribute, reader } = &trace.sources[index];
+            let Source { node, part, attribute, reader, .. } = &trace.sources[index];
             let (node, attribute) = (*node, attribute.clone());
             match part {
                 // The plan knows every key, and has its own word on each resource.

@@ -2,7 +2,7 @@
 
 use hcl_deps_eval::{NodeKey, UnknownCause};
 use hcl_deps_semantics::graph::NodeId;
-use hcl_deps_syntax::Anchor;
+use hcl_deps_syntax::{Anchor, Name};
 use rustc_hash::FxHashMap;
 
 use super::instance::Slot;
@@ -126,6 +126,8 @@ pub enum Reason {
     UnknownConnection(String),
     Error(Anchor),
     Undeclared(Anchor, String),
+    /// The expression at this place reads an output of that name, which the other root lacks.
+    MissingOutput(Anchor, Name),
     /// The `from` of a `moved` block, at this place, names it.
     MovedAway(Anchor),
     /// It is what `explain` asks about.

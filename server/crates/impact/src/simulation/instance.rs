@@ -32,6 +32,8 @@ pub(super) struct Instantiated {
     /// The same; an object of what the instance sets. A call has none, but the end of one whose
     /// module was not analysed has its inputs.
     pub arguments: Vec<Value>,
+    /// The same; what other blocks see of the instance in a plan. Empty in an applied version.
+    pub planned: Vec<Value>,
 }
 
 impl Slot {

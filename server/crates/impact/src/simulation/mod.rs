@@ -33,6 +33,7 @@ mod varying;
 pub use change::{Action, Change, ChangeId, Reason};
 pub use comparison::changed_arguments;
 pub use instance::Slot;
+pub use outside_resources::is_default_tags;
 pub use plan::{Edit, Plan};
-pub use state::SimulatedState;
+pub use state::{SimulatedState, Touched};
 pub use varying::Run;

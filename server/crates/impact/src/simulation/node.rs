@@ -2,12 +2,14 @@
 //! variables need more than the ordinary evaluation does.
 
 use hcl_deps_config::model::{Attribute, Kind};
-use hcl_deps_eval::{Difference, Value, constant};
+use hcl_deps_eval::{Difference, Form, Value, constant};
 use hcl_deps_semantics::evaluation::{
     Constraint, Eval, Nesting, NodeEvaluation, Observer, Outcome, evaluate_body, given,
 };
 use hcl_deps_semantics::graph::NodeId;
+use hcl_deps_semantics::sources::definition;
 use hcl_deps_syntax::{Anchor, Name};
+use rustc_hash::FxHashMap;
 
 use super::causes::Cause;
 use super::change::{Action, Reason};
@@ -16,6 +18,7 @@ use super::lookups::Lookups;
 use super::objects::pair;
 use super::planner::{Given, Planner};
 use super::triggers;
+use super::values::{block_type, settled_instance};
 
 /// Both count over all instances of the calls above. Beyond them one instance stands for all.
 const MAX_MODULE_INSTANCES: usize = 1024;
@@ -27,6 +30,9 @@ pub(super) struct SimulatedNode<'a, 'p, 'w> {
     pub modules: &'a [Slot],
     /// `None` in the applied version.
     pub planner: Option<&'p mut Planner<'w>>,
+    /// What was planned for the node, where the plan is being applied.
+    pub applying: Option<&'a Instantiated>,
+    pub is_given_other_file: bool,
     /// Filled only in the applied version.
     pub lookups: &'a mut Lookups,
 }
@@ -38,6 +44,8 @@ impl Observer for Errors<'_> {
     fn argument(&mut self, _: &Eval, _: &Nesting, written: &Attribute, value: Value) -> Value {
         if value.is_error() {
             self.0.get_or_insert(written.at);
+            // It may be no error with the real values, and then an edit to it counts.
+            return value.settled().with_symbol(written.value.to_string());
         }
         value.settled()
     }
@@ -54,7 +62,16 @@ impl SimulatedNode<'_, '_, '_> {
             Kind::Provider => self.evaluation.in_each_module(|this| arguments(this, node)),
             Kind::Unseen => self.unseen_outputs(),
             Kind::CallEnd if graph.scope(scope).directory.is_err() => block = self.unseen_inputs(),
-            _ => return (self.evaluation.run(), block),
+            _ => {
+                let mut outcome = self.evaluation.run();
+                if let Some((_, written)) =
+                    definition(graph, node).filter(|_| outcome.error.is_some())
+                {
+                    let text = written.value.to_string();
+                    outcome.values.iter_mut().for_each(|it| *it = it.clone().with_symbol(&text));
+                }
+                return (outcome, block);
+            }
         }
         (self.evaluation.finish(), block)
     }
@@ -79,21 +96,69 @@ impl SimulatedNode<'_, '_, '_> {
         let slots = self.expand(MAX_RESOURCE_INSTANCES);
         let (node, planner) = (self.evaluation.node, self.planner.as_deref());
         let instances = std::mem::take(&mut self.evaluation.outcome.instances);
+        let reads_other_file =
+            self.is_given_other_file && self.evaluation.graph.kind(node) == Kind::Data;
         let mut fired = Vec::new();
         let arguments = self.evaluation.in_each_instance(node, &instances, |this, _| {
             let slot = &slots[fired.len()];
             fired.push(planner.and_then(|it| triggers::fired(it, &mut this.evaluator, node, slot)));
-            arguments(this, node)
+            let given = arguments(this, node);
+            // A read gives the same for the same arguments, so the file has to be one of them.
+            let file = (Name::default(), Value::free().with_symbol("changed file"));
+            if reads_other_file {
+                Value::object([given.fields(), vec![file]].concat())
+            } else {
+                given
+            }
         });
-        let block = Instantiated { slots, arguments };
-        let values = self.planned(&block, fired);
+        let mut block = Instantiated { slots, arguments, planned: Vec::new() };
+        let mut values = self.planned(&block, fired);
+        self.read_states(&block, &mut values);
         self.evaluation.gather(instances, &values);
+        block.planned.extend(self.planner.is_some().then_some(values).into_iter().flatten());
         block
+    }
+
+    /// Gives a data source that reads the state of another deployment the outputs of that.
+    fn read_states(&self, block: &Instantiated, values: &mut [Value]) {
+        let NodeEvaluation { graph, node, deployment, .. } = self.evaluation;
+        let Some((_, all)) = deployment.upstream.0.iter().find(|it| it.0 == graph.key(node)) else {
+            return;
+        };
+        let is_one_state = all.iter().all(|it| *it == all[0]);
+        for (index, value) in values.iter_mut().enumerate() {
+            let own = if is_one_state {
+                all.first()
+            } else {
+                all.get(index).filter(|_| all.len() == block.slots.len())
+            };
+            let is_deferred = !value.cause_within().events().is_empty();
+            let Some(Some(outputs)) = own.filter(|_| !is_deferred) else { continue };
+            let mut fields = block.arguments[index].fields();
+            let outputs = with_defaults(outputs, block.arguments[index].field("defaults"));
+            fields.extend(
+                graph.item(node).output_attributes().iter().map(|&it| (it.into(), outputs.clone())),
+            );
+            *value = settled_instance(
+                &block_type(graph, node),
+                &block.slots[index],
+                Value::object(fields),
+            );
+        }
     }
 
     fn planned(&mut self, block: &Instantiated, mut fired: Vec<Option<Cause>>) -> Vec<Value> {
         let (graph, node) = (self.evaluation.graph, self.evaluation.node);
         let instances = block.slots.iter().zip(block.arguments.iter().cloned());
+        if let Some(plan) = self.applying {
+            let planned =
+                FxHashMap::from_iter(plan.slots.iter().map(|it| &it.address).zip(&plan.planned));
+            let applied = |(slot, arguments): (&Slot, Value)| match planned.get(&slot.address) {
+                Some(value) => value.once_applied(&arguments),
+                None => settled_instance(&block_type(graph, node), slot, arguments),
+            };
+            return instances.map(applied).collect();
+        }
         let Some(planner) = &mut self.planner else {
             return self.lookups.apply(graph, node, block);
         };
@@ -131,10 +196,20 @@ impl SimulatedNode<'_, '_, '_> {
         let Some(calls) = self.evaluation.calls() else { return Instantiated::default() };
         let arguments =
             self.evaluation.in_each_instance(call, calls, |this, _| arguments(this, call));
-        let block = Instantiated { slots: self.modules.to_vec(), arguments };
+        let block = Instantiated { slots: self.modules.to_vec(), arguments, planned: Vec::new() };
         self.planned(&block, Vec::new());
         block
     }
+}
+
+/// Defaults that we cannot list may fill any name.
+fn with_defaults(outputs: &Value, defaults: Option<Value>) -> Value {
+    let Some(defaults) = defaults.filter(|it| it.is_null() != Some(true)) else {
+        return outputs.clone();
+    };
+    let is_listed = defaults.shape.collection().is_some_and(|all| all.len().is_some());
+    let rest = (!is_listed).then(|| Value::free().with_symbol(defaults.identity()));
+    Value::keyed(Form::Object, [defaults.fields(), outputs.fields()].concat(), rest)
 }
 
 fn arguments(evaluation: &mut NodeEvaluation, block: NodeId) -> Value {

@@ -6,6 +6,8 @@ use hcl_deps_eval::Difference;
 use hcl_deps_knowledge::type_names::is_connection;
 use hcl_deps_semantics::evaluation::Outcome;
 use hcl_deps_semantics::graph::{Graph, NodeId};
+use hcl_deps_semantics::sources::definition;
+use hcl_deps_semantics::states::output_reads;
 
 use super::causes::Cause;
 use super::change::{Action, Reason};
@@ -17,6 +19,10 @@ use super::state::SimulatedState;
 /// A provider's argument, and the attribute of its resources that the argument goes into.
 const DEFAULT_TAGS: [(&str, &str); 2] =
     [("default_tags", "tags_all"), ("default_labels", "terraform_labels")];
+
+pub fn is_default_tags(argument: &str) -> bool {
+    DEFAULT_TAGS.iter().any(|(own, _)| argument.starts_with(own))
+}
 
 /// For a node that was just evaluated, with its applied counterpart.
 pub(super) fn review(
@@ -39,7 +45,17 @@ pub(super) fn review(
     // An instance that stands for several is evaluated with values that none of them may have.
     let is_sure = modules.iter().chain(&block.slots).all(|slot| slot.condition.is_none());
     if let Some(at) = outcome.error.filter(|_| is_sure && !had_error) {
-        planner.add(Action::Reject, node, &whole, None, possible(Reason::Error(at)));
+        let writer = definition(graph, node).map_or(node, |(writer, _)| writer);
+        let reads =
+            if now.deployment.upstream.0.is_empty() { Vec::new() } else { output_reads(graph) };
+        let mut own = reads.into_iter().filter(|it| it.node == writer && it.is_strict);
+        let missing =
+            own.find(|it| it.is_missing_from(now.outcomes.get(it.reader).map(|it| &*it.outcome)));
+        let cause = match missing.and_then(|it| Some(Reason::MissingOutput(it.at, it.output?))) {
+            Some(reason) => Cause { difference: Difference::Certain, reason, after: None },
+            None => possible(Reason::Error(at)),
+        };
+        planner.add(Action::Reject, node, &whole, None, cause);
     }
     if let Some(reason) = undeclared(graph, node, earlier) {
         let cause = Cause { difference: Difference::Certain, reason, after: None };

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
+use hcl_deps_config::Address;
 use hcl_deps_config::model::Kind;
 use hcl_deps_config::project::DataFiles;
 use hcl_deps_eval::{NodeKey, Value};
 use hcl_deps_semantics::evaluation::Worklist;
 use hcl_deps_semantics::graph::{Delta, Graph, NodeId};
 use hcl_deps_semantics::waits::Waits;
+use rustc_hash::FxHashSet;
 
-use super::change::{Change, ChangeId, Turn};
+use super::change::{Action, Change, ChangeId, Turn};
 use super::lookups::Lookups;
 use super::moves::Moves;
 use super::objects::Objects;
@@ -17,7 +19,7 @@ use super::orphans::plan_orphans;
 use super::outside_resources::{plan_unseen_reads, review};
 use super::pending::Pending;
 use super::planner::{Planner, Progress};
-use super::state::SimulatedState;
+use super::state::{SimulatedState, Touched};
 use super::varying::{Run, Varying};
 
 /// What all deployments of a root have in common.
@@ -27,6 +29,7 @@ pub struct Edit<'a> {
     /// From the applied graph; `None` for a new root.
     pub delta: Option<&'a Delta<'a>>,
     pub data_files: &'a Arc<dyn DataFiles>,
+    pub touched: Arc<Touched>,
     /// It is taken to have another value, or to be replaced if it is a resource.
     pub supposed: Option<NodeId>,
 }
@@ -39,8 +42,27 @@ pub struct Plan<'a> {
     pub changes: Vec<Change>,
     /// The changes before this one are the same in every deployment.
     pub first_own: ChangeId,
-    /// Some object gets another address.
-    pub has_moves: bool,
+    /// The blocks that an object has left or come to by a move.
+    pub moved: FxHashSet<NodeKey>,
+}
+
+impl Plan<'_> {
+    pub fn certain_changes(&self) -> FxHashSet<(Action, Address)> {
+        self.changes
+            .iter()
+            .filter(|it| it.is_certain)
+            .map(|it| (it.action, it.slot.address.clone()))
+            .collect()
+    }
+
+    /// For a plan that rests on a guess. `sure` are the changes that do not.
+    pub fn doubt_all_but(&mut self, sure: &FxHashSet<(Action, Address)>) {
+        for (id, change) in self.changes.iter_mut().enumerate().filter(|it| it.1.is_certain) {
+            if !sure.contains(&(change.action, change.slot.address.clone())) {
+                (change.is_certain, self.first_own) = (false, self.first_own.min(id));
+            }
+        }
+    }
 }
 
 /// A plan of some of the nodes.
@@ -70,7 +92,7 @@ impl<'a> Edit<'a> {
             let applied = run.applied.zip(self.delta);
             let mut plan = common.take().unwrap_or_else(|| {
                 let (changes, retagging, versions) = Default::default();
-                let start = Partial {
+                let mut start = Partial {
                     now: SimulatedState::carried_over(
                         applied,
                         graph,
@@ -85,6 +107,7 @@ impl<'a> Edit<'a> {
                         versions,
                     },
                 };
+                start.now.touched = self.touched.clone();
                 self.extend(start, run, (&moves, &objects), &shared, &|it| {
                     !varying.blocks.contains(&it)
                 })
@@ -97,14 +120,14 @@ impl<'a> Edit<'a> {
             }
             let plan = self
                 .extend(plan, run, (&moves, &objects), &own, &|it| varying.blocks.contains(&it));
-            let (changes, has_moves) = (plan.progress.changes.all, !objects.moved.is_empty());
+            let (changes, moved) = (plan.progress.changes.all, objects.moved);
             Plan {
                 applied: run.applied,
                 now: plan.now,
                 waits: self.waits,
                 changes,
                 first_own,
-                has_moves,
+                moved,
             }
         })
     }

@@ -1,6 +1,6 @@
 //! One version of a root, evaluated instance by instance.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use hcl_deps_config::model::Kind;
@@ -8,7 +8,9 @@ use hcl_deps_config::project::{DataFiles, Deployment, joined};
 use hcl_deps_eval::{Evaluator, Value};
 use hcl_deps_semantics::evaluation::{ModuleInstance, NodeEvaluation, Outcome, Outcomes, Worklist};
 use hcl_deps_semantics::graph::{Delta, Graph, NodeId, ScopeId};
+use hcl_deps_semantics::sources::definition;
 use hcl_deps_semantics::waits::Waits;
+use rustc_hash::FxHashMap;
 
 use super::instance::{Instantiated, Slot};
 use super::lookups::{Lookups, is_searched};
@@ -16,16 +18,22 @@ use super::node::SimulatedNode;
 use super::planner::Planner;
 use super::values::{block_type, settled_instance};
 
+/// The blocks that name a changed file: the first of those, and whether its provider is given the path.
+pub type Touched = FxHashMap<NodeId, (Arc<Path>, bool)>;
+
 #[derive(Clone)]
 pub struct SimulatedState {
     pub graph: Graph,
     pub deployment: Deployment,
     pub data_files: Arc<dyn DataFiles>,
+    /// Empty in an applied version.
+    pub touched: Arc<Touched>,
     pub(super) outcomes: Outcomes,
     /// By node.
     pub(super) blocks: Vec<Arc<Instantiated>>,
     /// Empty but in an applied version.
     pub(super) lookups: Lookups,
+    is_being_applied: bool,
 }
 
 impl SimulatedState {
@@ -57,6 +65,23 @@ impl SimulatedState {
         state
     }
 
+    /// For a planned version: the values behind these nodes as they are once the plan is applied.
+    pub fn once_applied(&self, nodes: impl IntoIterator<Item = NodeId>) -> Self {
+        let (mut state, waits) =
+            (Self { is_being_applied: true, ..self.clone() }, Waits::default());
+        let needed = self.graph.with_ancestors(nodes);
+        for &node in self.graph.dependency_order().iter().filter(|it| needed[it.index()]) {
+            let Outcome { values, instances, .. } = self.outcome(node);
+            let bound = instances.all.iter().filter_map(|it| Some(&it.binding.as_ref()?.1));
+            if values.iter().chain(bound).any(|it| !it.cause_within().events().is_empty()) {
+                let (outcome, block) = state.evaluate(&waits, node, None);
+                state.outcomes.set(node, outcome.into());
+                state.blocks[node.index()] = block.into();
+            }
+        }
+        state
+    }
+
     /// Starts with the values of an earlier state, as far as that has the same nodes.
     pub(super) fn carried_over(
         earlier: Option<(&Self, &Delta)>,
@@ -76,9 +101,11 @@ impl SimulatedState {
             graph: graph.clone(),
             deployment,
             data_files,
+            touched: Arc::default(),
             outcomes,
             blocks,
             lookups: Lookups::default(),
+            is_being_applied: false,
         }
     }
 
@@ -91,10 +118,18 @@ impl SimulatedState {
     ) -> bool {
         earlier.is_some_and(|(old, was)| {
             !worklist.reaches(node)
-                && (!self.graph.is_input(node) || old.deployment.has_inputs_of(&self.deployment))
+                && self.touch(node).is_none()
+                && (!self.graph.reads_deployment(node)
+                    || old.deployment.has_inputs_of(&self.deployment))
                 && (Arc::ptr_eq(&old.data_files, &self.data_files)
                     || old.outcome(was).has_files(&*self.data_files))
         })
+    }
+
+    fn touch(&self, node: NodeId) -> Option<bool> {
+        (!self.touched.is_empty()).then_some(())?;
+        let writer = definition(&self.graph, node).map_or(self.graph.declared(node), |it| it.0);
+        self.touched.get(&writer).map(|it| it.1)
     }
 
     pub(super) fn evaluate(
@@ -106,12 +141,24 @@ impl SimulatedState {
         // A block that names itself must not see its applied value.
         self.outcomes.forget(node);
         let (mut lookups, graph) = (std::mem::take(&mut self.lookups), &self.graph);
-        let names = ModuleInstance::of(graph, node, &self.outcomes, &*self.data_files);
+        let mut names =
+            ModuleInstance::of(graph, node, &self.outcomes, &self.deployment, &*self.data_files);
+        let touch = self.touch(node);
+        names.has_other_files = touch.is_some();
         let (deployment, evaluator) = (&self.deployment, Evaluator::with_symbols(names));
         let outcome = Outcome::default();
         let evaluation = NodeEvaluation { graph, waits, deployment, node, evaluator, outcome };
         let modules = self.modules(graph.scope_of(node));
-        let result = SimulatedNode { evaluation, modules, planner, lookups: &mut lookups }.run();
+        let applying = self.is_being_applied.then(|| self.block(node));
+        let result = SimulatedNode {
+            evaluation,
+            modules,
+            planner,
+            applying,
+            is_given_other_file: touch == Some(true),
+            lookups: &mut lookups,
+        }
+        .run();
         self.lookups = lookups;
         result
     }
@@ -156,10 +203,12 @@ impl SimulatedState {
         &self.outcomes.get(node).expect("every node is evaluated").outcome
     }
 
-    /// Whether an expression was given the text of this file.
-    pub fn has_read(&self, file: &Path) -> bool {
-        let mut files = self.graph.nodes().flat_map(|node| &self.outcome(node).files);
-        files.any(|(path, text)| text.is_some() && joined(Path::new(""), path) == file)
+    /// The paths that a node has asked for, each with whether it was given a text.
+    pub fn files_of(&self, node: NodeId) -> impl Iterator<Item = (PathBuf, bool)> {
+        self.outcome(node)
+            .files
+            .iter()
+            .map(|(path, text)| (joined(Path::new(""), path), text.is_some()))
     }
 
     /// The instances of a resource or call.

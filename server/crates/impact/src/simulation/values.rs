@@ -40,7 +40,12 @@ pub(super) fn planned_instance(
     [kept, planned]: [NodeKey; 2],
     is_certain: bool,
 ) -> Value {
-    Instance::planned(of.clone(), arguments, pending, ObjectSymbols { kept, planned, is_certain })
+    Instance::planned(
+        of.clone(),
+        arguments,
+        pending,
+        ObjectSymbols { kept, planned, is_certain, is_applied: false },
+    )
 }
 
 /// Field by field, of two objects of arguments.

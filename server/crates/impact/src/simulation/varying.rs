@@ -44,6 +44,15 @@ impl Varying {
             others.iter().any(|run| input(graph, node, run) != own)
         };
         let mut starts = Vec::from_iter(graph.inputs().filter(has_other_input));
+        let context = |run: &Run| {
+            [Some(&run.deployment), run.applied.map(|it| &it.deployment)]
+                .map(|it| it.map(|it| (it.workspace.clone(), it.upstream.clone())))
+        };
+        if others.iter().any(|run| context(run) != context(first)) {
+            starts.extend(
+                graph.nodes().filter(|&it| graph.reads_deployment(it) && !graph.is_input(it)),
+            );
+        }
         // Within a cycle, a value depends on where the evaluation enters.
         starts.extend(graph.nodes().filter(|_| graph.has_cycle()));
         let mut blocks = FxHashSet::default();

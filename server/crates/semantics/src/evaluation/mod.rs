@@ -98,7 +98,8 @@ impl EvalCache {
                 // A block that names itself must not see the value that it had before the edit.
                 cache.outcomes.forget(node);
                 let Inputs { deployment, data_files } = &cache.inputs;
-                let names = ModuleInstance::of(graph, node, &cache.outcomes, &**data_files);
+                let names =
+                    ModuleInstance::of(graph, node, &cache.outcomes, deployment, &**data_files);
                 let evaluator = Evaluator::new(names);
                 let outcome = Outcome { is_deferred, ..Outcome::default() };
                 let new =
@@ -125,7 +126,7 @@ impl EvalCache {
     /// Whether what a node took from outside is what it was in `old`.
     fn has_inputs_of(&self, old: &Self, graph: &Graph, node: NodeId, outcome: &Outcome) -> bool {
         let Inputs { deployment, data_files } = &self.inputs;
-        (!graph.is_input(node) || deployment.has_inputs_of(&old.inputs.deployment))
+        (!graph.reads_deployment(node) || deployment.has_inputs_of(&old.inputs.deployment))
             && (Arc::ptr_eq(data_files, &old.inputs.data_files) || outcome.has_files(&**data_files))
     }
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use hcl_deps_config::Engine;
-use hcl_deps_config::model::{Expr, Kind, Step};
-use hcl_deps_config::project::DataFiles;
+use hcl_deps_config::model::{Expr, Kind, Step, is_workspace};
+use hcl_deps_config::project::{DataFiles, Deployment};
 use hcl_deps_eval::{Names, Value};
 use hcl_deps_syntax::ExprKind;
 
@@ -17,9 +17,12 @@ use crate::sources::output;
 pub struct ModuleInstance<'a> {
     pub graph: &'a Graph,
     pub outcomes: &'a Outcomes,
+    pub deployment: &'a Deployment,
     pub data_files: &'a dyn DataFiles,
     pub scope: ScopeId,
     pub index: usize,
+    /// A file that it names has changed, though its text may not show that.
+    pub has_other_files: bool,
     pub(crate) files_read: Vec<(PathBuf, Option<Arc<str>>)>,
 }
 
@@ -29,10 +32,20 @@ impl<'a> ModuleInstance<'a> {
         graph: &'a Graph,
         node: NodeId,
         outcomes: &'a Outcomes,
+        deployment: &'a Deployment,
         data_files: &'a dyn DataFiles,
     ) -> Self {
         let scope = graph.scope_of(node);
-        Self { graph, outcomes, data_files, scope, index: 0, files_read: Vec::new() }
+        Self {
+            graph,
+            outcomes,
+            deployment,
+            data_files,
+            scope,
+            index: 0,
+            has_other_files: false,
+            files_read: Vec::new(),
+        }
     }
 
     pub(crate) fn outcome(&self, node: NodeId) -> Option<&'a Outcome> {
@@ -94,11 +107,18 @@ impl Names for ModuleInstance<'_> {
             let path = self.graph.path_named(self.scope, name.attribute()?)?;
             return Some((Value::text(path), rest));
         }
+        if let Some(name) = self.deployment.workspace.as_ref().filter(|_| is_workspace(traversal)) {
+            return Some((Value::text(name.clone()), &[]));
+        }
         let (node, rest) = self.graph.named(self.scope, traversal)?;
         match self.graph.kind(node) {
             Kind::Call => Some((self.module(node, rest)?, rest)),
             _ => Some((self.value_of(node), rest)),
         }
+    }
+
+    fn has_other_files(&self) -> bool {
+        self.has_other_files
     }
 
     fn file(&mut self, path: &str) -> Option<Arc<str>> {

@@ -13,7 +13,7 @@ pub fn may_be_sensitive(graph: &Graph, start: NodeId, argument: Option<&str>) ->
     let part = argument.map_or(Part::Value(Vec::new()), |name| Part::Argument(name.to_owned()));
     let mut trace = Trace::new(graph, [(start, part)]);
     while let Some(index) = trace.advance() {
-        let Source { node, part, attribute, reader } = &trace.sources[index];
+        let Source { node, part, attribute, reader, .. } = &trace.sources[index];
         let is_marked = match part {
             // No key can be marked, but the elements of a `for_each` keep their marks.
             Part::Instances => continue,

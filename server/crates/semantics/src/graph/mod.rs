@@ -218,6 +218,14 @@ impl Graph {
         self.kind(node) == Kind::Variable && self.scope_of(node) == ScopeId::ROOT
     }
 
+    /// Whether a deployment may give it another value, apart from what it depends on.
+    pub fn reads_deployment(&self, node: NodeId) -> bool {
+        // A variable evaluates the argument of its call.
+        let call = self.enclosing_calls(node).next().filter(|_| self.kind(node) == Kind::Variable);
+        let item = self.item(call.unwrap_or(node));
+        self.is_input(node) || item.reads_workspace || item.reads_state()
+    }
+
     pub fn inputs(&self) -> impl Iterator<Item = NodeId> {
         self.members(ScopeId::ROOT).filter(|&node| self.is_input(node))
     }

@@ -15,22 +15,23 @@ use hcl_deps_syntax::limits::FILE_BYTES;
 use rustc_hash::FxHashMap;
 
 use super::revision::{short_id, unreadable};
-use super::work_tree::{Stored, WorkTree, os_string};
+use super::work_tree::{Stored, WorkTree};
 use super::{Revision, RevisionError};
 use crate::workspace::discovery::downloads::DataDir;
 use crate::workspace::discovery::engine::LOCK_FILE;
 use crate::workspace::discovery::folder::GIT_DIR;
 use crate::workspace::problem::Problem;
-use crate::workspace::vfs::disk::{Disk, read_bytes};
+use crate::workspace::vfs::disk::{Disk, os_string, read_bytes};
 use crate::workspace::vfs::files::{Content, DirectoryEntry, Files, ReadError};
 
 /// As on Linux.
 const MOST_SYMLINKS: usize = 40;
 
-#[derive(Default)]
 pub struct RevisionFiles {
     /// Files with these names come from the disk, whatever the commit holds.
     present_names: &'static [&'static str],
+    /// What a sparse checkout leaves out of these is left out of the revision too.
+    present: Arc<dyn Files>,
     data_dir: DataDir,
     work_trees: Vec<Arc<WorkTree>>,
     /// By real path. It starts with the top of each work tree.
@@ -58,12 +59,15 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl RevisionFiles {
-    pub fn new(
+    pub(crate) fn new(
         revision: &Revision,
+        present: Arc<dyn Files>,
         present_names: &'static [&'static str],
     ) -> Result<Self, RevisionError> {
         let data_dir = DataDir::from_environment();
-        let mut files = Self { present_names, data_dir, ..Self::default() };
+        let (work_trees, folders, missing, problems) = Default::default();
+        let mut files =
+            Self { present_names, present, data_dir, work_trees, folders, missing, problems };
         for (top, &commit) in &revision.commits {
             let work_tree = Arc::new(WorkTree::open(top, commit).map_err(|e| unreadable(top, &e))?);
             let tree = work_tree.top_folder().map_err(|error| unreadable(top, &error))?;
@@ -79,23 +83,38 @@ impl RevisionFiles {
         self.missing.get().cloned().map_or(Ok(()), Err)
     }
 
-    /// The files and submodules that were taken from the disk, so that their changes are not seen.
+    /// What keeps changes from being seen.
     pub fn unseen(&self) -> Vec<Problem> {
         locked(&self.problems).iter().cloned().collect()
     }
 
-    /// Every file that differs from the revision, but for downloads. It walks the whole work tree.
-    pub fn changed_files(&self) -> Vec<PathBuf> {
-        let of_work_tree = |work_tree: &Arc<WorkTree>| {
-            work_tree.changed_files().unwrap_or_else(|error| {
-                let message = "changes to files that only a provider reads are not seen";
+    /// Every file that differs from the revision, but for downloads, with whether git alone cannot
+    /// give both of its versions. It walks the whole work tree.
+    pub fn changed_files(&self) -> Vec<(PathBuf, bool)> {
+        let mut changed = Vec::new();
+        for work_tree in &self.work_trees {
+            if let Err(error) = work_tree.changed_files(&mut changed) {
+                let message =
+                    "uncommitted changes to files that only a provider reads are not seen";
                 let message = format!("{message}: {}", error.message());
                 locked(&self.problems).insert(Problem::warning(&work_tree.top, message));
-                Vec::new()
-            })
-        };
-        let is_download = |it: &Path| it.ancestors().any(|at| self.data_dir.is_cache(&Disk, at));
-        self.work_trees.iter().flat_map(of_work_tree).filter(|path| !is_download(path)).collect()
+            }
+        }
+        changed.retain(|(path, _)| !path.ancestors().any(|at| self.data_dir.is_cache(&Disk, at)));
+        for (path, is_opaque) in &mut changed {
+            let is_unfetched =
+                |it: &Arc<WorkTree>| it.leaves_out(path) && !self.present.exists(path);
+            *is_opaque |= self.work_trees.iter().any(is_unfetched);
+        }
+        changed
+    }
+
+    /// Whether a folder that is not on disk may be there in another checkout.
+    pub fn withholds(&self, folder: &Path) -> bool {
+        self.work_trees
+            .iter()
+            .find(|it| folder.starts_with(&it.top))
+            .is_none_or(|it| it.withholds(folder))
     }
 
     /// Whether a change on disk at this path may change the revision's files too.
@@ -121,7 +140,8 @@ impl RevisionFiles {
     fn folder(&self, path: &Path, of: &Arc<WorkTree>, tree: Option<Oid>) -> io::Result<Node> {
         let entries = tree.map(|tree| of.entries(tree)).transpose();
         let entries = entries.map_err(|_| self.note_missing(path, of))?.into_iter().flatten();
-        let entries = entries.filter(|(name, _)| !of.leaves_out(&path.join(name))).collect();
+        let is_left_out = |path: PathBuf| of.leaves_out(&path) && !self.present.exists(&path);
+        let entries = entries.filter(|(name, _)| !is_left_out(path.join(name))).collect();
         let folder = Arc::new(Folder { work_tree: of.clone(), entries });
         locked(&self.folders).insert(path.to_owned(), folder.clone());
         Ok(Node::Folder(folder))
@@ -220,12 +240,8 @@ impl RevisionFiles {
             |bytes: &[u8]| Oid::hash_object_ext(ObjectType::Blob, bytes, blob.object_format());
         let present = match read_bytes(path) {
             Ok(present) if hash(&present) == Ok(blob) => return Ok(present),
-            Ok(present) if of.filters(path) => {
-                let message =
-                    "changes to this file are not seen, since git stores it through a filter";
-                locked(&self.problems).insert(Problem::warning(path, message));
-                return Ok(present);
-            }
+            // The stored text is not the file's. If it has changed, `changed_files` says so.
+            Ok(present) if of.filters(path) => return Ok(present),
             present => present.unwrap_or_default(),
         };
         if of.size(blob).is_ok_and(|size| size > FILE_BYTES) {
@@ -294,6 +310,11 @@ impl Files for RevisionFiles {
 
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
         self.find(path).map(|(real, _)| real)
+    }
+
+    fn is_committed(&self, path: &Path) -> bool {
+        let folder = path.parent().and_then(|parent| locked(&self.folders).get(parent).cloned());
+        folder.zip(path.file_name()).is_some_and(|(folder, name)| folder.entries.contains_key(name))
     }
 
     fn is_directory(&self, path: &Path) -> bool {

@@ -4,11 +4,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use git2::{
-    AttrCheckFlags, AttrValue, DiffOptions, FileMode, IndexEntryExtendedFlag, Oid, Repository,
-};
+use git2::{AttrCheckFlags, AttrValue, FileMode, IndexEntryExtendedFlag, Oid, Repository};
 
-use crate::workspace::vfs::disk::portable;
+use crate::workspace::vfs::disk::{os_string, portable};
 
 pub(super) struct WorkTree {
     pub top: PathBuf,
@@ -17,7 +15,7 @@ pub(super) struct WorkTree {
     repository: Mutex<Repository>,
     converts_line_endings: bool,
     has_symlinks: bool,
-    is_sparse: bool,
+    pub is_sparse: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -44,11 +42,11 @@ impl WorkTree {
         })
     }
 
-    fn repository(&self) -> MutexGuard<'_, Repository> {
+    pub fn repository(&self) -> MutexGuard<'_, Repository> {
         self.repository.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn inner<'a>(&self, path: &'a Path) -> &'a Path {
+    pub fn inner<'a>(&self, path: &'a Path) -> &'a Path {
         path.strip_prefix(&self.top).unwrap_or(path)
     }
 
@@ -80,16 +78,6 @@ impl WorkTree {
 
     pub fn bytes(&self, blob: Oid) -> Result<Vec<u8>, git2::Error> {
         Ok(self.repository().find_blob(blob)?.content().to_vec())
-    }
-
-    /// Those that `git status` would list if the commit were `HEAD`, new ones too.
-    pub fn changed_files(&self) -> Result<Vec<PathBuf>, git2::Error> {
-        let repository = self.repository();
-        let tree = repository.find_commit(self.commit)?.tree()?;
-        let mut options = DiffOptions::new();
-        options.include_untracked(true).recurse_untracked_dirs(true).ignore_submodules(true);
-        let diff = repository.diff_tree_to_workdir_with_index(Some(&tree), Some(&mut options))?;
-        Ok(diff.deltas().filter_map(|it| Some(self.top.join(it.new_file().path()?))).collect())
     }
 
     /// A file that was added in spite of the rules is not ignored.
@@ -142,14 +130,4 @@ impl WorkTree {
             value => Some(value != AttrValue::False),
         }
     }
-}
-
-#[cfg(unix)]
-pub(super) fn os_string(bytes: &[u8]) -> OsString {
-    std::os::unix::ffi::OsStringExt::from_vec(bytes.to_vec())
-}
-
-#[cfg(not(unix))]
-pub(super) fn os_string(bytes: &[u8]) -> OsString {
-    String::from_utf8_lossy(bytes).into_owned().into()
 }

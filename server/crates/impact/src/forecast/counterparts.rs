@@ -1,0 +1,155 @@
+//! Which root and which deployment of the applied version each present one goes on from.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use hcl_deps_config::project::{Deployment, Directory, Project};
+use hcl_deps_semantics::graph::Graph;
+use hcl_deps_semantics::wording::listed;
+use hcl_deps_syntax::Anchor;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::applied::module_at;
+use crate::report::{BlindSpot, Spot};
+
+/// By the present path: the earlier one, and whether both surely keep the same state.
+pub(super) type Renamed = FxHashMap<Arc<Path>, (Arc<Path>, bool)>;
+
+/// A deleted root goes on in a new one that has its backend. Where the files do not tell that, it
+/// may go on in one that has most of its blocks.
+pub(super) fn renamed_roots<'a>(
+    deleted: &[&Arc<Directory>],
+    roots: impl Iterator<Item = &'a Arc<Directory>>,
+    applied: &Project,
+) -> Renamed {
+    let mut added = Vec::from_iter(
+        roots
+            .filter(|it| !deleted.is_empty() && module_at(applied, &it.path).is_none())
+            .map(|it| (it, it.state())),
+    );
+    let mut renamed = Renamed::default();
+    for old in deleted {
+        let (state, blocks) = (old.state(), FxHashSet::from_iter(old.items().map(|it| &it.key)));
+        let likeness = |new: &Directory| {
+            let shared = new.items().filter(|it| blocks.contains(&it.key)).count();
+            let same_names =
+                new.path.iter().filter(|&name| old.path.iter().any(|it| it == name)).count();
+            (2 * shared > blocks.len().max(new.items().count())).then_some((shared, same_names))
+        };
+        let has_fixed_state = old.has_backend() && state.is_surely(&state);
+        let found = match added.iter().position(|it| state.is_surely(&it.1)) {
+            Some(index) => Some((index, true)),
+            None if has_fixed_state => None,
+            None => (0..added.len())
+                .filter_map(|it| Some((likeness(added[it].0)?, it)))
+                .max()
+                .map(|it| (it.1, false)),
+        };
+        renamed.extend(found.map(|(index, is_sure)| {
+            (added.remove(index).0.path.clone(), (old.path.clone(), is_sure))
+        }));
+    }
+    renamed
+}
+
+/// A present deployment, by its index.
+pub(super) struct Counterpart {
+    pub index: usize,
+    /// `None` in a new root.
+    pub before: Option<Deployment>,
+    /// The index of that among the applied deployments, or of one like it.
+    pub index_before: usize,
+    /// It may have another state, and then be new.
+    pub is_guess: bool,
+}
+
+/// A deployment that is new has none, and becomes a blind spot like one that is gone.
+pub(super) fn counterparts(
+    old: Option<&Graph>,
+    new: &Graph,
+    spots: &mut Vec<BlindSpot>,
+) -> Vec<Counterpart> {
+    let Some(old) = old else {
+        let first = |index| Counterpart { index, before: None, index_before: 0, is_guess: false };
+        return (0..new.deployments.len()).map(first).collect();
+    };
+    let own_file = |it: &Deployment| {
+        it.inputs.last().filter(|it| !it.is_automatic()).and_then(|it| it.path.clone())
+    };
+    let by_name = FxHashMap::from_iter(
+        old.deployments.iter().enumerate().map(|(at, it)| (&it.environment, at)),
+    );
+    // A name may change when a neighbour comes or goes.
+    let same = |now: &Deployment| {
+        let by_file = || {
+            old.deployments
+                .iter()
+                .position(|it| own_file(it).is_some() && own_file(it) == own_file(now))
+        };
+        by_name.get(&now.environment).copied().or_else(by_file)
+    };
+    let matched = Vec::from_iter(new.deployments.iter().map(same));
+    let taken = FxHashSet::from_iter(matched.iter().flatten());
+    let gone = Vec::from_iter((0..old.deployments.len()).filter(|it| !taken.contains(it)));
+    let mut counterparts = Vec::new();
+    for (index, (now, matched)) in new.deployments.iter().zip(&matched).enumerate() {
+        // Without a name on one side, the environments have only come into view or left it.
+        let is_plain =
+            |&at: &usize| old.deployments[at].environment.is_none() && own_file(now).is_none();
+        let Some(index_before) = matched.or(gone.first().copied()) else { continue };
+        let before = &old.deployments[index_before];
+        let is_guess = matched.is_none() && !is_plain(&index_before);
+        let mut before = Deployment { takes_defaults: now.takes_defaults, ..before.clone() };
+        if is_guess && gone.len() > 1 {
+            (before.inputs, before.sure_inputs) = (now.inputs.clone(), now.sure_inputs.clone());
+        }
+        if before.workspace.is_none() || now.workspace.is_none() {
+            before.workspace = now.workspace.clone();
+        }
+        counterparts.push(Counterpart { index, before: Some(before), index_before, is_guess });
+    }
+    let had_names = old.deployments[0].environment.is_some();
+    let added = new
+        .deployments
+        .iter()
+        .zip(&matched)
+        .filter(|(now, it)| it.is_none() && (had_names || own_file(now).is_some()));
+    spots.extend(spot(
+        new,
+        added.map(|it| it.0),
+        Spot::Now,
+        "new, so the files do not tell what its state holds",
+    ));
+    let lost = gone
+        .iter()
+        .map(|&it| &old.deployments[it])
+        .filter(|it| new.deployments[0].environment.is_some() || own_file(it).is_some());
+    spots.extend(spot(
+        old,
+        lost,
+        Spot::Before,
+        "gone, so no plan will destroy what it has applied",
+    ));
+    counterparts
+}
+
+fn spot<'a>(
+    graph: &Graph,
+    deployments: impl Iterator<Item = &'a Deployment>,
+    version: fn(Anchor) -> Spot,
+    fate: &str,
+) -> Option<BlindSpot> {
+    let named = Vec::from_iter(deployments.filter(|it| it.environment.is_some()));
+    let own =
+        named.first()?.inputs.last().filter(|it| !it.is_automatic()).and_then(|it| it.path.clone());
+    let mut items = graph.root.module.items.iter();
+    let block = items.clone().find(|it| it.reads_workspace).or(items.next());
+    let at = own.map(|path| Spot::Line(path, 1)).or(block.map(|it| version(it.header())))?;
+    let names = listed(named.iter().filter_map(|it| it.environment.clone()), "and");
+    let subject = if named.len() == 1 {
+        format!("the environment {names}")
+    } else {
+        format!("each of the environments {names}")
+    };
+    Some(BlindSpot::new(at, format!("{subject} is {fate}")))
+}

@@ -1,0 +1,227 @@
+//! The edits that make the engine refuse a configuration, whatever the resources are.
+//!
+//! ```hcl
+//! variable "size" {}                    # is added, and a call does not set it
+//! module "a" { sise = 1 }               # the module has no such variable
+//! module "b" { source = "./deleted" }
+//! ```
+//!
+//! A fault that the applied version has too cannot be one, since that was applied.
+
+use std::path::Path;
+
+use hcl_deps_config::Address;
+use hcl_deps_config::model::{Block, Key, Kind};
+use hcl_deps_config::project::{Deployment, Given, local_source};
+use hcl_deps_semantics::graph::{Graph, NodeId, NotAnalysed, ScopeId};
+use hcl_deps_syntax::Anchor;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::report::{BlindSpot, Prediction, Spot, Stage};
+use crate::simulation::Action;
+
+struct Fault {
+    address: Address,
+    at: Anchor,
+    reason: String,
+    is_certain: bool,
+    /// The variable of a called module that it is about.
+    variable: Option<(NodeId, Key)>,
+}
+
+/// `is_withheld` says whether a folder may be missing only from this checkout.
+pub(super) fn rejections(
+    old: Option<&Graph>,
+    new: &Graph,
+    is_withheld: &dyn Fn(&Path) -> bool,
+) -> Vec<Prediction> {
+    let mut found = faults(new, is_withheld);
+    if let Some(old) = old.filter(|_| !found.is_empty()) {
+        let known = FxHashSet::from_iter(faults(old, is_withheld).into_iter().map(|it| it.reason));
+        found.retain(|it| !known.contains(&it.reason));
+    }
+    let tell = |fault: Fault| {
+        let edit =
+            fault.variable.as_ref().and_then(|(call, key)| edit_of_variable(old?, new, *call, key));
+        rejection(fault.address, Spot::Now(fault.at), fault.is_certain, fault.reason, edit)
+    };
+    found.into_iter().map(tell).collect()
+}
+
+fn rejection(
+    address: Address,
+    at: Spot,
+    is_certain: bool,
+    reason: String,
+    edit: Option<Stage>,
+) -> Prediction {
+    let message = Action::Reject.sentence("", is_certain, &reason);
+    let chain = edit.into_iter().chain([Stage { at, address, message }]).collect();
+    Prediction { reason, ..Prediction::new(Action::Reject, is_certain, chain) }
+}
+
+/// Where the fault comes from an edit to the module, and not to its call.
+fn edit_of_variable(old: &Graph, new: &Graph, call: NodeId, key: &Key) -> Option<Stage> {
+    let before = old.find(old.callee(old.node_with(new.key(call))?)?, key);
+    let (at, address, verb) = match (before, new.find(new.callee(call)?, key)) {
+        (Some(was), None) => {
+            (Spot::Before(old.item(was).header()), old.address_of(was), "is deleted")
+        }
+        (was, Some(now)) if was.is_none_or(|it| !old.item(it).is_required_variable()) => {
+            (Spot::Now(new.item(now).header()), new.address_of(now), "is now required")
+        }
+        _ => return None,
+    };
+    Some(Stage { at, message: format!("{address} {verb}"), address })
+}
+
+fn faults(graph: &Graph, is_withheld: &dyn Fn(&Path) -> bool) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for (id, scope) in graph.scopes() {
+        let Some(call) = scope.call else { continue };
+        let (item, caller) = (graph.item(call), graph.scope(graph.scope_of(call)));
+        let folder = item
+            .source()
+            .zip(caller.path())
+            .and_then(|(source, path)| local_source(path.as_ref(), source));
+        let mut add = |at, fault: String, variable: Option<Key>| {
+            let (address, variable) = (graph.address_of(call), variable.map(|key| (call, key)));
+            // A download may be of another release than the one that the engine will choose.
+            faults.push(Fault {
+                reason: format!("{address} {fault}"),
+                address,
+                at,
+                is_certain: folder.is_some(),
+                variable,
+            });
+        };
+        match &scope.directory {
+            Err(NotAnalysed::MissingDirectory)
+                if folder.as_deref().is_some_and(|it| !is_withheld(it)) =>
+            {
+                add(
+                    item.meta("source").map_or(item.header(), |it| it.at),
+                    "calls a folder that holds no module".to_owned(),
+                    None,
+                );
+            }
+            Ok(_) if scope.module.is_whole() && caller.module.is_whole() => {
+                for given in item.body().attributes.iter().filter(|it| !item.is_meta(&it.name)) {
+                    let key = Key::named(Kind::Variable, given.name.clone());
+                    if graph.find(id, &key).is_none() {
+                        add(
+                            given.at,
+                            format!("passes {}, which its module does not declare", given.name),
+                            Some(key),
+                        );
+                    }
+                }
+                let required = scope.module.items.iter().filter(|it| it.is_required_variable());
+                for lacking in required.filter(|it| item.body().attribute(&it.key.name).is_none()) {
+                    add(
+                        item.header(),
+                        format!("does not set the required variable {}", lacking.key.name),
+                        Some(lacking.key.clone()),
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+    for (id, _) in graph.distinct_modules() {
+        faults.extend(repeated_blocks(graph, id).chain(ambiguous_moves(graph, id)));
+    }
+    faults
+}
+
+fn repeated_blocks(graph: &Graph, scope: ScopeId) -> impl Iterator<Item = Fault> {
+    let module = &graph.scope(scope).module;
+    let declared = module.files.iter().filter(|it| !it.kind.overrides).flat_map(|it| &it.items);
+    let mut seen = FxHashSet::default();
+    let repeated = declared.filter(move |&it| it.key.kind != Kind::Import && !seen.insert(&it.key));
+    repeated.filter_map(move |item| {
+        let address = graph.address_of(graph.find(scope, &item.key)?);
+        Some(Fault {
+            reason: format!("{address} is declared twice"),
+            address,
+            at: item.header(),
+            is_certain: true,
+            variable: None,
+        })
+    })
+}
+
+/// Two blocks that say the same are accepted. The engines check only modules that have instances.
+fn ambiguous_moves(graph: &Graph, scope: ScopeId) -> Vec<Fault> {
+    let call = graph.scope(scope).call;
+    let ends = |block: &Block| {
+        Some([
+            Address::written(block.body.value("from")?)?,
+            Address::written(block.body.value("to")?)?,
+        ])
+    };
+    let (mut others, mut faults) = (FxHashMap::default(), Vec::new());
+    for (block, ends) in
+        graph.scope(scope).module.blocks_of("moved").filter_map(|it| Some((it, ends(it)?)))
+    {
+        for (own, word) in [(0, "from"), (1, "to")] {
+            let (end, other) = (&ends[own], &ends[1 - own]);
+            if others.entry((word, end.clone())).or_insert(other.clone()) != other {
+                faults.push(Fault {
+                    address: call.map_or_else(|| end.without_keys(), |it| graph.address_of(it)),
+                    at: block.header,
+                    reason: format!(
+                        "two moved blocks have {} as their `{word}`, which is ambiguous",
+                        end.without_keys()
+                    ),
+                    is_certain: call.is_none_or(|it| graph.repeating(it).next().is_none()),
+                    variable: None,
+                });
+            }
+        }
+    }
+    faults
+}
+
+/// The required variables of the root that a deployment had a value for, or did not need, and now lacks.
+/// A flag or the environment may set one, which is likely where they set others already.
+pub(super) fn unset_variables(
+    old: &Graph,
+    new: &Graph,
+    [before, now]: [&Deployment; 2],
+    spots: &mut Vec<BlindSpot>,
+) -> Vec<Prediction> {
+    let is_unset = |graph: &Graph, node, deployment: &Deployment| {
+        graph.item(node).is_required_variable()
+            && deployment.given(&graph.item(node).key.name).is_none()
+    };
+    let has_other_source = || old.inputs().any(|it| is_unset(old, it, before));
+    let mut rejections = Vec::new();
+    for node in new.inputs().filter(|&it| is_unset(new, it, now)) {
+        if old.node_with(new.key(node)).is_some_and(|was| is_unset(old, was, before)) {
+            continue;
+        }
+        let (at, address) = (Spot::Now(new.item(node).header()), new.address_of(node));
+        let reason = format!("nothing that we see sets the required {address}");
+        if has_other_source() {
+            spots.push(BlindSpot::new(
+                at,
+                format!("{reason}, so the plan fails unless a flag or the environment does"),
+            ));
+            continue;
+        }
+        let file = before.given(&new.item(node).key.name).and_then(|(source, given)| match given {
+            Given::Expression(value) => {
+                Some(Spot::Line(source.path.clone()?, source.line_of(value.at)))
+            }
+            _ => None,
+        });
+        let edit = file.map(|at| Stage {
+            at,
+            address: address.clone(),
+            message: format!("{address} is no longer given a value"),
+        });
+        rejections.push(rejection(address, at, now.takes_defaults, reason, edit));
+    }
+    rejections
+}
