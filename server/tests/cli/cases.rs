@@ -28,6 +28,9 @@ fn matches(wanted: &Value, finding: &Value) -> bool {
     finding["code"] == wanted["code"]
         && (finding["address"] == wanted["address"]
             || list(&wanted["members"]).contains(&finding["address"]))
+        && wanted["file"]
+            .as_str()
+            .is_none_or(|end| finding["file"].as_str().unwrap().ends_with(end))
         && (wanted["severity"].is_null() || finding["severity"] == wanted["severity"])
         && list(&wanted["replaces"]).iter().all(is_replaced)
 }
@@ -45,7 +48,11 @@ fn faults(case: &Path, expected: &Value) -> Vec<String> {
             );
         }
     }
-    let always = node_field(case, "tofu", "always_deferred");
+    // A case of several roots has no one graph.
+    let always = match expected.get("waits_for").is_some() || case.join("main.tf").exists() {
+        true => node_field(case, "tofu", "always_deferred"),
+        false => Map::new().into(),
+    };
     let listed = list(&expected["tofu"]["always_deferred"]).iter();
     let wanted: Value = listed.map(|address| (address.as_str().unwrap(), true)).collect();
     faults.extend(

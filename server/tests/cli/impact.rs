@@ -1,12 +1,11 @@
-//! `impact`: the recorded cases, what it is asked about, and its status.
+//! `impact`: what it is asked about, and its status.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::cases::{folders, list};
+use crate::cases::list;
 use crate::git::{commit, git};
 use crate::harness::Sandbox;
 
@@ -63,38 +62,6 @@ fn the_proven_rewrites_of_the_example_change_nothing() {
         let roots = run.json()["roots"].clone();
         assert!(list(&roots).iter().all(|it| it["changed"] == json!([])), "{}", run.stdout);
     }
-}
-
-#[test]
-fn every_recorded_change_gets_the_engines_plan() {
-    let cases = folders(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases/impact"));
-    assert!(cases.len() >= 16, "only {} cases were found", cases.len());
-    let mut report = String::new();
-    for case in cases {
-        let sandbox = Sandbox::new("");
-        sandbox.lay(&case.join("before"));
-        commit(&sandbox.path(""));
-        sandbox.lay(&case.join("after"));
-        let json = sandbox.run("impact --fail-on never --format json").exits(0).json();
-        let root = list(&json["roots"]).iter().find(|root| root["root"] == ".");
-        let addresses = |key| {
-            let entries = root.into_iter().flat_map(|root| list(&root[key]));
-            BTreeSet::from_iter(entries.map(|entry| entry["address"].as_str().unwrap()))
-        };
-        let got = match addresses("fails").is_empty() {
-            false => json!({"fails": true}),
-            true => json!({
-                "fails": false, "replaced": addresses("replaced"),
-                "destroyed": addresses("destroyed"), "deferred": addresses("deferred"),
-            }),
-        };
-        let expected: Value =
-            serde_json::from_slice(&fs::read(case.join("expected.json")).unwrap()).unwrap();
-        if got != expected["plan"] {
-            report += &format!("{}: want {}, got {got}\n", case.display(), expected["plan"]);
-        }
-    }
-    assert!(report.is_empty(), "\n{report}");
 }
 
 #[test]
@@ -240,7 +207,11 @@ resource "terraform_data" "a" { input = jsondecode(file("${path.module}/a.json")
     sandbox.write("binary/app.zip", [0xff, 2]);
     assert_eq!(sandbox.run("impact --list-roots").exits(0).stdout, "binary\nfolder\nlisted\n");
     let said = "handler.py, which data.archive_file.a may read, is changed";
-    assert!(sandbox.run("impact").exits(0).stdout.contains(said));
+    sandbox
+        .run("impact")
+        .exits(1)
+        .prints(said)
+        .prints("app.zip, which terraform_data.a reads, is edited");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Tests of the command line, through the real binary.
 
+mod account;
 mod baseline;
 mod callers;
 mod cases;
@@ -7,6 +8,7 @@ mod check;
 mod configuration;
 mod coverage;
 mod data_files;
+mod deployments;
 mod discovery;
 mod encodings;
 mod engine_choice;
@@ -25,6 +27,8 @@ mod graph;
 mod harness;
 mod help;
 mod impact;
+#[cfg(unix)]
+mod impact_cases;
 mod impact_formats;
 mod live_workspace;
 mod own_tables;

@@ -1,5 +1,6 @@
 //! Tests that real engines judge. `.ci/engines` installs those and runs this suite.
 
+mod account;
 mod deployment;
 mod downloads;
 #[path = "../support/git.rs"]

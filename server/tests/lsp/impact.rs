@@ -325,3 +325,54 @@ fn a_rename_is_offered_its_moved_block() {
     );
     assert_eq!(impacts(&mut editor, name).len(), 0);
 }
+
+const ENVIRONMENTS: &str = r#"#- net/main.tf
+variable "zone" {}
+resource "terraform_data" "vpc" { triggers_replace = var.zone }
+output "id" { value = terraform_data.vpc.id }
+#- net/env/dev.tfvars
+zone = "old"
+#- net/env/prod.tfvars
+zone = "old"
+#- app/main.tf
+data "terraform_remote_state" "net" {
+  backend = "local"
+  config  = { path = "../net/terraform.tfstate.d/prod/terraform.tfstate" }
+}
+resource "terraform_data" "web" { triggers_replace = data.terraform_remote_state.net.outputs.id }
+"#;
+
+#[test]
+fn each_variable_file_is_marked_with_its_environment_and_the_roots_that_read_it() {
+    let disk = committed(ENVIRONMENTS);
+    let mut editor = Editor::start(&disk);
+    let [dev, prod] = ["net/env/dev.tfvars", "net/env/prod.tfvars"];
+    editor.open(dev);
+    editor.replace(dev, "old", "new");
+    assert_eq!(labels(&mut editor, dev), ["this edit replaces terraform_data.vpc (dev)"]);
+    editor.open("app/main.tf");
+    assert_eq!(labels(&mut editor, "app/main.tf"), [""; 0]);
+
+    editor.open(prod);
+    editor.replace(prod, "old", "new");
+    assert_eq!(labels(&mut editor, dev), ["this edit replaces terraform_data.vpc (dev)"]);
+    assert_eq!(labels(&mut editor, prod), ["this edit replaces 2 resources in 2 roots"]);
+    assert_holds(string(&impacts(&mut editor, prod)[0], "/message"), "in the environment `prod`");
+    assert_eq!(labels(&mut editor, "app/main.tf"), ["replaced by your edit to prod.tfvars"]);
+    editor.replace(prod, "new", "old");
+    assert_eq!(labels(&mut editor, "app/main.tf"), [""; 0]);
+}
+
+#[test]
+fn a_missing_output_comes_and_goes_with_edits_to_either_root() {
+    let disk = Sandbox::new(ENVIRONMENTS);
+    let mut editor = Editor::start(&disk);
+    editor.open("net/main.tf");
+    editor.replace("net/main.tf", "\"id\"", "\"vpc\"");
+    assert_eq!(editor.codes_in("app/main.tf"), ["missing-output"]);
+    editor.open("app/main.tf");
+    editor.replace("app/main.tf", "outputs.id", "outputs.vpc");
+    assert_eq!(editor.codes_in("app/main.tf"), [""; 0]);
+    editor.replace("net/main.tf", "\"vpc\" { value", "\"id\" { value");
+    assert_eq!(editor.codes_in("app/main.tf"), ["missing-output"]);
+}

@@ -27,7 +27,7 @@ pub fn verdict(case: &Case, plan: &EnginePlan, claims: &Claims) -> Verdict {
     if !has_all_values {
         verdict.facts.push("changes with values withheld".to_owned());
     }
-    let claims = match claims {
+    let (claims, needs_plan) = match claims {
         Ok(claims) => claims,
         Err(error) => {
             verdict.remark(true, "no answer", error);
@@ -39,6 +39,9 @@ pub fn verdict(case: &Case, plan: &EnginePlan, claims: &Claims) -> Verdict {
         if !claim.related.first().is_some_and(|first| edited.contains(first.file.as_str())) {
             verdict.remark(true, "a chain that starts in no edited file", &describe(claim));
         }
+    }
+    if !needs_plan && !matches!(plan, EnginePlan::Succeeds(counts) if counts.is_empty()) {
+        verdict.remark(true, "a false all-clear", "the root is not said to need a plan");
     }
     let foresees_failure = claims.iter().any(|claim| claim.list == "fails");
     match plan {

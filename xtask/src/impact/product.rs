@@ -16,8 +16,8 @@ use crate::rewrites::case::write_files;
 const LISTS: [&str; 7] =
     ["fails", "replaced", "destroyed", "deferred", "created", "updated", "forgotten"];
 
-/// What it predicts for the root, or why it gave no answer.
-pub type Claims = Result<Vec<Claim>, String>;
+/// What it predicts for the root and whether that needs a plan, or why it gave no answer.
+pub type Claims = Result<(Vec<Claim>, bool), String>;
 
 #[derive(Deserialize)]
 pub struct Claim {
@@ -53,16 +53,18 @@ pub fn claims(binary: &Path, engine: Engine, case: &Case) -> anyhow::Result<Clai
     Ok(parse(&output.stdout).map_err(|error| format!("{error:#}")))
 }
 
-fn parse(output: &[u8]) -> anyhow::Result<Vec<Claim>> {
+fn parse(output: &[u8]) -> anyhow::Result<(Vec<Claim>, bool)> {
     let report: Value = serde_json::from_slice(output)?;
     let roots = report["roots"].as_array().context("the report has no roots")?;
-    let Some(root) = roots.iter().find(|root| root["root"] == ".") else { return Ok(Vec::new()) };
+    let Some(root) = roots.iter().find(|root| root["root"] == ".") else {
+        return Ok((Vec::new(), false));
+    };
     let mut claims = Vec::new();
     for list in LISTS {
         let entries = Vec::<Claim>::deserialize(&root[list]).context(list)?;
         claims.extend(entries.into_iter().map(|claim| Claim { list, ..claim }));
     }
-    Ok(claims)
+    Ok((claims, root["needs_plan"] == true))
 }
 
 fn commit(folder: &Path) -> anyhow::Result<()> {

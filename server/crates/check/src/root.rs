@@ -66,8 +66,7 @@ impl Root {
         let mut deployments = Vec::<Checked>::new();
         // A plan without flags stands for the environments that were not found.
         let found = graph.deployments.iter().find(|it| it.evidence.is_some());
-        let given =
-            graph.deployments.iter().map(Deployment::without_guesses).filter(|it| !it.is_free());
+        let given = graph.deployments.iter().map(as_checked).filter(|it| !it.is_free());
         for deployment in found.map(Deployment::automatic).into_iter().chain(given) {
             let old = earlier.and_then(|old| old.deployments.get(deployments.len()));
             let sibling = deployments.last().unwrap_or(&free);
@@ -123,5 +122,13 @@ impl Root {
     /// Whether every file that its expressions read is still the same.
     pub(crate) fn has_files_of(&self, project: &Project) -> bool {
         self.deployments().chain([&**self]).all(|it| it.evaluation.has_files(project.data_files()))
+    }
+}
+
+/// A guess about which files are passed must neither raise a warning nor lower one.
+fn as_checked(deployment: &Deployment) -> Deployment {
+    match deployment.inputs.iter().all(|it| it.is_automatic()) {
+        true => deployment.clone(),
+        false => deployment.without_guesses(),
     }
 }

@@ -5,7 +5,9 @@ mod chains;
 mod deployments;
 mod in_use;
 mod lookups;
+mod needs_plan;
 mod providers;
+mod states;
 mod symbols;
 
 use std::sync::Arc;

@@ -77,12 +77,10 @@ impl Reads {
         let finding =
             Finding::new(graph, read.node, Code::MissingOutput, Severity::Warning, message);
         let finding = finding.pointing_at(read.at, "no such output").with_help(help);
-        Some(
-            finding.with_note(
-                graph.item(read.reader).header(),
-                format!("reads the state of {folder}"),
-            ),
-        )
+        Some(finding.with_note(
+            graph.item(read.reader).header(),
+            format!("{} reads the state of {folder}", graph.address(read.reader)),
+        ))
     }
 
     /// Then it does not rest on a guess about which files are passed.

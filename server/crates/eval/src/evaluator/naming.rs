@@ -170,6 +170,11 @@ fn is_plain(value: &Value) -> bool {
 pub(super) fn picked(whole: &Value, key: &Value, pick: impl Fn(&Value) -> Value) -> Value {
     let mut part = pick(whole);
     let collections = || whole.shape.alternatives().iter().filter_map(Shape::collection);
+    let is_listed = || {
+        let field =
+            whole.shape.collection().zip(key.shape.text()).and_then(|(all, key)| all.field(&key));
+        field.is_some_and(|field| !field.may_fail && field.symbol.is_named())
+    };
     if !key.is_closed() {
         // Equal elements count once among the alternatives, so their keys must be told here.
         let elements = collections().flat_map(|all| all.values.iter().map(Value::identity));
@@ -178,7 +183,9 @@ pub(super) fn picked(whole: &Value, key: &Value, pick: impl Fn(&Value) -> Value)
         if collections().any(|all| all.keys.len() > MAX_GUESSED_FIELDS) || key.cause.is_beyond_us {
             part.symbol.mix(whole.identity());
         }
-    } else if whole.symbol.is_named() || collections().any(|all| all.len().is_none()) {
+    } else if whole.symbol.is_named()
+        || (collections().any(|all| all.len().is_none()) && !is_listed())
+    {
         part.symbol.mix((key.identity(), picks_by_alternative(whole, pick)));
     }
     if key.is_surely_unknown() {

@@ -237,7 +237,7 @@ impl<'a> RootAccount<'a> {
 
     /// The nodes that surely name a changed file, and get another result if no text of it is read.
     pub fn touched(&self) -> Touched {
-        let sure = self.unread.iter().filter(|it| !it.is_vague);
+        let sure = self.unread.iter().filter(|it| it.is_exact);
         let mut touched = Touched::default();
         for NamedFile { file, node, is_argument, .. } in sure {
             touched.entry(*node).or_insert_with(|| (file.path.as_path().into(), false)).1 |=
@@ -271,6 +271,12 @@ impl<'a> RootAccount<'a> {
 
     /// Adds a blind spot for each place that names a file which no plan has read.
     pub fn close(mut self, graph: &Graph, spots: &mut Vec<BlindSpot>) -> Entries {
+        // The plans have followed what a function makes of such a file.
+        for NamedFile { file, .. } in
+            self.unread.extract_if(.., |it| it.is_exact && !it.is_argument)
+        {
+            self.entries.0.entry(file.path.clone()).or_default();
+        }
         let mut seen = FxHashSet::default();
         self.unread.retain(|it| seen.insert((it.node, &it.file.path)));
         for files in self.unread.chunk_by(|a, b| (a.node, a.at) == (b.node, b.at)) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use hcl_deps_config::model::{Expr, Item, Kind, split_target};
+use hcl_deps_config::model::{Expr, Item, Kind, Role, split_target};
 use hcl_deps_knowledge::type_names::is_connection;
 use hcl_deps_semantics::evaluation::given;
 use hcl_deps_semantics::graph::{Edge, Graph, NodeId};
@@ -95,6 +95,30 @@ pub(super) fn of_plan(
     }));
     spots.extend(values_not_given(plan, predictions));
     spots
+}
+
+/// A block with a validation or a condition that tests a value which changes.
+pub(super) fn retested(plan: &Plan) -> Option<BlindSpot> {
+    let (applied, graph) = (plan.applied?, &plan.now.graph);
+    let has_other_value = |now: NodeId| {
+        applied.graph.node_with(graph.key(now)).is_none_or(|was| {
+            !std::ptr::eq(applied.outcome(was), plan.now.outcome(now))
+                && differs(
+                    [applied, &plan.now],
+                    Pair { now, before: Some(was) },
+                    &Part::Value(Vec::new()),
+                )
+        })
+    };
+    let mut blocks =
+        graph.nodes().filter(|&it| graph.kind(it) != Kind::Check && graph.declared(it) == it);
+    blocks.find_map(|node| {
+        let mut tested = graph.references(node).filter(|it| it.0.role == Role::Condition);
+        let (reference, _) = tested.find(|it| it.1.is_some_and(has_other_value))?;
+        let message =
+            format!("a condition of {} tests another value, and may fail", graph.address(node));
+        Some(BlindSpot::new(Spot::Now(reference.at), message))
+    })
 }
 
 /// A call whose `source` or `version` is made from a variable or local that gets another value.

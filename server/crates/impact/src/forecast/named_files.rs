@@ -32,6 +32,8 @@ pub(super) struct NamedFile<'a> {
     pub at: Anchor,
     /// The text does not tell where the path starts, though the values may.
     pub is_vague: bool,
+    /// The text has no wildcard.
+    pub is_exact: bool,
     /// The provider is given the path, and no function.
     pub is_argument: bool,
 }
@@ -225,6 +227,7 @@ impl Search<'_, '_> {
             node,
             at,
             is_vague,
+            is_exact: !text.contains(WILDCARD),
             is_argument: usage < Use::Read,
         }));
     }

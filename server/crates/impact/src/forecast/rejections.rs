@@ -13,7 +13,8 @@ use std::path::Path;
 use hcl_deps_config::Address;
 use hcl_deps_config::model::{Block, Key, Kind};
 use hcl_deps_config::project::{Deployment, Given, local_source};
-use hcl_deps_semantics::graph::{Graph, NodeId, NotAnalysed, ScopeId};
+use hcl_deps_semantics::graph::{Graph, Hop, NodeId, NotAnalysed, ScopeId};
+use hcl_deps_semantics::ordering::shortest_cycles;
 use hcl_deps_syntax::Anchor;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -45,7 +46,28 @@ pub(super) fn rejections(
             fault.variable.as_ref().and_then(|(call, key)| edit_of_variable(old?, new, *call, key));
         rejection(fault.address, Spot::Now(fault.at), fault.is_certain, fault.reason, edit)
     };
-    found.into_iter().map(tell).collect()
+    found.into_iter().chain(new_cycle(old, new)).map(tell).collect()
+}
+
+/// At a reference that the applied version does not have.
+fn new_cycle(old: Option<&Graph>, new: &Graph) -> Option<Fault> {
+    let cycle =
+        shortest_cycles(new).into_iter().next().filter(|_| old.is_none_or(|it| !it.has_cycle()))?;
+    let is_known = |hop: &&Hop| {
+        let same = |node| old?.node_with(new.key(node));
+        let (from, to) = (same(hop.from), same(hop.edge.node));
+        old.zip(from)
+            .is_some_and(|(old, from)| old.dependencies(from).iter().any(|it| Some(it.node) == to))
+    };
+    let &hop = cycle.iter().min_by_key(|hop| (new.role(**hop).is_none(), is_known(hop)))?;
+    let (address, at) = (new.address_of(new.writer(hop)), new.edge_anchor(hop.from, hop.edge));
+    Some(Fault {
+        reason: format!("{address} is in a cycle of dependencies"),
+        address,
+        at,
+        is_certain: true,
+        variable: None,
+    })
 }
 
 fn rejection(

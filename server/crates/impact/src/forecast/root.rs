@@ -51,8 +51,8 @@ struct Forecaster<'a> {
     exports: FxHashMap<(usize, Variant), Vec<Export>>,
     /// For the deployments that rest on a guess, the changes that do not.
     sure: FxHashMap<usize, FxHashSet<(Action, Address)>>,
-    /// A block that changes only if variables have other values than their defaults.
-    dormant: Option<(Address, Spot)>,
+    /// A reason for a plan that is worth telling only where there is no other.
+    last_reason: Option<BlindSpot>,
 }
 
 pub(super) fn outcome(
@@ -65,21 +65,27 @@ pub(super) fn outcome(
         .map(|it| (&it.graph, comparison.applied.project()))
         .into_iter()
         .chain([(graph, comparison.now)]);
-    let (merged, exports, sure, dormant) = Default::default();
+    let (merged, exports, sure, last_reason) = Default::default();
     let account = RootAccount::new(comparison.changes, &comparison.other_files, versions);
     let forecast = Forecast::empty(graph.root.path.clone(), graph.deployments.len());
-    let mut forecaster =
-        Forecaster { applied, graph, producers, account, forecast, merged, exports, sure, dormant };
+    let mut forecaster = Forecaster {
+        applied,
+        graph,
+        producers,
+        account,
+        forecast,
+        merged,
+        exports,
+        sure,
+        last_reason,
+    };
     let is_edited = forecaster.compare();
 
-    let Forecaster { account, mut forecast, merged, mut exports, dormant, .. } = forecaster;
+    let Forecaster { account, mut forecast, merged, mut exports, last_reason, .. } = forecaster;
     let entries = account.close(graph, &mut forecast.blind_spots);
     merged.fill(&mut forecast);
-    if let Some((address, at)) = dormant.filter(|_| !forecast.needs_plan()) {
-        let message =
-            format!("{address} may change if variables have other values than their defaults");
-        forecast.blind_spots.push(BlindSpot::new(at, message));
-    }
+    let last_reason = last_reason.filter(|_| !forecast.needs_plan());
+    forecast.blind_spots.extend(last_reason);
     // A plan that fails is not applied.
     let failures =
         forecast.predictions.iter().filter(|it| it.action.fails_the_plan() && it.is_certain);
@@ -239,6 +245,9 @@ impl Forecaster<'_> {
                         &chains,
                         &predictions,
                     ));
+                    if predictions.is_empty() && self.last_reason.is_none() {
+                        self.last_reason = blind_spots::retested(&plan);
+                    }
                     self.merged.outputs.add(deployment, outputs);
                     self.merged.moved.add(deployment, moved_blocks(&plan));
                     self.merged.add(deployment, predictions);
@@ -246,12 +255,12 @@ impl Forecaster<'_> {
                 Variant::OtherValues => {
                     let first =
                         plan.changes.first().map(|it| (chains.address(it), chains.place(it)));
-                    self.dormant = self
-                        .dormant
-                        .take()
-                        .or(first)
-                        .or_else(|| outputs.next())
-                        .or_else(|| moved_blocks(&plan).pop());
+                    let first =
+                        first.or_else(|| outputs.next()).or_else(|| moved_blocks(&plan).pop());
+                    let spot = first.map(|(address, at)| {
+                        BlindSpot::new(at, format!("{address} may change if variables have other values than their defaults"))
+                    });
+                    self.last_reason = self.last_reason.take().or(spot);
                     self.merged.add_with_other_values(
                         deployment,
                         predictions(&plan, Action::Destroy, &mut chains, &mut known),

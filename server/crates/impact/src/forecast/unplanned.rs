@@ -25,7 +25,7 @@ fn is_weighed(item: &Item, path: &str) -> bool {
             matches!(first, "type" | "default" | "nullable") || rest == "error_message"
         }
         (Kind::Output, _) => first == "value" || rest == "error_message",
-        (Kind::Import, _) => false,
+        (Kind::Import, _) | (Kind::Provider, "version") => false,
         (_, "lifecycle") => {
             matches!(
                 rest,
@@ -73,34 +73,22 @@ fn of_item(module: &Module, new: &Arc<Item>) -> Option<BlindSpot> {
     let [olds, news] = [old, &**new].map(|item| {
         Vec::from_iter(all_of(&item.block).into_iter().filter(|it| !is_weighed(item, &it.path)))
     });
-    // To ignore more or to check less changes no plan.
+    // To check less changes no plan.
     let (at, path) = match first_edited(&olds, &news) {
-        Ok(Some((edited, _))) if !ignores_more(&olds, edited) => {
-            (Spot::Now(edited.at), &edited.path)
-        }
+        Ok(Some((edited, _))) => (Spot::Now(edited.at), &edited.path),
         Err(()) => {
             let is_dropped = |it: &&Written| {
                 !it.path.ends_with("condition") && news.iter().all(|new| new.path != it.path)
             };
             olds.iter().find(is_dropped).map(|it| (Spot::Before(it.at), &it.path))?
         }
-        Ok(_) => return None,
+        Ok(None) => return None,
     };
     let what = path.trim_start_matches("lifecycle.").trim_end_matches(".condition");
     Some(BlindSpot::new(
         at,
         format!("{what} of {} is edited, and what that does is not seen", new.key),
     ))
-}
-
-fn ignores_more(olds: &[Written], new: &Written) -> bool {
-    let entries =
-        |it: &Written| Vec::from_iter(it.value.elements().iter().map(ToString::to_string));
-    let is_kept = |old: &Written| {
-        old.value.to_string() != "all" && entries(old).iter().all(|it| entries(new).contains(it))
-    };
-    new.path == "lifecycle.ignore_changes"
-        && olds.iter().filter(|it| it.path == new.path).all(is_kept)
 }
 
 /// Such as `moved` and `removed`, which may be meant for something that only the state has.

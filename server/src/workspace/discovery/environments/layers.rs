@@ -92,10 +92,7 @@ pub(crate) fn environments(
             sure.push(if is_sure { own.clone() } else { own.withheld().into() });
             sources.push(own);
         }
-        let evidence = files
-            .last()
-            .zip(sources.last())
-            .map(|(it, own)| format!("{} {}", own.name, it.0.evidence));
+        let evidence = files.last().map(|it| format!("the file {}", it.0.evidence));
         let sure_sources = (!wanted.is_empty() || files.iter().any(|it| !it.1)).then_some(sure);
         Environment { name, sources, is_complete: false, evidence, sure_sources }
     };

@@ -39,7 +39,7 @@ pub(crate) struct Root<'a> {
 pub(crate) struct Taken<'a> {
     pub file: &'a VariableFile<'a>,
     pub is_sure: bool,
-    /// Follows the file's name, as in `lies beside the root`.
+    /// Such as `lies beside the root and sets 2 of the 5 variables`.
     pub evidence: String,
 }
 
@@ -100,15 +100,13 @@ pub(crate) fn assign<'a>(files: &'a [VariableFile<'a>], roots: &mut [Root<'a>]) 
         let holder = holder(roots, file).filter(|_| !file.is_in_module);
         let is_for = |root: &Root| {
             let is_beside = folder(file.path) == root.path;
+            let is_used = root.requires(file) > 0 || (is_beside && root.declares(file) > 0);
             !is_for_backend(file.path)
-                && (root.declares_most(file)
-                    || root.requires(file) > 0
-                    || (is_beside && root.declares(file) > 0))
                 && (is_beside || !root.declared.is_empty())
+                && (root.declares_most(file)
+                    || (is_used && named(roots, root.path, file).is_empty()))
         };
-        match holder
-            .filter(|&it| is_for(&roots[it]) && named(roots, roots[it].path, file).is_empty())
-        {
+        match holder.filter(|&it| is_for(&roots[it])) {
             Some(index) => {
                 let root = &mut roots[index];
                 let is_beside = folder(file.path) == root.path;
@@ -124,12 +122,15 @@ pub(crate) fn assign<'a>(files: &'a [VariableFile<'a>], roots: &mut [Root<'a>]) 
         }
     }
     for (file, owner) in owned {
-        let nested = below(roots, owner);
-        let may_share = |it: &&mut Root| !it.has_own_files && it.requires(file) > 0;
-        roots[nested]
-            .iter_mut()
-            .filter(may_share)
-            .for_each(|it| it.take(file, false, "lies near the root"));
+        let named = named(roots, owner, file);
+        for index in below(roots, owner).skip(1) {
+            let (root, is_named) = (&mut roots[index], named.contains(&index));
+            if is_named
+                || (root.requires(file) > 0 && (!root.has_own_files || is_common(file.path)))
+            {
+                root.take(file, is_named, "lies near the root");
+            }
+        }
     }
     // A file that sets nothing that we can read goes where the others of its folder have gone.
     others.sort_by_key(|(file, _)| file.names().is_empty());
@@ -202,7 +203,8 @@ fn nearest_takers<'a>(roots: &mut [Root<'a>], file: &VariableFile<'a>) -> Vec<(u
 
 fn by_variables(roots: &[Root], near: &[usize], file: &VariableFile) -> Vec<(usize, bool)> {
     let is_declared = |name: &&&str| near.iter().any(|&it| roots[it].declared.contains(**name));
-    if 2 * file.names().iter().filter(is_declared).count() < file.names().len() {
+    let declared = file.names().iter().filter(is_declared).count();
+    if 2 * declared < file.names().len() {
         return Vec::new();
     }
     let is_common = is_common(file.path);
@@ -216,7 +218,7 @@ fn by_variables(roots: &[Root], near: &[usize], file: &VariableFile) -> Vec<(usi
         let is_own = !file.is_nearby
             || is_generic(name(folder(file.path)))
             || stage(name(folder(file.path))).is_some();
-        (root.declares(file) == file.names().len() || is_needed) && is_own
+        (root.declares(file) == declared || is_needed) && is_own
     };
     let takers = Vec::from_iter(
         near.iter().filter(|&&it| wants(&roots[it])).map(|&it| (it, is_sure(&roots[it]))),
