@@ -12,6 +12,7 @@ use hcl_deps_config::project::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::variable_files::{Purpose, Reader};
+use crate::workspace::discovery::environments::names::has_example_name;
 use crate::workspace::discovery::environments::{layers, owners};
 use crate::workspace::index::Drafts;
 use crate::workspace::vfs::disk::portable;
@@ -38,6 +39,9 @@ impl Workspace {
             };
             let (automatic, setup) =
                 (read(automatic, Purpose::Automatic), Arc::make_mut(&mut draft.setup));
+            // Whoever runs an example does so with the files beside it.
+            let of_example = others.iter().filter(|it| self.survey.is_example(it) && !has_example_name(it));
+            setup.stray_variable_files = of_example.map(|&it| it.to_owned()).collect();
             if let Some(state) = &mut setup.state {
                 state.other_variable_files = read(others, Purpose::BesideState);
             }
@@ -50,7 +54,7 @@ impl Workspace {
         }
         for (root, environments, strays) in self.found_environments(drafts, &unnamed, &mut reader) {
             let setup = Arc::make_mut(&mut drafts.get_mut(&root).expect("it is a draft").setup);
-            setup.stray_variable_files = strays;
+            setup.stray_variable_files.extend(strays);
             if !environments.is_empty() {
                 setup.environments = environments;
             }

@@ -169,7 +169,7 @@ impl<'a> RootAccount<'a> {
         }
     }
 
-    /// What the engine itself loads.
+    /// What the engine loads, or may be told to.
     fn enter_loaded(&mut self, graph: &Graph, project: &Project) {
         for file in graph.distinct_modules().flat_map(|(_, scope)| &scope.module.files) {
             self.enter(&project.file(file.id).real_path, None);
@@ -179,16 +179,13 @@ impl<'a> RootAccount<'a> {
             source.path.iter().chain(&source.real_path).for_each(|path| self.enter(path, trouble));
         }
         self.enter(&graph.root.path.join(LOCK_FILE), None);
+        for path in &graph.root.setup.stray_variable_files {
+            self.enter(path, Some("and may be passed to the root, though it is in none of its environments"));
+        }
     }
 
-    /// What the engine may be given, or would load if it were there.
+    /// The settings of its backend, and modules that are not checked out.
     fn enter_beside(&mut self, graph: &Graph, others: &[&ChangedFile]) {
-        for path in &graph.root.setup.stray_variable_files {
-            self.enter(
-                path,
-                Some("and may be passed to the root, though it is in none of its environments"),
-            );
-        }
         let inputs = graph
             .deployments
             .iter()

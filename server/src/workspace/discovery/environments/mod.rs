@@ -22,7 +22,7 @@ use hcl_deps_knowledge::lists;
 
 use super::folder::Listing;
 use super::survey::Survey;
-use names::{holds_folder, is_named, stem, words};
+use names::{has_example_name, holds_folder, is_named};
 
 /// How far above a given path, and then how far down again, its variable files are sought.
 const MAX_STEPS: usize = 3;
@@ -48,7 +48,7 @@ impl Survey {
         let given = || file.ancestors().filter(|at| self.entries_at(at).next().is_some()).last();
         let below = top.or_else(given).and_then(|top| file.parent()?.strip_prefix(top).ok());
         below.is_some_and(|it| holds_folder(it, &lists::EXAMPLE_FOLDERS) || it.ends_with("tests"))
-            || words(stem(file)).any(|word| lists::EXAMPLE_WORDS.contains(&word))
+            || has_example_name(file)
             || folder.is_some_and(|it| it.files.is_empty() && !it.test_files.is_empty())
     }
 

@@ -45,3 +45,11 @@ pub(crate) fn is_common(file: &Path) -> bool {
     let mut telling = words(own).filter(|word| !is_generic(word)).peekable();
     telling.peek().is_some() && telling.all(|word| lists::COMMON_WORDS.contains(&word))
 }
+
+/// As `prod.example.tfvars` and `sample-dev.tfvars` have, but not `sample-service.tfvars`.
+pub(crate) fn has_example_name(file: &Path) -> bool {
+    stem(file).split('.').any(|part| {
+        let mut telling = words(part).filter(|&it| !is_generic(it) && stage(it).is_none()).peekable();
+        telling.peek().is_some() && telling.all(|word| lists::EXAMPLE_WORDS.contains(&word))
+    })
+}
