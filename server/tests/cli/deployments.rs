@@ -100,7 +100,10 @@ fn each_layout_gives_its_environments() {
             "./ example.tfvars=zone examples/prod.tfvars=zone tests/a.tfvars=zone prod.backend.tfvars=zone",
             ".",
         ),
-        ("./ dev.example.tfvars=zone sample-dev.tfvars=zone sample-app.tfvars=zone", ".:sample-app=sample-app"),
+        (
+            "./ dev.example.tfvars=zone sample-dev.tfvars=zone sample-app.tfvars=zone",
+            ".:sample-app=sample-app",
+        ),
         ("tf/ packer/prod.tfvars=image,disk,zone", "tf"),
     ];
     let got = layouts.map(|(words, _)| (words, found(&layout(words), "")));

@@ -11,6 +11,7 @@ use crate::workspace::discovery::survey::{Entry, Survey};
 use crate::workspace::discovery::walk::IGNORE_FILE;
 use crate::workspace::inputs::data_files::DataFileCache;
 use crate::workspace::inputs::state::States;
+use crate::workspace::inputs::variable_files::VariableFiles;
 use crate::workspace::settings::CONFIG_FILE;
 use crate::workspace::settings::config::Overrides;
 use crate::workspace::vfs::files::Files;
@@ -40,6 +41,7 @@ pub struct History {
     overrides: Overrides,
     present: Arc<dyn Files>,
     states: States,
+    variables: VariableFiles,
     problems: Vec<Problem>,
     repositories: BTreeSet<Arc<Path>>,
 }
@@ -74,6 +76,7 @@ impl Workspace {
             overrides,
             present: self.unsaved.saved.clone(),
             states: self.states.clone(),
+            variables: self.variables.clone(),
             problems: self.problems(),
             repositories: self.repositories(),
         }
@@ -147,6 +150,7 @@ impl History {
             survey: Survey::of_entries(files.clone(), entries, as_roots, overrides),
             project: present.clone(),
             states: self.states.clone(),
+            variables: self.variables.clone(),
             data_files: Arc::new(DataFileCache::new(unsaved.clone())),
             unsaved,
             ..Workspace::default()

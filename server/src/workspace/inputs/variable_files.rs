@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hcl_deps_config::project::VariableSource;
+use hcl_deps_config::project::{Encoding, VariableSource};
 use hcl_deps_semantics::wording::counted;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,7 +15,7 @@ use crate::workspace::vfs::tracked::TrackedFile;
 use crate::workspace::vfs::unsaved::Unsaved;
 use crate::workspace::{Problem, Workspace};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct VariableFiles {
     read: FxHashMap<PathBuf, VariableFile>,
     /// With the directory that each was met for, which may turn out to be no root.
@@ -26,18 +26,23 @@ pub(crate) struct VariableFiles {
     pub has_candidates: bool,
 }
 
+#[derive(Clone)]
 struct VariableFile {
     tracked: TrackedFile,
+    /// Spares parsing it again.
+    content: Option<(Arc<str>, Encoding)>,
     /// One for each name that messages use, which depends on the root. Never empty.
     sources: Vec<Arc<VariableSource>>,
     fault: Option<Fault>,
 }
 
+#[derive(Clone)]
 enum Fault {
     Missing,
     Unreadable(Problem),
 }
 
+#[derive(Clone)]
 enum Trouble {
     InFile(Problem),
     /// One `root` pattern that is too wide causes this in many roots, with the same message.
@@ -94,13 +99,16 @@ pub(super) struct Reader<'a> {
     files: &'a Unsaved,
     /// What an earlier index has read, and is still the same.
     earlier: FxHashMap<PathBuf, VariableFile>,
+    /// What it has read that may differ now.
+    stale: FxHashMap<PathBuf, VariableFile>,
     now: VariableFiles,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(files: &'a Unsaved, mut earlier: VariableFiles, stale: Stale) -> Self {
-        earlier.read.retain(|_, file| !file.tracked.may_have_changed(files, stale));
-        Self { files, earlier: earlier.read, now: VariableFiles::default() }
+    pub fn new(files: &'a Unsaved, earlier: VariableFiles, stale: Stale) -> Self {
+        let (stale, earlier) =
+            earlier.read.into_iter().partition(|it| it.1.tracked.may_have_changed(files, stale));
+        Self { files, earlier, stale, now: VariableFiles::default() }
     }
 
     pub fn finish(self) -> VariableFiles {
@@ -118,8 +126,9 @@ impl<'a> Reader<'a> {
         let unread = paths
             .par_iter()
             .filter(|&&it| !self.earlier.contains_key(it) && !self.now.read.contains_key(it));
-        let read: Vec<_> =
-            unread.map(|&it| (it.to_owned(), VariableFile::read(self.files, it))).collect();
+        let read: Vec<_> = unread
+            .map(|&it| (it.to_owned(), VariableFile::read(self.files, it, self.stale.get(it))))
+            .collect();
         self.earlier.extend(read);
         let candidate = |path: &Path| {
             let file = self.file(path);
@@ -130,8 +139,11 @@ impl<'a> Reader<'a> {
     }
 
     fn file(&mut self, path: &Path) -> &mut VariableFile {
-        let read =
-            || self.earlier.remove(path).unwrap_or_else(|| VariableFile::read(self.files, path));
+        let read = || {
+            self.earlier
+                .remove(path)
+                .unwrap_or_else(|| VariableFile::read(self.files, path, self.stale.get(path)))
+        };
         self.now.read.entry(path.to_owned()).or_insert_with(read)
     }
 
@@ -192,11 +204,18 @@ impl VariableFile {
         })
     }
 
-    fn read(files: &Unsaved, path: &Path) -> Self {
+    fn read(files: &Unsaved, path: &Path, old: Option<&Self>) -> Self {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let tracked = TrackedFile::find(files, path);
         let problem = |message| Problem::warning(&tracked.project_path, message);
-        let source = match files.read(&tracked.real_path) {
+        let read = files.read(&tracked.real_path);
+        let content = read.as_ref().ok().map(|it| (Arc::from(&*it.text), it.storage.encoding));
+        if let Some(old) = old.filter(|it| {
+            content.is_some() && it.content == content && it.tracked.paths() == tracked.paths()
+        }) {
+            return Self { tracked, ..old.clone() };
+        }
+        let source = match read {
             Ok(file) => VariableSource::stored_file(&*name, &file.text, file.storage.encoding)
                 .map_err(|error| Fault::Unreadable(problem(error.to_string()).at_line(error.line))),
             Err(error) if error.is_absence() => Err(Fault::Missing),
@@ -209,6 +228,6 @@ impl VariableFile {
         let mut source = source.kept_at(&tracked.project_path);
         source.real_path =
             (tracked.real_path != tracked.project_path).then(|| tracked.real_path.as_path().into());
-        Self { sources: vec![source.into()], tracked, fault }
+        Self { sources: vec![source.into()], tracked, content, fault }
     }
 }

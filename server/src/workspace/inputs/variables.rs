@@ -40,7 +40,8 @@ impl Workspace {
             let (automatic, setup) =
                 (read(automatic, Purpose::Automatic), Arc::make_mut(&mut draft.setup));
             // Whoever runs an example does so with the files beside it.
-            let of_example = others.iter().filter(|it| self.survey.is_example(it) && !has_example_name(it));
+            let of_example =
+                others.iter().filter(|it| self.survey.is_example(it) && !has_example_name(it));
             setup.stray_variable_files = of_example.map(|&it| it.to_owned()).collect();
             if let Some(state) = &mut setup.state {
                 state.other_variable_files = read(others, Purpose::BesideState);

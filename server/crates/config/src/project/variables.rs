@@ -5,8 +5,9 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use hcl_deps_eval::{Value, constant};
 use hcl_deps_syntax::{Expr, ExprKind, FileId, Format, Name, ProblemKind, Span};
 use serde_json::Value as Json;
 
@@ -49,7 +50,7 @@ impl Eq for VariableSource {}
 
 #[derive(PartialEq)]
 enum Values {
-    File(BTreeMap<Name, Expr>),
+    File(BTreeMap<Name, Assignment>),
     Flag {
         variable: String,
         text: String,
@@ -57,6 +58,17 @@ enum Values {
     Unreadable,
     /// These variables, to values that may not be the ones in use.
     Withheld(Vec<Name>),
+}
+
+impl Eq for Values {}
+
+/// Many roots and plans may ask for one large value, so it is evaluated once.
+struct Assignment(Expr, OnceLock<Value>);
+
+impl PartialEq for Assignment {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
 }
 
 /// What one source says about one variable.
@@ -97,7 +109,18 @@ impl VariableSource {
         let values = if is_json { json_values(text) } else { native_values(text) };
         let first = if is_json { 0 } else { OPENING.len() };
         let starts = text.match_indices('\n').map(|(end, _)| (first + end + 1) as u32);
-        Ok(Self { line_starts: starts.collect(), ..Self::new(name, Values::File(values?)) })
+        Ok(Self {
+            line_starts: starts.collect(),
+            ..Self::new(
+                name,
+                Values::File(
+                    values?
+                        .into_iter()
+                        .map(|(name, it)| (name, Assignment(it, OnceLock::new())))
+                        .collect(),
+                ),
+            )
+        })
     }
 
     fn new(name: String, values: Values) -> Self {
@@ -157,9 +180,16 @@ impl VariableSource {
         }
     }
 
+    /// That of a `Given::Expression`.
+    pub fn value(&self, variable: &str) -> Option<Value> {
+        let Values::File(values) = &*self.values else { return None };
+        let Assignment(written, value) = values.get(variable)?;
+        Some(value.get_or_init(|| constant(&written.anchored())).clone())
+    }
+
     pub fn given(&self, variable: &str) -> Option<Given<'_>> {
         match &*self.values {
-            Values::File(values) => values.get(variable).map(Given::Expression),
+            Values::File(values) => values.get(variable).map(|it| Given::Expression(&it.0)),
             Values::Flag { variable: own, text } => (own == variable).then_some(Given::Flag(text)),
             Values::Unreadable => Some(Given::Unreadable),
             Values::Withheld(names) => {

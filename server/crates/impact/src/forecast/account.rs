@@ -180,7 +180,10 @@ impl<'a> RootAccount<'a> {
         }
         self.enter(&graph.root.path.join(LOCK_FILE), None);
         for path in &graph.root.setup.stray_variable_files {
-            self.enter(path, Some("and may be passed to the root, though it is in none of its environments"));
+            self.enter(
+                path,
+                Some("and may be passed to the root, though it is in none of its environments"),
+            );
         }
     }
 

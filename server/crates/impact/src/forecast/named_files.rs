@@ -60,7 +60,10 @@ pub(super) fn named_files<'a>(graph: &Graph, changed: &[&'a ChangedFile]) -> Vec
     let blocks = graph.nodes().filter(|&node| graph.declared(node) == node);
     for node in blocks.take_while(|_| !changed.is_empty()) {
         let item = graph.item(node);
-        for one in written::argument(item, "").into_iter().filter(|it| !["description", "output_path"].contains(&&*it.path)) {
+        for one in written::argument(item, "")
+            .into_iter()
+            .filter(|it| !["description", "output_path"].contains(&&*it.path))
+        {
             let is_file = lists::FILE_ARGUMENTS
                 .iter()
                 .any(|it| it.split_once('.') == Some((&item.key.type_name, &one.path)));
@@ -103,12 +106,7 @@ impl Search<'_, '_> {
                 let is_built_in = call.name.starts_with("file") || call.name == "templatefile";
                 let first = if is_built_in { Use::Read } else { Use::Path };
                 for (index, argument) in call.arguments.iter().enumerate() {
-                    self.visit(
-                        node,
-                        argument,
-                        if index == 0 { first } else { Use::Any },
-                        place,
-                    );
+                    self.visit(node, argument, if index == 0 { first } else { Use::Any }, place);
                 }
                 return;
             }

@@ -42,7 +42,7 @@ pub fn given<'a>(variable: &Item, deployment: &'a Deployment) -> Option<(Value, 
     let is_text = |written| matches!(Type::written(written), Type::Primitive(_));
     let value = match given {
         Given::Unreadable => return None,
-        Given::Expression(expr) => constant(&expr.anchored()),
+        Given::Expression(_) => source.value(&variable.key.name)?,
         // The engines parse a flag's text only for a variable of another type.
         Given::Flag(text) if variable.body().value("type").is_none_or(is_text) => Value::text(text),
         Given::Flag(text) => constant(&parse_expression(FileId::default(), text, 0)?.anchored()),

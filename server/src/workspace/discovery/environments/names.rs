@@ -49,7 +49,8 @@ pub(crate) fn is_common(file: &Path) -> bool {
 /// As `prod.example.tfvars` and `sample-dev.tfvars` have, but not `sample-service.tfvars`.
 pub(crate) fn has_example_name(file: &Path) -> bool {
     stem(file).split('.').any(|part| {
-        let mut telling = words(part).filter(|&it| !is_generic(it) && stage(it).is_none()).peekable();
+        let mut telling =
+            words(part).filter(|&it| !is_generic(it) && stage(it).is_none()).peekable();
         telling.peek().is_some() && telling.all(|word| lists::EXAMPLE_WORDS.contains(&word))
     })
 }

@@ -3,6 +3,7 @@
 //! A file is for the root above it, if that declares most of what it sets. Any other goes to the
 //! nearest roots that its path names, that declare most of it, or that require some of it.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use hcl_deps_config::model::Kind;
@@ -95,6 +96,7 @@ pub(crate) fn assign<'a>(files: &'a [VariableFile<'a>], roots: &mut [Root<'a>]) 
     let holder = |roots: &[Root], file: &VariableFile| {
         file.path.ancestors().find_map(|at| roots.binary_search_by_key(&at, |it| it.path).ok())
     };
+    let by_name = ByName::new(roots);
     let (mut owned, mut others) = (Vec::new(), Vec::new());
     for file in files {
         let holder = holder(roots, file).filter(|_| !file.is_in_module);
@@ -104,7 +106,7 @@ pub(crate) fn assign<'a>(files: &'a [VariableFile<'a>], roots: &mut [Root<'a>]) 
             !is_for_backend(file.path)
                 && (is_beside || !root.declared.is_empty())
                 && (root.declares_most(file)
-                    || (is_used && named(roots, root.path, file).is_empty()))
+                    || (is_used && by_name.roots_for(roots, root.path, file).is_empty()))
         };
         match holder.filter(|&it| is_for(&roots[it])) {
             Some(index) => {
@@ -122,7 +124,7 @@ pub(crate) fn assign<'a>(files: &'a [VariableFile<'a>], roots: &mut [Root<'a>]) 
         }
     }
     for (file, owner) in owned {
-        let named = named(roots, owner, file);
+        let named = by_name.roots_for(roots, owner, file);
         for index in below(roots, owner).skip(1) {
             let (root, is_named) = (&mut roots[index], named.contains(&index));
             if is_named
@@ -145,7 +147,7 @@ pub(crate) fn assign<'a>(files: &'a [VariableFile<'a>], roots: &mut [Root<'a>]) 
                 .into_iter()
                 .map(|it| (it, false))
                 .collect(),
-            _ => nearest_takers(roots, file),
+            _ => nearest_takers(roots, &by_name, file),
         };
         if takers.is_empty() {
             let nearest =
@@ -173,11 +175,15 @@ fn below(roots: &[Root], folder: &Path) -> std::ops::Range<usize> {
 }
 
 /// Each with whether that is sure. Roots that may yet use the file get it as a stray.
-fn nearest_takers<'a>(roots: &mut [Root<'a>], file: &VariableFile<'a>) -> Vec<(usize, bool)> {
+fn nearest_takers<'a>(
+    roots: &mut [Root<'a>],
+    by_name: &ByName,
+    file: &VariableFile<'a>,
+) -> Vec<(usize, bool)> {
     let mut strays = Vec::new();
     let mut takers = Vec::new();
     for top in file.path.ancestors().skip(1) {
-        takers = named(roots, top, file).into_iter().map(|it| (it, true)).collect();
+        takers = by_name.roots_for(roots, top, file).into_iter().map(|it| (it, true)).collect();
         if !takers.is_empty() {
             break;
         }
@@ -239,19 +245,44 @@ fn names_below<'a>(file: &'a VariableFile, top: &Path) -> Vec<&'a str> {
     folders.filter_map(|it| it.to_str()).chain([stem(file.path)]).collect()
 }
 
-/// The roots below `top` that the file's path names best, as `config/prod/app.tfvars` does `prod/app`.
-fn named(roots: &[Root], top: &Path, file: &VariableFile) -> Vec<usize> {
-    let names = names_below(file, top);
-    let likeness = |root: &Root| {
-        let own = root.path.strip_prefix(top).ok()?;
-        let mut telling = own.iter().filter_map(|it| it.to_str()).filter(|it| !is_generic(it));
-        let is_named = names.contains(&telling.next_back()?) && root.declares(file) > 0;
-        let others = telling.filter(|it| names.contains(it)).count();
-        (is_named && !is_of_other_stage(root, top, file)).then_some(others)
-    };
-    let all = Vec::from_iter(below(roots, top).filter_map(|it| Some((it, likeness(&roots[it])?))));
-    let best = all.iter().map(|it| it.1).max();
-    all.into_iter().filter(|it| Some(it.1) == best).map(|it| it.0).collect()
+/// The roots, by the last folder of their path that is not called `terraform` or the like.
+struct ByName<'a>(FxHashMap<&'a str, Vec<usize>>);
+
+fn telling_names(path: &Path) -> impl DoubleEndedIterator<Item = &str> {
+    path.iter().filter_map(|it| it.to_str()).filter(|it| !is_generic(it))
+}
+
+impl<'a> ByName<'a> {
+    fn new(roots: &[Root<'a>]) -> Self {
+        let mut all = FxHashMap::<_, Vec<_>>::default();
+        for (index, root) in roots.iter().enumerate() {
+            telling_names(root.path)
+                .next_back()
+                .into_iter()
+                .for_each(|it| all.entry(it).or_default().push(index));
+        }
+        Self(all)
+    }
+
+    /// Those below `top` that the file's path names best, as `config/prod/app.tfvars` does `prod/app`.
+    fn roots_for(&self, roots: &[Root], top: &Path, file: &VariableFile) -> Vec<usize> {
+        let (names, near) = (names_below(file, top), below(roots, top));
+        let likeness = |root: &Root| {
+            let shared = telling_names(root.path.strip_prefix(top).ok()?)
+                .filter(|it| names.contains(it))
+                .count();
+            (shared > 0 && root.declares(file) > 0 && !is_of_other_stage(root, top, file))
+                .then_some(shared)
+        };
+        let named = names.iter().filter_map(|name| self.0.get(name));
+        let named = named.flat_map(|all| {
+            &all[all.partition_point(|&it| it < near.start)
+                ..all.partition_point(|&it| it < near.end)]
+        });
+        let all = BTreeMap::from_iter(named.filter_map(|&it| Some((it, likeness(&roots[it])?))));
+        let best = all.values().copied().max();
+        all.into_iter().filter(|it| Some(it.1) == best).map(|it| it.0).collect()
+    }
 }
 
 /// As `envs/dev` is for `config/prod.tfvars`.
