@@ -206,7 +206,26 @@ fn an_environment_that_comes_or_goes_needs_a_plan() {
     sandbox.write("qa.tfvars", "zone = \"a\"");
     sandbox.run("impact --fail-on change").exits(1).prints("the environment qa is new");
     std::fs::remove_file(sandbox.path("dev.tfvars")).unwrap();
-    sandbox.run("impact").prints("the environment dev is gone").prints("may be replaced");
+    sandbox.run("impact").exits(0).prints("the environment dev is gone");
+
+    let renamed = layout("./ dev.tfvars=zone,size prod.tfvars=zone");
+    std::fs::rename(renamed.path("dev.tfvars"), renamed.path("qa.tfvars")).unwrap();
+    renamed.edit("main.tf", "= var.zone", "= \"${var.zone}-a\"");
+    renamed
+        .run("impact")
+        .prints("may be replaced, because triggers_replace may change; in the environment qa");
+}
+
+#[test]
+fn a_first_variable_file_replaces_nothing_and_a_broken_one_may_fail() {
+    for words in ["./", "./ terraform.tfvars=zone"] {
+        let sandbox = layout(words);
+        sandbox.write("prod.tfvars", "zone = 1");
+        sandbox.run("impact").exits(0).prints("the environment prod is new");
+    }
+    let sandbox = layout("./ dev.tfvars=zone prod.tfvars=zone");
+    sandbox.write("prod.tfvars", "zone = ");
+    sandbox.run("impact").exits(1).prints("The change since HEAD: the plan may fail.");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use hcl_deps_config::project::{Deployment, Directory, Project};
+use hcl_deps_config::project::{Deployment, Directory, Project, VariableSource};
 use hcl_deps_semantics::graph::Graph;
 use hcl_deps_semantics::wording::listed;
 use hcl_deps_syntax::Anchor;
@@ -73,64 +73,69 @@ pub(super) fn counterparts(
         let first = |index| Counterpart { index, before: None, index_before: 0, is_guess: false };
         return (0..new.deployments.len()).map(first).collect();
     };
-    let own_file = |it: &Deployment| {
-        it.inputs.last().filter(|it| !it.is_automatic()).and_then(|it| it.path.clone())
-    };
-    let by_name = FxHashMap::from_iter(
-        old.deployments.iter().enumerate().map(|(at, it)| (&it.environment, at)),
+    let (olds, news) = (&*old.deployments, &*new.deployments);
+    let by_name =
+        FxHashMap::from_iter(olds.iter().enumerate().map(|(at, it)| (&it.environment, at)));
+    let by_file = FxHashMap::from_iter(
+        olds.iter().enumerate().filter_map(|(at, it)| Some((&own_file(it)?.path, at))),
     );
-    // A name may change when a neighbour comes or goes.
     let same = |now: &Deployment| {
-        let by_file = || {
-            old.deployments
-                .iter()
-                .position(|it| own_file(it).is_some() && own_file(it) == own_file(now))
+        // A name may change when a neighbour comes or goes, or when workspaces come into view.
+        let other = match own_file(now) {
+            Some(file) => by_file.get(&file.path),
+            None => by_name.get(&None),
         };
-        by_name.get(&now.environment).copied().or_else(by_file)
+        by_name.get(&now.environment).or(other).copied()
     };
-    let matched = Vec::from_iter(new.deployments.iter().map(same));
+    let matched = Vec::from_iter(news.iter().map(same));
     let taken = FxHashSet::from_iter(matched.iter().flatten());
-    let gone = Vec::from_iter((0..old.deployments.len()).filter(|it| !taken.contains(it)));
-    let mut counterparts = Vec::new();
-    for (index, (now, matched)) in new.deployments.iter().zip(&matched).enumerate() {
-        // Without a name on one side, the environments have only come into view or left it.
-        let is_plain =
-            |&at: &usize| old.deployments[at].environment.is_none() && own_file(now).is_none();
-        let Some(index_before) = matched.or(gone.first().copied()) else { continue };
-        let before = &old.deployments[index_before];
-        let is_guess = matched.is_none() && !is_plain(&index_before);
-        let mut before = Deployment { takes_defaults: now.takes_defaults, ..before.clone() };
-        if is_guess && gone.len() > 1 {
+    let gone = Vec::from_iter((0..olds.len()).filter(|it| !taken.contains(it)));
+    let counterpart = |(index, (now, &matched)): (usize, (&Deployment, &Option<usize>))| {
+        let renamed = || gone.iter().copied().find(|&it| has_most_values_of(&olds[it], now));
+        // The root had no environments, or has none now. Its code is compared all the same.
+        let any = gone
+            .first()
+            .copied()
+            .filter(|&it| olds[it].environment.is_none() || now.environment.is_none());
+        let known = matched.or_else(renamed);
+        let index_before = known.or(any)?;
+        let mut before =
+            Deployment { takes_defaults: now.takes_defaults, ..olds[index_before].clone() };
+        let is_readable = |it: &Deployment| it.inputs.iter().all(|it| !it.is_unreadable());
+        if (known.is_none() && own_file(now).is_some()) || is_readable(&before) != is_readable(now)
+        {
             (before.inputs, before.sure_inputs) = (now.inputs.clone(), now.sure_inputs.clone());
         }
         if before.workspace.is_none() || now.workspace.is_none() {
             before.workspace = now.workspace.clone();
         }
-        counterparts.push(Counterpart { index, before: Some(before), index_before, is_guess });
-    }
-    let had_names = old.deployments[0].environment.is_some();
-    let added = new
-        .deployments
-        .iter()
-        .zip(&matched)
-        .filter(|(now, it)| it.is_none() && (had_names || own_file(now).is_some()));
-    spots.extend(spot(
-        new,
-        added.map(|it| it.0),
-        Spot::Now,
-        "new, so the files do not tell what its state holds",
-    ));
+        Some(Counterpart { index, before: Some(before), index_before, is_guess: matched.is_none() })
+    };
+    let added = news.iter().zip(&matched).filter(|it| it.1.is_none()).map(|it| it.0);
+    spots.extend(spot(new, added, Spot::Now, "new, so the files do not tell what its state holds"));
     let lost = gone
         .iter()
-        .map(|&it| &old.deployments[it])
-        .filter(|it| new.deployments[0].environment.is_some() || own_file(it).is_some());
+        .map(|&it| &olds[it])
+        .filter(|it| news[0].environment.is_some() || own_file(it).is_some());
     spots.extend(spot(
         old,
         lost,
         Spot::Before,
         "gone, so no plan will destroy what it has applied",
     ));
-    counterparts
+    news.iter().zip(&matched).enumerate().filter_map(counterpart).collect()
+}
+
+fn own_file(deployment: &Deployment) -> Option<&VariableSource> {
+    deployment.inputs.last().filter(|it| !it.is_automatic() && it.path.is_some()).map(Arc::as_ref)
+}
+
+/// Then its file may only have another name.
+fn has_most_values_of(before: &Deployment, now: &Deployment) -> bool {
+    own_file(before).zip(own_file(now)).is_some_and(|(old, new)| {
+        let names = new.names().unwrap_or_default();
+        2 * names.iter().filter(|&name| old.value(name) == new.value(name)).count() > names.len()
+    })
 }
 
 fn spot<'a>(
@@ -139,17 +144,17 @@ fn spot<'a>(
     version: fn(Anchor) -> Spot,
     fate: &str,
 ) -> Option<BlindSpot> {
-    let named = Vec::from_iter(deployments.filter(|it| it.environment.is_some()));
-    let own =
-        named.first()?.inputs.last().filter(|it| !it.is_automatic()).and_then(|it| it.path.clone());
+    let named = Vec::from_iter(deployments.filter(|it| {
+        it.environment.is_some() && (own_file(it).is_some() || it.workspace.is_some())
+    }));
+    let own = own_file(named.first()?).and_then(|it| it.path.clone());
     let mut items = graph.root.module.items.iter();
     let block = items.clone().find(|it| it.reads_workspace).or(items.next());
     let at = own.map(|path| Spot::Line(path, 1)).or(block.map(|it| version(it.header())))?;
     let names = listed(named.iter().filter_map(|it| it.environment.clone()), "and");
-    let subject = if named.len() == 1 {
-        format!("the environment {names}")
-    } else {
-        format!("each of the environments {names}")
+    let subject = match named.len() {
+        1 => format!("the environment {names}"),
+        _ => format!("each of the environments {names}"),
     };
     Some(BlindSpot::new(at, format!("{subject} is {fate}")))
 }

@@ -205,6 +205,20 @@ fn ambiguous_moves(graph: &Graph, scope: ScopeId) -> Vec<Fault> {
     faults
 }
 
+/// A variable file of a deployment that could be read before, and now cannot.
+pub(super) fn unreadable_input(old: &Graph, now: &Deployment) -> Option<Prediction> {
+    let was_readable = |path| {
+        old.deployments
+            .iter()
+            .flat_map(|it| &it.inputs)
+            .any(|it| it.path.as_ref() == Some(path) && !it.is_unreadable())
+    };
+    let unreadable = now.inputs.iter().filter(|it| it.is_unreadable());
+    let path = unreadable.filter_map(|it| it.path.as_ref()).find(|&it| was_readable(it))?;
+    let reason = "a variable file cannot be read".to_owned();
+    Some(Prediction::of_failure(Action::Reject, false, Spot::Line(path.clone(), 1), reason))
+}
+
 /// The required variables of the root that a deployment had a value for, or did not need, and now lacks.
 /// A flag or the environment may set one, which is likely where they set others already.
 pub(super) fn unset_variables(

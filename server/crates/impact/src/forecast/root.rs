@@ -18,7 +18,7 @@ use super::counterparts::{Counterpart, counterparts};
 use super::merged::Merged;
 use super::outputs::{Export, changed_outputs, exports};
 use super::predictions::predictions;
-use super::rejections::{rejections, unset_variables};
+use super::rejections::{rejections, unreadable_input, unset_variables};
 use super::upstream::Producers;
 use super::{blind_spots, unplanned};
 use crate::report::{BlindSpot, Forecast, Prediction, Spot};
@@ -136,6 +136,12 @@ impl Forecaster<'_> {
                 has_other_inputs(it)
                     || !self.producers.imports(&graph.root.path, it.index).is_empty()
             });
+        }
+        for now in graph.deployments.iter() {
+            self.merged.add(
+                now,
+                Vec::from_iter(old.and_then(|old| unreadable_input(old, now)).map(Rc::new)),
+            );
         }
         if reached.is_empty() || (is_edited && self.note_faults()) {
             return is_edited;

@@ -40,7 +40,7 @@ pub(crate) struct Root<'a> {
 pub(crate) struct Taken<'a> {
     pub file: &'a VariableFile<'a>,
     pub is_sure: bool,
-    /// Such as `lies beside the root and sets 2 of the 5 variables`.
+    /// Such as `lies beside the root and sets 2 of 5 variables`.
     pub evidence: String,
 }
 
@@ -81,7 +81,7 @@ impl<'a> Root<'a> {
     fn take(&mut self, file: &'a VariableFile, is_sure: bool, place: &str) {
         let sets = match file.sets {
             Some(_) => format!(
-                "sets {} of the {}",
+                "sets {} of {}",
                 self.declares(file),
                 counted(self.declared.len(), "variable")
             ),
