@@ -44,6 +44,7 @@ fn each_way_to_name_a_file_gives_its_verdict() {
         ("a = fileset(path.module, \"*.yml\")", "app/a.yml", "blind-spot"),
         ("a = 1", "app/env/odd.tfvars", "blind-spot"),
         ("output_path = \"a.zip\"", "app/a.zip", "unused"),
+        ("name = basename(abspath(path.root))", "app/run.sh", "unused"),
         ("a = 1", "docs/odd.tfvars", "unused"),
         ("}\nterraform {\nbackend \"s3\" {}", "app/backends/prod.hcl", "blind-spot"),
     ];

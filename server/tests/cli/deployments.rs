@@ -279,3 +279,15 @@ fn a_chain_runs_from_a_variable_file_to_the_root_that_reads_its_workspace() {
         json!(["net"])
     );
 }
+
+#[test]
+fn a_single_variable_file_may_not_be_the_only_one() {
+    let needs_plan = |words| {
+        let sandbox = layout(words);
+        sandbox.edit("main.tf", "= var.zone", "= var.zone == \"other\" ? 1 : var.zone");
+        sandbox.run("impact").exits(0);
+        sandbox.run("impact --fail-on change").status == 1
+    };
+    assert!(needs_plan("./ prod.tfvars=zone"));
+    assert!(!needs_plan("./ dev.tfvars=zone prod.tfvars=zone"));
+}

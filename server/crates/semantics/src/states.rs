@@ -162,6 +162,12 @@ pub fn output_reads(graph: &Graph) -> Vec<OutputRead> {
                     else {
                         return;
                     };
+                    let repeats = graph.item(reader).repeats();
+                    let is_other_attribute = steps.get(usize::from(repeats)).is_some_and(|it| {
+                        it.attribute().is_some_and(|name| {
+                            !graph.item(reader).output_attributes().contains(&name.as_str())
+                        })
+                    });
                     let steps = if holder == reader {
                         within_outputs(graph, reader, steps)
                     } else {
@@ -169,6 +175,9 @@ pub fn output_reads(graph: &Graph) -> Vec<OutputRead> {
                     };
                     let is_alias = steps.is_some_and(<[_]>::is_empty)
                         && item.definition().is_some_and(|it| it.value.at == expr.at);
+                    if steps.is_none() && is_other_attribute {
+                        return;
+                    }
                     if !is_alias {
                         let name = |step: &Step| {
                             step.attribute().or_else(|| step.key()?.as_text()).cloned()

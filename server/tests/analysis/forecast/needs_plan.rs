@@ -74,6 +74,7 @@ fn what_the_simulation_does_not_weigh_needs_a_plan() {
         "«¦provider \"aws\" { region = \"a\" }»\nresource \"aws_vpc\" \"a\" {}".to_owned(),
         "variable \"v\" { default = «1¦2» }\nmodule \"m\" { source = \"./v${var.v}\" }".to_owned(),
         resource("input = [{}.missing, «1¦2»]"),
+        "module \"m\" {\nsource = \"./m\"\n«a = 1¦»\n}\n#- m/main.tf\nlocals {}".to_owned(),
     ];
     assert_eq!(Vec::from_iter(fixtures.iter().filter(|it| !needs_plan(it))), Vec::<&String>::new());
 

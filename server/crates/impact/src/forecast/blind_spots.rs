@@ -97,6 +97,21 @@ pub(super) fn of_plan(
     spots
 }
 
+/// An expression that the change reaches, and that is an error in both versions. It can be none with
+/// the real values, since one of those was applied.
+pub(super) fn not_evaluated(plan: &Plan) -> Option<BlindSpot> {
+    let (applied, graph) = (plan.applied?, &plan.now.graph);
+    graph.nodes().find_map(|node| {
+        let (at, was) = (plan.now.outcome(node).error?, applied.graph.node_with(graph.key(node))?);
+        (!std::ptr::eq(applied.outcome(was), plan.now.outcome(node))).then_some(())?;
+        let message = format!(
+            "an expression in {} cannot be evaluated, so what the change does to it is not seen",
+            graph.address(node)
+        );
+        Some(BlindSpot::new(Spot::Now(at), message))
+    })
+}
+
 /// A block with a validation or a condition that tests a value which changes.
 pub(super) fn retested(plan: &Plan) -> Option<BlindSpot> {
     let (applied, graph) = (plan.applied?, &plan.now.graph);

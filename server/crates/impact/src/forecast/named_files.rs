@@ -17,6 +17,8 @@ use hcl_deps_semantics::graph::{Graph, NodeId, ScopeId};
 use hcl_deps_semantics::sources::definition;
 use hcl_deps_syntax::{Anchor, ExprKind};
 
+use rustc_hash::FxHashSet;
+
 use super::changed_file::ChangedFile;
 use super::written;
 
@@ -83,6 +85,10 @@ pub(super) fn named_files<'a>(graph: &Graph, changed: &[&'a ChangedFile]) -> Vec
             }
         }
     }
+    // A file that one place surely names needs no other that may.
+    let named =
+        FxHashSet::from_iter(search.found.iter().filter(|it| !it.is_vague).map(|it| &it.file.path));
+    search.found.retain(|it| !it.is_vague || !named.contains(&it.file.path));
     search.found
 }
 
@@ -109,6 +115,11 @@ impl Search<'_, '_> {
                     self.visit(node, argument, if index == 0 { first } else { Use::Any }, place);
                 }
                 return;
+            }
+            // These only spell a path otherwise.
+            ExprKind::Call(call) if matches!(&*call.name, "abspath" | "basename" | "dirname") => {
+                let usage = if call.name == "abspath" { usage } else { Use::Any };
+                return call.arguments.iter().for_each(|it| self.visit(node, it, usage, place));
             }
             ExprKind::Object(items) => {
                 let usage_of = |key: &Expr| key.as_text().map_or(Use::Any, |it| use_of(it));

@@ -6,7 +6,7 @@
 //! module "b" { source = "./deleted" }
 //! ```
 //!
-//! A fault that the applied version has too cannot be one, since that was applied.
+//! A fault that the applied version has too is not the doing of this change.
 
 use std::path::Path;
 
@@ -47,6 +47,26 @@ pub(super) fn rejections(
         rejection(fault.address, Spot::Now(fault.at), fault.is_certain, fault.reason, edit)
     };
     found.into_iter().chain(new_cycle(old, new)).map(tell).collect()
+}
+
+/// A fault that the change mends. The earlier version was then never applied, so more may be pending.
+pub(super) fn mended(
+    old: &Graph,
+    new: &Graph,
+    is_withheld: &dyn Fn(&Path) -> bool,
+) -> Option<BlindSpot> {
+    let all = |graph| {
+        faults(graph, is_withheld)
+            .into_iter()
+            .chain(new_cycle(None, graph))
+            .filter(|it| it.is_certain)
+    };
+    let Fault { at, reason, .. } =
+        all(old).next().filter(|_| all(new).count() < all(old).count())?;
+    Some(BlindSpot::new(
+        Spot::Before(at),
+        format!("the earlier version cannot have been applied, because {reason}"),
+    ))
 }
 
 /// At a reference that the applied version does not have.

@@ -18,7 +18,7 @@ use super::counterparts::{Counterpart, counterparts};
 use super::merged::Merged;
 use super::outputs::{Export, changed_outputs, exports};
 use super::predictions::predictions;
-use super::rejections::{rejections, unreadable_input, unset_variables};
+use super::rejections::{mended, rejections, unreadable_input, unset_variables};
 use super::upstream::Producers;
 use super::{blind_spots, unplanned};
 use crate::report::{BlindSpot, Forecast, Prediction, Spot};
@@ -170,6 +170,17 @@ impl Forecaster<'_> {
         for variant in [Variant::Sure, Variant::Defaults, Variant::OtherValues] {
             self.plan(&edit, &reached, variant);
         }
+        if self.last_reason.is_none() && has_edits {
+            self.last_reason = match old {
+                Some(old) => mended(old, graph, &comparison.changes.is_withheld),
+                None => graph.root.module.backend().map(|it| {
+                    BlindSpot::new(
+                        Spot::Now(it.header),
+                        "this root is new, and has no state yet".to_owned(),
+                    )
+                }),
+            };
+        }
         let unplanned = old
             .filter(|_| has_edits)
             .map(|old| unplanned::edits(old, graph, !self.merged.moved.is_empty()));
@@ -183,12 +194,21 @@ impl Forecaster<'_> {
         counterpart: &Counterpart,
         variant: Variant,
     ) -> (Option<Deployment>, Deployment) {
-        let old = self.applied.map(|it| (&*it.graph.root.path, counterpart.index_before));
+        let (old, now) = (
+            self.applied.map(|it| (&*it.graph.root.path, counterpart.index_before)),
+            &self.graph.deployments[counterpart.index],
+        );
+        // A single variable file is often a sample of those that are kept elsewhere.
+        let is_sample = variant == Variant::OtherValues
+            && self.graph.deployments.len() == 1
+            && now.evidence.is_some()
+            && counterpart.before.as_ref().is_some_and(|it| it.has_inputs_of(now));
+        let variant_of = |it: &Deployment| if is_sample { it.automatic() } else { variant.of(it) };
         let [before, upstream] =
             self.producers.upstreams(old, (&self.graph.root.path, counterpart.index), variant);
         let before =
-            counterpart.before.as_ref().map(|it| Deployment { upstream: before, ..variant.of(it) });
-        (before, Deployment { upstream, ..variant.of(&self.graph.deployments[counterpart.index]) })
+            counterpart.before.as_ref().map(|it| Deployment { upstream: before, ..variant_of(it) });
+        (before, Deployment { upstream, ..variant_of(now) })
     }
 
     /// The deployments of one variant differ least, and so share most.
@@ -209,7 +229,8 @@ impl Forecaster<'_> {
                 }
                 Variant::Defaults => true,
                 Variant::OtherValues => {
-                    let is_open = own.1.workspace != self.graph.deployments[index].workspace;
+                    let is_open = own.1.environment != self.graph.deployments[index].environment
+                        || own.1.workspace != self.graph.deployments[index].workspace;
                     self.applied.is_some() && (is_open || rests_on_defaults(self.graph, &own.1))
                 }
             };
@@ -252,7 +273,8 @@ impl Forecaster<'_> {
                         &predictions,
                     ));
                     if predictions.is_empty() && self.last_reason.is_none() {
-                        self.last_reason = blind_spots::retested(&plan);
+                        self.last_reason = blind_spots::retested(&plan)
+                            .or_else(|| blind_spots::not_evaluated(&plan));
                     }
                     self.merged.outputs.add(deployment, outputs);
                     self.merged.moved.add(deployment, moved_blocks(&plan));

@@ -7,7 +7,6 @@ use hcl_deps_semantics::evaluation::{
     Constraint, Eval, Nesting, NodeEvaluation, Observer, Outcome, evaluate_body, given,
 };
 use hcl_deps_semantics::graph::NodeId;
-use hcl_deps_semantics::sources::definition;
 use hcl_deps_syntax::{Anchor, Name};
 use rustc_hash::FxHashMap;
 
@@ -44,8 +43,6 @@ impl Observer for Errors<'_> {
     fn argument(&mut self, _: &Eval, _: &Nesting, written: &Attribute, value: Value) -> Value {
         if value.is_error() {
             self.0.get_or_insert(written.at);
-            // It may be no error with the real values, and then an edit to it counts.
-            return value.settled().with_symbol(written.value.to_string());
         }
         value.settled()
     }
@@ -62,16 +59,7 @@ impl SimulatedNode<'_, '_, '_> {
             Kind::Provider => self.evaluation.in_each_module(|this| arguments(this, node)),
             Kind::Unseen => self.unseen_outputs(),
             Kind::CallEnd if graph.scope(scope).directory.is_err() => block = self.unseen_inputs(),
-            _ => {
-                let mut outcome = self.evaluation.run();
-                if let Some((_, written)) =
-                    definition(graph, node).filter(|_| outcome.error.is_some())
-                {
-                    let text = written.value.to_string();
-                    outcome.values.iter_mut().for_each(|it| *it = it.clone().with_symbol(&text));
-                }
-                return (outcome, block);
-            }
+            _ => return (self.evaluation.run(), block),
         }
         (self.evaluation.finish(), block)
     }
