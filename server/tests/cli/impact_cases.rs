@@ -12,6 +12,8 @@ use crate::cases::{folders, list};
 use crate::git::git;
 use crate::harness::{Run, Sandbox};
 
+type Test<'a> = &'a dyn Fn(&str) -> bool;
+
 fn texts(value: &Value) -> impl Iterator<Item = &str> {
     list(value).iter().map(|it| it.as_str().unwrap())
 }
@@ -71,7 +73,7 @@ fn faults(case: &Path, expected: &Value) -> Vec<String> {
     let is_listed =
         |name: &str| roots.iter().any(|it| it["root"] == name && it["needs_plan"] == true);
     let is_said = |pattern: &str| Regex::new(pattern).unwrap().is_match(&text.stdout);
-    let tests: [(&str, &dyn Fn(&str) -> bool, bool); 4] = [
+    let tests: [(&str, Test, bool); 4] = [
         ("needs_plan", &is_listed, true),
         ("needs_no_plan", &is_listed, false),
         ("says", &is_said, true),

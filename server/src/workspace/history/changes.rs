@@ -21,7 +21,10 @@ impl Workspace {
             Vec::from_iter(whole.unfetched.iter().filter(|it| FileKind::of(it).is_some()));
         let problem = unfetched.first().map(|first| {
             let count = counted(unfetched.len(), "configuration file");
-            let message = format!("this sparse clone has not fetched {count}, such as this one, so a root there that the change reaches is not listed");
+            let message = format!(
+                "this sparse clone has not fetched {count}, such as this one, \
+                 so a root there that the change reaches is not listed"
+            );
             Problem::warning(first, message)
         });
         self.unsaved = Arc::new(Unsaved::default().laid_over(Arc::new(whole)));

@@ -124,7 +124,8 @@ pub fn is_workspace(expr: &Expr) -> bool {
 }
 
 fn names_workspace(root: &str, steps: &[Step]) -> bool {
-    matches!((root, steps), ("terraform" | "tofu", [step]) if step.attribute().is_some_and(|it| it == "workspace"))
+    let ("terraform" | "tofu", [step]) = (root, steps) else { return false };
+    step.attribute().is_some_and(|it| it == "workspace")
 }
 
 /// With whether one of them is unfinished, and whether the workspace is read.

@@ -53,7 +53,10 @@ impl<'a> Search<'a> {
     fn visit(&mut self, expr: &'a Expr, mut is_strict: bool) {
         match &expr.kind {
             ExprKind::Traversal(root, steps) => {
-                let is_key = |step: &Step| matches!(&step.kind, StepKind::Index(key) if self.is_workspace(key));
+                let is_key = |step: &Step| match &step.kind {
+                    StepKind::Index(key) => self.is_workspace(key),
+                    _ => false,
+                };
                 let keys = steps
                     .iter()
                     .position(is_key)

@@ -52,6 +52,17 @@ pub(super) fn renamed_roots<'a>(
     renamed
 }
 
+pub(super) fn renamed_root(graph: &Graph, from: &Path, is_sure: bool) -> Option<BlindSpot> {
+    let (module, from) = (&graph.root.module, from.file_name()?.display());
+    let at = module.backend().map(|it| it.header).or(module.items.first().map(|it| it.header()))?;
+    let why = match is_sure {
+        true => " and had the same backend",
+        false => "; without the state of that, all of it is new",
+    };
+    let message = format!("this root is compared with {from}, which is deleted{why}");
+    Some(BlindSpot::new(Spot::Now(at), message))
+}
+
 /// A present deployment, by its index.
 pub(super) struct Counterpart {
     pub index: usize,

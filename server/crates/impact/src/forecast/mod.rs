@@ -17,37 +17,36 @@ mod named_files;
 mod origin;
 mod outputs;
 mod parts;
+mod plans;
 mod predictions;
 mod rejections;
 mod renames;
 mod root;
+mod supposed;
 mod unplanned;
 mod upstream;
 mod written;
 
 use std::path::Path;
-use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use hcl_deps_config::project::{DataFiles, Directory, Project};
 use hcl_deps_eval::Value;
-use hcl_deps_semantics::Semantics;
-use hcl_deps_semantics::graph::{Delta, Graph, NodeId};
+use hcl_deps_semantics::graph::Graph;
 use hcl_deps_semantics::links::Links;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use crate::report::{BlindSpot, Forecast, Prediction, Remedy, Spot, Stage, StateChange};
 pub use crate::simulation::Action;
-use crate::simulation::{Edit, Run, SimulatedState};
 pub use account::{Changes, FileAccount, Verdict};
 use account::{Entries, RootAccount};
 pub use applied::Applied;
 use applied::{Variant, module_at};
-use chains::Chains;
 pub use changed_file::ChangedFile;
 use counterparts::{Renamed, renamed_roots};
 use root::Outcome;
+pub use supposed::following_from;
 use upstream::{ChangedRoot, Producers, untied_reads};
 
 /// A root, one of its deployments, and the plan that is made of that.
@@ -263,28 +262,4 @@ impl<'a> Comparison<'a> {
         RootAccount::new(self.changes, &[], [(&graph, project)].into_iter())
             .close(&graph, &mut Vec::new())
     }
-}
-
-/// What follows if a resource is replaced, or if a variable, local or output gets another value.
-/// The root's variables are free, so it holds for any way to run the root.
-pub fn following_from(semantics: &Semantics, node: NodeId) -> Vec<Prediction> {
-    let (graph, data_files) = (&semantics.graph, &semantics.evaluation.inputs.data_files);
-    let (deployment, same) = (semantics.deployment().freed(), Delta::new(graph, graph));
-    let applied = SimulatedState::applied(graph, deployment.clone(), data_files.clone(), None);
-    let runs = [Run { applied: Some(&applied), deployment }];
-    let edit = Edit {
-        graph,
-        waits: &semantics.waits,
-        delta: Some(&same),
-        data_files,
-        touched: Default::default(),
-        supposed: Some(node),
-    };
-    let of_plan = |plan| {
-        let chains = &mut Chains::new(&plan, Some(node), &[], Default::default());
-        predictions::predictions(&plan, Action::Create, chains, &mut Default::default())
-    };
-    let mut all = Vec::from_iter(edit.plans(&runs).flat_map(of_plan).map(Rc::unwrap_or_clone));
-    all.sort_by_cached_key(|it| (it.action, it.address.to_string()));
-    all
 }

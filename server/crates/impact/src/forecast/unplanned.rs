@@ -194,7 +194,8 @@ pub(super) fn versions(
                 add(
                     line,
                     format!(
-                        "the provider {name} is locked at another version, which may plan differently"
+                        "the provider {name} is locked at another version, \
+                         which may plan differently"
                     ),
                 );
             }

@@ -10,6 +10,9 @@ use crate::workspace::vfs::disk::os_string;
 /// With whether git alone cannot give both of its versions.
 pub(super) type Changed = (PathBuf, bool);
 
+/// With its commit before and now.
+type Submodule = (PathBuf, [Option<Oid>; 2]);
+
 impl WorkTree {
     /// Those that `git status` would list if the commit were `HEAD`, new ones too. Gives what it can
     /// of them even with an error.
@@ -64,8 +67,7 @@ impl WorkTree {
         Ok(())
     }
 
-    /// Each with its commit before and now.
-    fn submodules(&self) -> Result<Vec<(PathBuf, [Option<Oid>; 2])>, git2::Error> {
+    fn submodules(&self) -> Result<Vec<Submodule>, git2::Error> {
         let repository = self.repository();
         let (tree, index) = (repository.find_commit(self.commit)?.tree()?, repository.index()?);
         let links = index.iter().filter(|entry| entry.mode == u32::from(FileMode::Commit));
