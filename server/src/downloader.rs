@@ -1,16 +1,21 @@
 //! Has the user's own engine download missing modules. Only `hcl-deps get` and the editor's action
 //! come here: the analysis itself runs no program.
 
-use std::env;
 use std::env::consts::EXE_SUFFIX;
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
+use std::{env, fs, io};
 
-use hcl_deps_check::{Analysis, Root};
+use hcl_deps_check::Analysis;
 use hcl_deps_config::Engine;
+use hcl_deps_config::project::{Access, Project, Setup};
+use hcl_deps_syntax::escaped;
+
+use crate::workspace::{OldReleases, Release};
 
 /// Downloads wait for the network, not for the processor.
 pub const DEFAULT_JOBS: NonZeroUsize = NonZeroUsize::new(4).unwrap();
@@ -20,6 +25,8 @@ pub struct Download {
     pub root: Arc<Path>,
     /// In order of preference.
     engines: Vec<Engine>,
+    /// What an earlier revision of the root calls, to be fetched in place of the root's own modules.
+    pub old_release: Option<Release>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -32,6 +39,8 @@ pub enum Failure {
         "TF_DATA_DIR is an absolute path, so the roots would overwrite each other's modules; name one root at a time"
     )]
     SharedDataDir,
+    #[error("the cache folder cannot be written: {0}")]
+    NoCache(std::io::Error),
     #[error("`{engine} get` could not be started: {cause}")]
     NotStarted { engine: &'static str, cause: std::io::Error },
     #[error("`{engine} get` failed:\n{said}")]
@@ -42,15 +51,30 @@ impl Download {
     /// One for each root that lacks a module which `get` would bring.
     pub fn needed_by(analysis: &Analysis) -> Vec<Self> {
         let lacking = analysis.roots.iter().filter(|root| root.calls.counts().downloadable > 0);
-        lacking.map(|root| Self::of(root)).collect()
+        lacking.map(|root| Self::of(&root.graph.root.path, &root.graph.root.setup)).collect()
     }
 
-    fn of(root: &Root) -> Self {
-        let setup = &root.graph.root.setup;
+    /// One for each release that `earlier` calls and lacks, and that `present` does not call.
+    pub fn of_old_releases(earlier: &Project, present: &Project) -> Vec<Self> {
+        let (mut releases, mut all) = (OldReleases::beside(present), Vec::new());
+        for root in earlier.deployed_roots() {
+            let directories = earlier.within_reach(root).into_iter();
+            let own = directories.filter(|it| it.setup.access != Access::Downloaded);
+            let lacking =
+                own.flat_map(|it| releases.take_from(it)).filter(|it| it.installs().is_empty());
+            all.extend(
+                lacking
+                    .map(|it| Self { old_release: Some(it), ..Self::of(&root.path, &root.setup) }),
+            );
+        }
+        all
+    }
+
+    fn of(root: &Arc<Path>, setup: &Setup) -> Self {
         // Where nothing names an engine, someone who has only OpenTofu means that.
         let other = (!setup.is_engine_named).then_some(Engine::Tofu);
         let engines = [setup.engine].into_iter().chain(other).collect();
-        Self { root: root.graph.root.path.clone(), engines }
+        Self { root: root.clone(), engines, old_release: None }
     }
 
     fn run(&self) -> Result<(), Failure> {
@@ -58,22 +82,42 @@ impl Download {
         let (engine, program) = commands()
             .find_map(|name| Some((name, on_path(name)?)))
             .ok_or_else(|| Failure::NoEngine(Vec::from_iter(commands()).join(" or ")))?;
-        let output = Command::new(program)
+        let mut command = Command::new(program);
+        if let Some(release) = &self.old_release {
+            let mut folder = OsString::from("-chdir=");
+            folder.push(write_caller(release).map_err(Failure::NoCache)?);
+            command.arg(folder).env_remove("TF_DATA_DIR");
+        }
+        let output = command
             .args(["get", "-no-color"])
             // Version managers choose a release by the current directory.
-            .current_dir(&self.root)
+            .current_dir(self.root.ancestors().find(|it| it.is_dir()).unwrap_or(&self.root))
             // Nobody could answer a question from one of several runs.
             .stdin(Stdio::null())
             .envs([("TF_INPUT", "0"), ("GIT_TERMINAL_PROMPT", "0"), ("CHECKPOINT_DISABLE", "1")])
             .output()
             .map_err(|cause| Failure::NotStarted { engine, cause })?;
-        if output.status.success() {
+        // Our call passes no providers, which an engine may refuse after the download.
+        if output.status.success() || self.old_release.iter().any(|it| !it.installs().is_empty()) {
             return Ok(());
         }
         let said = String::from_utf8_lossy(&output.stderr).trim().to_owned();
         let said = if said.is_empty() { output.status.to_string() } else { said };
         Err(Failure::Refused { engine, said })
     }
+}
+
+/// Returns the folder.
+fn write_caller(release: &Release) -> io::Result<PathBuf> {
+    let folder = release.folder().ok_or_else(|| io::Error::other("this user has none"))?;
+    let version = release.version.iter().map(|it| format!("  version = \"{}\"\n", escaped(it)));
+    let (source, version) = (escaped(&release.source), String::from_iter(version));
+    fs::create_dir_all(&folder)?;
+    fs::write(
+        folder.join("main.tf"),
+        format!("module \"old\" {{\n  source = \"{source}\"\n{version}}}\n"),
+    )?;
+    Ok(folder)
 }
 
 /// A relative entry such as `.` is passed over, since it could name a file of the workspace.
@@ -90,7 +134,7 @@ pub fn run_all(
     mut finished: impl FnMut(&Download, Result<(), Failure>),
 ) -> Result<(), Failure> {
     let is_shared = env::var_os("TF_DATA_DIR").is_some_and(|dir| Path::new(&dir).is_absolute());
-    if is_shared && downloads.len() > 1 {
+    if is_shared && downloads.iter().filter(|it| it.old_release.is_none()).count() > 1 {
         return Err(Failure::SharedDataDir);
     }
     let (next, (sender, outcomes)) = (&AtomicUsize::new(0), mpsc::channel());

@@ -5,6 +5,7 @@ mod dist;
 mod impact;
 mod providers;
 mod rewrites;
+mod trials;
 mod values;
 mod workers;
 
@@ -28,6 +29,8 @@ enum Task {
     Providers(providers::Args),
     /// Have the real engines judge the rewrites of generated configurations
     Rewrites(rewrites::Args),
+    /// Compare what `impact` says of random edits with a provider's own plans
+    Trials(trials::Args),
     /// Compare the values of generated expressions with real plans
     Values(values::Args),
 }
@@ -40,6 +43,7 @@ fn main() -> anyhow::Result<()> {
         Task::Notices => dist::print_notices(),
         Task::Providers(args) => providers::run(&args),
         Task::Rewrites(args) => rewrites::run(&args),
+        Task::Trials(args) => trials::run(&args),
         Task::Values(args) => values::run(&args),
     }
 }

@@ -27,8 +27,8 @@ inputs:
     description: The least severity that fails the job. One of hint, info, warning, error and never.
     default: warning
   impact-fail-on:
-    description: The harm that fails the job. One of change, destroy, surprise, certain and never.
-    default: surprise
+    description: The harm that fails the job. One of harm, change, destroy, surprise, certain and never.
+    default: harm
   fail-on-gaps:
     description: Whether the job fails when a module call, Terragrunt unit or stack was not analysed.
     default: "false"
@@ -102,5 +102,6 @@ runs:
         INPUT_ENGINE: ${{ inputs.engine }}
         INPUT_FAIL_ON: ${{ inputs.impact-fail-on }}
         INPUT_FAIL_ON_GAPS: ${{ inputs.fail-on-gaps }}
+        INPUT_GET: ${{ inputs.get }}
         INPUT_SINCE: ${{ inputs.since }}
         MERGE_QUEUE_BASE: ${{ github.event.merge_group.base_sha }}

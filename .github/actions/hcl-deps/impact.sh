@@ -19,6 +19,11 @@ if [[ $(git rev-parse --is-shallow-repository 2>/dev/null) == true ]]; then
     annotate warning "Cannot fetch the history of this shallow checkout. Give actions/checkout fetch-depth: 0."
 fi
 
+# Without the earlier releases an upgrade is only a blind spot, so a failure here stops nothing.
+if [[ $INPUT_GET == true ]]; then
+  as_plain_text hcl_deps get "--since=$since" || true
+fi
+
 folder=$(new_folder)
 if ! hcl_deps impact "--since=$since" --format=markdown --fail-on=never >"$folder/impact.md" 2>"$folder/error"; then
   summarise "hcl-deps impact failed" "$folder/error"

@@ -68,6 +68,7 @@ fn plan(file: &Path, dir: &Path, args: &Args, shared: &Shared) -> anyhow::Result
         basis: Basis::Plan,
         coverage: loaded.coverage(),
         shows_all: args.all,
+        gate: FailOn::Never,
         given: &[dir.to_owned()],
         shared,
     };

@@ -24,6 +24,9 @@ pub struct Args {
     /// Folders to search, or files whose modules need downloads [default: .]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Also download the releases that this commit calls, so that `impact` can compare both
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
     /// How many roots to download for at once
     #[arg(long, short, value_name = "N", default_value_t = DEFAULT_JOBS)]
     jobs: NonZeroUsize,
@@ -37,10 +40,17 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
         "get passes no variables to the engine; set TF_VAR_NAME or TF_CLI_ARGS_get instead"
     );
     let mut loaded = shared.load(&args.paths, settings)?;
-    let downloads = Download::needed_by(&loaded.analysis);
+    let mut downloads = Download::needed_by(&loaded.analysis);
+    let roots = downloads.len();
+    if let Some(revision) = &args.since {
+        let earlier = loaded.workspace.at_revision(revision)?.project;
+        downloads.extend(Download::of_old_releases(&earlier, &loaded.analysis.project));
+    }
     let failed = download(&downloads, args.jobs, &loaded.paths, shared)?;
 
-    let (roots, count) = (counted(downloads.len(), "root"), failed.len());
+    let parts = [(roots, "root"), (downloads.len() - roots, "earlier release")];
+    let parts = parts.into_iter().filter(|it| it.0 > 0).map(|(count, noun)| counted(count, noun));
+    let (roots, count) = (listed(parts, "and"), failed.len());
     let outcome = match count {
         0 if downloads.is_empty() => "Nothing to download.".to_owned(),
         0 => format!("Downloaded the modules of {roots}."),
@@ -76,6 +86,11 @@ fn download(
         progress = None;
         done += 1;
         let (count, root) = (format!("[{done}/{total}]"), paths.show(&download.root));
+        let root = if download.old_release.is_some() {
+            format!("an earlier release for {root}")
+        } else {
+            root
+        };
         match outcome {
             Ok(()) => shared.tell(output::HINT, &format!("{count} downloaded"), &root),
             Err(failure) => {

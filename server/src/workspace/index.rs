@@ -11,6 +11,7 @@ use hcl_deps_syntax::ProblemKind;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::discovery::old_releases::Release;
 use super::report::ReportFilter;
 use super::vfs::files::{Content, Files, ReadError, Stale};
 use super::{Progress, Workspace};
@@ -62,6 +63,12 @@ impl Workspace {
                 if starts.contains_key(&directory.path) {
                     let installs = self.survey.folders[&directory.path].installs.values();
                     wanted.extend(installs.map(|install| install.directory.as_path().into()));
+                }
+                for install in
+                    self.old_releases.take_from(&directory).iter().flat_map(Release::installs)
+                {
+                    wanted.push(install.directory.as_path().into());
+                    self.old_releases.installs.push(install);
                 }
                 drafts.insert(directory.path.clone(), directory);
             }

@@ -25,6 +25,7 @@ use rustc_hash::FxHashMap;
 
 pub use callers::caller_search::{CallerSearch, WithCallers};
 pub use discovery::coverage::{Coverage, PassedOver};
+pub(crate) use discovery::old_releases::{OldReleases, Release};
 pub use discovery::provider_tables::table_file;
 use discovery::survey::Survey;
 use documents::Document;
@@ -55,6 +56,7 @@ pub struct Workspace {
     paths_are_roots: bool,
     overrides: Settings,
     survey: Survey,
+    old_releases: OldReleases,
     project: Project,
     report_filter: Arc<ReportFilter>,
     states: States,

@@ -153,3 +153,27 @@ fn the_directory_of_a_file_is_watched_once_it_is_asked_for() {
     assert!(watched.insert(loaded.sandbox.path("repo/live/app/.data")));
     assert_eq!(loaded.workspace.watched_directories(), watched);
 }
+
+#[test]
+fn fileset_lists_as_the_engines_do_and_an_ignored_folder_is_in_both_versions() {
+    let sandbox = crate::impact::committed(
+        r#"#- main.tf
+resource "terraform_data" "a" { for_each = fileset(path.module, "site/**/*.{css,html}") }
+resource "terraform_data" "b" { triggers_replace = fileset("dist", "*") }
+#- .gitignore
+dist
+#- dist/app.js
+#- site/.a.css
+#- site/deep/er/b.html
+#- site/c.txt
+#- site/kept.html"#,
+    );
+    sandbox.run("impact").exits(0).prints("Nothing changes");
+    for name in [".a.css", "deep/er/b.html", "c.txt"] {
+        std::fs::remove_file(sandbox.path(&format!("site/{name}"))).unwrap();
+    }
+    let root = &sandbox.run("impact --format json").json()["roots"][0];
+    let gone = ["terraform_data.a[\"site/.a.css\"]", "terraform_data.a[\"site/deep/er/b.html\"]"];
+    assert_eq!(root["destroyed"][0]["instance_addresses"], serde_json::json!(gone));
+    assert_eq!(root["replaced"], serde_json::json!([]));
+}

@@ -65,11 +65,11 @@ fn json_gives_each_replacement_its_argument_line_and_first_cause() {
     });
     let (vpc, settings) = ("module.network.terraform_data.vpc", "terraform_data.settings");
     let expected = json!([
-        ["null_resource.named", "triggers", 28, settings],
         ["terraform_data.cache", "replace_triggered_by", 33, settings],
         ["terraform_data.server", "triggers_replace", 24, vpc],
         ["terraform_data.subnet", "triggers_replace", 19, vpc],
         [vpc, "triggers_replace", 4, vpc],
+        ["null_resource.named", "triggers", 28, settings],
     ]);
     assert_eq!(told.collect::<Value>(), expected);
     assert_eq!((&json["causes"], list(&json["other_replacements"]).len()), (&json!([]), 7));

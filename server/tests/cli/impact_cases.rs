@@ -33,18 +33,21 @@ fn lay(sandbox: &Sandbox, case: &Path, expected: &Value, side: &str) {
     }
 }
 
-fn plan_of(roots: &[Value], deployment: &Value, may: &Value) -> Value {
+fn plan_of(roots: &[Value], deployment: &Value, expected: &Value) -> Value {
     let root = roots.iter().find(|root| root["root"] == deployment["root"].as_str().unwrap_or("."));
     let is_told = |entry: &&Value| {
         let names = list(&entry["environments"]);
         (deployment["workspace"].is_null()
             || names.is_empty()
             || names.contains(&deployment["workspace"]))
-            && (entry["certain"] == true || !list(may).contains(&entry["address"]))
+            && (entry["certain"] == true || !list(&expected["may"]).contains(&entry["address"]))
     };
     let addresses = |key| {
         let entries = root.into_iter().flat_map(|root| list(&root[key])).filter(is_told);
-        BTreeSet::from_iter(entries.map(|entry| entry["address"].as_str().unwrap()))
+        match expected["by_instance"] == true {
+            true => entries.flat_map(|entry| texts(&entry["instance_addresses"])).collect(),
+            false => BTreeSet::from_iter(entries.map(|entry| entry["address"].as_str().unwrap())),
+        }
     };
     match addresses("fails").is_empty() {
         false => json!({"fails": true}),
@@ -60,14 +63,25 @@ fn faults(case: &Path, expected: &Value) -> Vec<String> {
     git(&sandbox.path(""), "init");
     lay(&sandbox, case, expected, "before");
     ["add --force .", "commit --message before"].iter().for_each(|it| git(&sandbox.path(""), it));
-    texts(&expected["delete"]).for_each(|it| fs::remove_dir_all(sandbox.path(it)).unwrap());
+    for path in texts(&expected["delete"]).map(|it| sandbox.path(it)) {
+        fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).unwrap();
+    }
     lay(&sandbox, case, expected, "after");
 
     let (json, text) = (sandbox.run("impact --format json").json(), sandbox.run("impact"));
     let (roots, mut faults) = (list(&json["roots"]), Vec::new());
     for deployment in list(&expected["deployments"]).iter().chain([expected]) {
-        let got = plan_of(roots, deployment, &expected["may"]);
-        let wanted = deployment.get("plan").filter(|&it| *it != got);
+        let got = plan_of(roots, deployment, expected);
+        // Where the files leave real doubt, the plan may go either way.
+        let mut wanted = deployment.get("plan").cloned();
+        for all in wanted.iter_mut().flat_map(|it| it.as_object_mut().unwrap().values_mut()) {
+            let is_doubted = |it: &Value| list(&expected["may"]).contains(it);
+            let is_sure = |it: &Value| list(&got["replaced"]).contains(it);
+            all.as_array_mut()
+                .into_iter()
+                .for_each(|all| all.retain(|it| !is_doubted(it) || is_sure(it)));
+        }
+        let wanted = wanted.filter(|it| *it != got);
         faults.extend(wanted.map(|wanted| format!("want {wanted}, got {got}")));
     }
     let is_listed =
@@ -92,7 +106,7 @@ fn faults(case: &Path, expected: &Value) -> Vec<String> {
 #[test]
 fn every_recorded_change_gets_the_engines_plan() {
     let cases = folders(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases/impact"));
-    assert!(cases.len() >= 53, "only {} cases were found", cases.len());
+    assert!(cases.len() >= 110, "only {} cases were found", cases.len());
     let mut report = String::new();
     for case in cases {
         let expected =

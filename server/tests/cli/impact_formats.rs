@@ -38,6 +38,7 @@ fn text_tells_an_edit_once_as_a_tree_and_sets_surprises_apart() {
     assert_eq!(surprises.matches("terraform_data.vpc will be replaced").count(), 1, "{surprises}");
     assert!(surprises.contains("main.tf:6   ├─ terraform_data.a will be replaced"), "{surprises}");
     assert!(surprises.contains("main.tf:10  └─ terraform_data.b will be replaced"), "{surprises}");
+    let (asked_for, _) = asked_for.split_once("If that is meant").unwrap();
     assert!(asked_for.contains("terraform_data.vpc") && !asked_for.contains("terraform_data.a"));
     assert!(run.stdout.ends_with("The change since HEAD: 3 resources will be replaced.\n"));
 }

@@ -1,5 +1,6 @@
 //! Tests of the command line, through the real binary.
 
+mod acceptance;
 mod account;
 mod baseline;
 mod callers;

@@ -92,3 +92,17 @@ fn impact_uses_the_table_and_marks_a_guess() {
     sandbox.write(TABLE, SIZE_REPLACES);
     assert_eq!(replaced(), json!(["size", true, null]));
 }
+
+#[test]
+fn a_table_of_format_1_still_loads_and_doubts_a_size() {
+    let disk = "#- main.tf\nresource \"google_compute_disk\" \"a\" {\nname = \"a\"\nsize = 10\n}";
+    let sandbox = Sandbox::new(disk);
+    let stored = include_str!("../cases/stored/provider-table-1.txt");
+    sandbox.write(".hcl-deps/providers/google.txt", stored);
+    commit(&sandbox.path(""));
+    assert_eq!(sandbox.run("providers --format json").json()[0]["table"]["origin"], "repository");
+    sandbox.edit("main.tf", "10", "20");
+    sandbox.run("impact").prints("google_compute_disk.a may be replaced");
+    sandbox.edit("main.tf", "= \"a\"", "= \"b\"");
+    sandbox.run("impact").prints("google_compute_disk.a will be replaced");
+}

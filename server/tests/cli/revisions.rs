@@ -71,7 +71,7 @@ fn unchanged_files_and_directories_are_shared_with_the_present() {
     assert!(Arc::ptr_eq(now, then));
     let [now, then] = versions.map(|project| project.directory(&sandbox.path("b")).unwrap());
     assert!(Arc::ptr_eq(now, then));
-    assert_eq!((earlier.commit.len(), earlier.problems), (9, vec![]));
+    assert_eq!((earlier.revision.short_ids().len(), earlier.problems), (9, vec![]));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::deployment::{Deployment, ENGINES, Files};
+use crate::deployment::{Deployment, ENGINES, Files, list, text};
 use crate::git::{commit, git};
 
 #[path = "../support/downloads.rs"]
@@ -64,6 +64,63 @@ resource "terraform_data" "user" { triggers_replace = data.terraform_remote_stat
             assert!(said.contains("Analysed 1 of 1 module call."), "{said}");
             assert_eq!(code()?, "deferred-read", "{engine} {tag}");
         }
+    }
+    Ok(())
+}
+
+#[test]
+fn get_since_lets_impact_compare_both_releases() -> Result<()> {
+    let release = |name: &str| {
+        let text = format!(
+            r#"
+resource "terraform_data" "renamed" {{ triggers_replace = file("${{path.module}}/name.txt") }}
+resource "terraform_data" "same" {{ triggers_replace = path.module }}
+output "id" {{ value = terraform_data.renamed.id }}
+# {name}"#
+        );
+        files([("main.tf", text), ("name.txt", name.to_owned())])
+    };
+    for engine in ENGINES {
+        let origin = Deployment::new(engine, &Files::new())?;
+        for tag in ["v1", "v2"] {
+            origin.write(&release(tag))?;
+            commit(origin.path());
+            git(origin.path(), &format!("tag {tag}"));
+        }
+        let root = |tag: &str| {
+            let source = format!("git::file://{}?ref={tag}", origin.path().display());
+            let user = "resource \"terraform_data\" \"user\" { triggers_replace = module.m.id }";
+            let text = format!("module \"m\" {{ source = {source:?} }}\n{user}\n");
+            files([("main.tf", text), (".gitignore", ".terraform\n".to_owned())])
+        };
+        let (deployment, home) = (Deployment::new(engine, &root("v1"))?, tempfile::tempdir()?);
+        commit(deployment.path());
+        deployment.write(&root("v2"))?;
+        let run = |line: &str| {
+            let mut command = Command::new(env!("CARGO_BIN_EXE_hcl-deps"));
+            command.env("HOME", home.path()).env("XDG_CACHE_HOME", home.path());
+            deployment.output(command.args(line.split(' ')).args(["--engine", engine]))
+        };
+        let forecast = || -> Result<Value> {
+            let report: Value =
+                serde_json::from_str(&run("impact --fail-on never --format json")?)?;
+            Ok(report["roots"][0].clone())
+        };
+        run("get")?;
+        let one = forecast()?;
+        assert!(one["needs_plan"] == true && one["replaced"][0].is_null(), "{one}");
+
+        run("get --since HEAD")?;
+        let both = forecast()?;
+        let told = |it: &Value| {
+            (text(&it["address"]).to_owned(), it["certain"] == true && it["surprise"] == true)
+        };
+        let wanted = ["module.m.terraform_data.renamed", "terraform_data.user"];
+        assert_eq!(
+            BTreeSet::from_iter(list(&both["replaced"]).map(told)),
+            wanted.map(|it| (it.to_owned(), true)).into()
+        );
+        assert!(both["blind_spots"][0].is_null(), "{both}");
     }
     Ok(())
 }

@@ -13,5 +13,6 @@ mod moto;
 mod names;
 mod ordering;
 mod plans;
+mod provider_changes;
 mod provider_facts;
 mod rewrites;

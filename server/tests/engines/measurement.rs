@@ -133,7 +133,7 @@ fn a_provider_sees_no_environment_or_network_and_its_failure_stops_no_other() ->
     let (status, printed) = run(&deployment, "providers measure --plugins .plugins")?;
     assert!(status == Some(2) && printed.contains("acme: it did not start"), "{printed}");
     assert!(table(&deployment, "acme").is_err());
-    assert!(table(&deployment, "random")?.contains("@resource random_pet measured"));
+    assert!(table(&deployment, "random")?.contains("@resource random_pet known measured"));
 
     let seen = fs::read_to_string(seen)?;
     assert!(seen.contains("TF_PLUGIN_MAGIC_COOKIE") && !seen.contains("ACME_TOKEN"), "{seen}");

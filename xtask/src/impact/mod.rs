@@ -5,7 +5,7 @@ mod generate;
 mod judge;
 mod plan;
 mod planner;
-mod product;
+pub mod product;
 mod tally;
 
 use std::num::NonZeroUsize;

@@ -1,5 +1,6 @@
 //! Asks the `hcl-deps` binary about a change, in a git repository as a user would.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 
@@ -36,11 +37,21 @@ pub struct Stage {
     pub message: String,
 }
 
-pub fn claims(binary: &Path, engine: Engine, case: &Case) -> anyhow::Result<Claims> {
+pub(super) fn claims(binary: &Path, engine: Engine, case: &Case) -> anyhow::Result<Claims> {
+    let report = report(binary, engine, [&case.before.files, &case.overlay()])?;
+    Ok(report.and_then(|it| parse(&it).map_err(|error| format!("{error:#}"))))
+}
+
+/// The JSON for a change that lays the second files over the first, or why there is none.
+pub fn report(
+    binary: &Path,
+    engine: Engine,
+    [before, after]: [&BTreeMap<String, String>; 2],
+) -> anyhow::Result<Result<Value, String>> {
     let folder = TempDir::with_prefix("impact")?;
-    write_files(folder.path(), &case.before.files)?;
+    write_files(folder.path(), before)?;
     commit(folder.path())?;
-    write_files(folder.path(), &case.overlay())?;
+    write_files(folder.path(), after)?;
 
     let mut command = Command::new(binary);
     command.current_dir(&folder).args(["impact", "--since", "HEAD", "--format", "json"]);
@@ -50,11 +61,10 @@ pub fn claims(binary: &Path, engine: Engine, case: &Case) -> anyhow::Result<Clai
         let complaint = String::from_utf8_lossy(&output.stderr);
         return Ok(Err(format!("{}: {}", output.status, complaint.trim())));
     }
-    Ok(parse(&output.stdout).map_err(|error| format!("{error:#}")))
+    Ok(serde_json::from_slice(&output.stdout).map_err(|error| error.to_string()))
 }
 
-fn parse(output: &[u8]) -> anyhow::Result<(Vec<Claim>, bool)> {
-    let report: Value = serde_json::from_slice(output)?;
+fn parse(report: &Value) -> anyhow::Result<(Vec<Claim>, bool)> {
     let roots = report["roots"].as_array().context("the report has no roots")?;
     let Some(root) = roots.iter().find(|root| root["root"] == ".") else {
         return Ok((Vec::new(), false));

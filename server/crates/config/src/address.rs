@@ -95,6 +95,14 @@ impl Address {
         Self(self.0.iter().map(|(block, _)| (block.clone(), InstanceKey::None)).collect())
     }
 
+    /// Whether `other` is this or lies within it, as for `-target`. No key stands for any.
+    pub fn covers(&self, other: &Self) -> bool {
+        let is_within = |(own, theirs): (&(Key, InstanceKey), &(Key, InstanceKey))| {
+            own.0 == theirs.0 && (own.1 == InstanceKey::None || own.1 == theirs.1)
+        };
+        self.0.len() <= other.0.len() && self.0.iter().zip(&*other.0).all(is_within)
+    }
+
     /// The same block with another key.
     pub fn with_key(&self, key: InstanceKey) -> Self {
         let own = self.block().map(|block| (block.clone(), key));
@@ -166,15 +174,20 @@ fn split_key(text: &str) -> Option<(InstanceKey, &str)> {
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, (block, key)) in self.0.iter().enumerate() {
-            write!(f, "{}{block}", if index == 0 { "" } else { "." })?;
-            match key {
-                InstanceKey::None => {}
-                InstanceKey::Index(index) => write!(f, "[{index}]")?,
-                InstanceKey::Key(key) => write!(f, "[\"{}\"]", escaped(key))?,
-                InstanceKey::AnyIndex | InstanceKey::AnyKey => f.write_str("[*]")?,
-            }
+            write!(f, "{}{block}{key}", if index == 0 { "" } else { "." })?;
         }
         Ok(())
+    }
+}
+
+impl fmt::Display for InstanceKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::None => Ok(()),
+            Self::Index(index) => write!(f, "[{index}]"),
+            Self::Key(key) => write!(f, "[\"{}\"]", escaped(key)),
+            Self::AnyIndex | Self::AnyKey => f.write_str("[*]"),
+        }
     }
 }
 

@@ -5,10 +5,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use hcl_deps_config::Address;
-use hcl_deps_knowledge::Basis;
+use hcl_deps_config::{Address, InstanceKey};
+use hcl_deps_knowledge::{Basis, Harm};
 use hcl_deps_semantics::graph::Calls;
+use hcl_deps_semantics::wording::listed;
 use hcl_deps_syntax::Anchor;
+use rustc_hash::FxHashSet;
 
 use crate::simulation::Action;
 
@@ -43,14 +45,18 @@ pub struct Prediction {
     pub is_direct: bool,
     /// The author did not plainly ask for it.
     pub is_surprise: bool,
+    /// Routine for whatever replaces and destroys nothing, unless it fails the plan.
+    pub harm: Harm,
+    /// The user has said that it is meant.
+    pub is_accepted: bool,
     /// Why the API is known to refuse it, although the plan succeeds.
     pub obstacle: Option<String>,
     /// The argument that is the reason, as a dotted path.
     pub argument: Option<String>,
     /// For a replacement, what it rests on that the argument forces one.
     pub basis: Basis,
-    /// How many instances it concerns; `None` where `count` or `for_each` is not known.
-    pub instances: Option<usize>,
+    /// The instances that it concerns, once for each set of them that some environment has.
+    pub instances: Vec<Instances>,
     /// The named environments in which it happens.
     pub environments: Vec<String>,
     /// Those of them in which it follows from another edit than that of `chain`, such as one in
@@ -58,13 +64,22 @@ pub struct Prediction {
     pub other_edits: Vec<(Spot, String)>,
     /// The argument, or else the block's header.
     pub at: Spot,
-    /// The block or some of its instances, such as `2 instances of aws_subnet.a`.
-    pub subject: String,
+    /// Where a saved plan has moved it from.
+    pub moved_from: Option<String>,
     /// Such as `vpc_id becomes unknown`; empty where the action says it all.
     pub reason: String,
     /// Never empty. It starts at the edited line and ends at `at`.
     pub chain: Vec<Stage>,
     pub remedy: Option<Remedy>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Instances {
+    /// Those whose keys are not known have a key that stands for any.
+    pub addresses: Arc<[Address]>,
+    /// Their block has others, so that its address would not do for them.
+    pub has_siblings: bool,
+    pub environments: Vec<String>,
 }
 
 /// An output of the root that is new or gone or may get another value, or a block that objects move to.
@@ -178,14 +193,16 @@ impl Prediction {
             is_certain,
             is_direct: true,
             is_surprise: true,
+            harm: if action <= Action::Destroy { Harm::Disruption } else { Harm::Routine },
+            is_accepted: false,
             obstacle: None,
             argument: None,
             basis: Basis::Measured,
-            instances: None,
+            instances: Vec::new(),
             environments: Vec::new(),
             other_edits: Vec::new(),
             at,
-            subject: String::new(),
+            moved_from: None,
             reason: String::new(),
             chain,
             remedy: None,
@@ -199,18 +216,84 @@ impl Prediction {
         Self { reason, ..Self::new(action, is_certain, chain) }
     }
 
+    /// Of all environments, each once.
+    pub fn instance_addresses(&self) -> Vec<&Address> {
+        let mut seen = FxHashSet::default();
+        let all = self.instances.iter().flat_map(|it| &*it.addresses);
+        all.filter(|&it| seen.insert(it)).collect()
+    }
+
+    /// The block or some of its instances, such as `aws_subnet.a[0] and aws_subnet.a[1]`.
+    pub fn subject(&self) -> String {
+        let (address, all) = (&self.address, self.instance_addresses());
+        let has_key = |it: &Address| it.0.iter().any(|step| matches!(step.1, InstanceKey::Key(_)));
+        let subject = match all[..] {
+            _ if self.action.fails_the_plan() => address.to_string(),
+            _ if all.iter().any(|it| it.stands_for_several()) => format!("instances of {address}"),
+            [only] if !has_key(only) && !self.instances[0].has_siblings => address.to_string(),
+            [] => address.to_string(),
+            [_] | [_, _] => listed(all.iter().map(ToString::to_string), "and"),
+            _ => format!(
+                "{} instances of {address} ({})",
+                all.len(),
+                listed(all.iter().map(|it| keys(it)), "and")
+            ),
+        };
+        self.moved_from.iter().fold(subject, |subject, it| format!("{subject} (moved from {it})"))
+    }
+
+    /// Whether a merge should wait for it: a failure, lost data, or a surprise that is not routine.
+    pub fn is_harm(&self) -> bool {
+        self.action.fails_the_plan()
+            || self.obstacle.is_some()
+            || self.harm == Harm::DataLoss
+            || (self.harm == Harm::Disruption && self.is_surprise)
+    }
+
+    /// The worst sorts first.
+    pub fn gravity(&self) -> impl Ord + use<> {
+        let is_loss = matches!(self.action, Action::Replace | Action::Destroy);
+        let class = if is_loss { Action::Replace } else { self.action };
+        (
+            class,
+            self.harm,
+            self.obstacle.is_none(),
+            !self.is_surprise,
+            self.action,
+            !self.is_certain,
+        )
+    }
+
     /// Such as `aws_subnet.a will be replaced, because vpc_id becomes unknown`.
     pub fn message(&self) -> String {
-        let claim = self.action.sentence(&self.subject, self.is_certain, &self.reason);
+        let claim = self.action.sentence(&self.subject(), self.is_certain, &self.reason);
         let apply =
             self.obstacle.as_ref().map(|it| format!("; the apply then fails, because {it}"));
-        claim + &self.basis.caveat() + &apply.unwrap_or_default()
+        let loss = if self.harm == Harm::DataLoss { " (data loss)" } else { "" };
+        claim + loss + &self.basis.caveat() + &apply.unwrap_or_default()
     }
 
     /// The edited line that it follows from.
     pub fn edit(&self) -> &Stage {
         &self.chain[0]
     }
+}
+
+impl Instances {
+    pub(crate) fn new(addresses: impl Iterator<Item = Address>, of_block: usize) -> Self {
+        let addresses: Arc<[Address]> = addresses.collect();
+        Self { has_siblings: of_block > 1, addresses, environments: Vec::new() }
+    }
+
+    /// `None` where `count` or `for_each` is not known.
+    pub fn known(&self) -> Option<&[Address]> {
+        (!self.addresses.iter().any(Address::stands_for_several)).then_some(&self.addresses)
+    }
+}
+
+/// Such as `["blue"][0]`, of the calls and of the block.
+fn keys(address: &Address) -> String {
+    address.0.iter().map(|(_, key)| key.to_string()).collect()
 }
 
 impl Remedy {

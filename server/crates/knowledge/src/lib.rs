@@ -1,8 +1,10 @@
 //! What is known of providers and their types. It knows no configuration.
 //!
-//! `hcl-deps-measure` writes the tables; `docs/providers.md` gives the method and the format.
+//! `hcl-deps-measure` writes the tables; `docs/dev/tables.md` gives the method and the format.
 
+mod conditional;
 mod facts;
+mod harm;
 pub mod known_pairs;
 pub mod lists;
 pub mod lookups;
@@ -17,6 +19,7 @@ pub use facts::{
     Basis, LockedProvider, OwnTables, ProviderTables, TypeFacts, covers, locked_providers,
     top_level,
 };
+pub use harm::Harm;
 pub use preparations::Preparation;
-pub use table::{Attribute, Kind, Schema, Table, TableError, versions};
+pub use table::{Attribute, Kind, Schema, Table, TableError, Transition, Verdict, versions};
 pub use version::Version;

@@ -56,11 +56,6 @@ pub fn noun(type_name: &str) -> &str {
     name.rmatch_indices('_').nth(words - 1).map_or(name, |(at, _)| &name[at + 1..])
 }
 
-/// Judged by the last word of the type, and used only to rank replacements.
-pub fn holds_data(type_name: &str) -> bool {
-    type_name.rsplit('_').next().is_some_and(|word| lists::STORES.contains(&word))
-}
-
 /// Whether a provider's argument says where to connect, or as whom.
 pub fn is_connection(argument: &str) -> bool {
     let words = || argument.split(['_', '.']);

@@ -21,10 +21,10 @@ pub struct Experiment<'a, 'p> {
 
 /// A resource that exists, and whose plan leaves it in place.
 pub struct Existing {
-    config: WireValue,
-    state: WireValue,
+    pub config: WireValue,
+    pub state: WireValue,
     /// What a plan without any change gives.
-    control: WireValue,
+    pub control: PlannedChange,
 }
 
 impl Experiment<'_, '_> {
@@ -49,7 +49,10 @@ impl Experiment<'_, '_> {
 
     /// The resource with its subjects set.
     pub fn existing(&mut self) -> Result<Existing, Refusal> {
-        let config = self.scenario.known_config();
+        self.existing_with(self.scenario.known_config())
+    }
+
+    pub fn existing_with(&mut self, config: WireValue) -> Result<Existing, Refusal> {
         let mut state = self.create(&config)?;
         let mut control = self.replan(&state, &config)?;
         if control.planned != state {
@@ -59,7 +62,7 @@ impl Experiment<'_, '_> {
         if !control.requires_replace.is_empty() {
             return Err(Refusal::because(CONTROL_REPLACES));
         }
-        Ok(Existing { config, state, control: control.planned })
+        Ok(Existing { config, state, control })
     }
 
     /// Updates top-level arguments in place, from one known value to another.
@@ -88,7 +91,7 @@ impl Experiment<'_, '_> {
             .filter(|field| {
                 field.traits.computed && *config.member(field.name()) == WireValue::Null
             })
-            .filter(|field| !is_unknown(control, field))
+            .filter(|field| !is_unknown(&control.planned, field))
             .map(|field| (field.path.clone(), is_unknown(&planned, field)))
             .collect())
     }
@@ -108,7 +111,11 @@ impl Experiment<'_, '_> {
     }
 
     /// Plans an update. Like the engine, it heeds a demand for replacement only where a value changes.
-    fn replan(&mut self, state: &WireValue, config: &WireValue) -> Result<PlannedChange, Refusal> {
+    pub fn replan(
+        &mut self,
+        state: &WireValue,
+        config: &WireValue,
+    ) -> Result<PlannedChange, Refusal> {
         let schema = self.scenario.schema;
         let mut plan = self.plan(state, config)?;
         plan.requires_replace

@@ -17,6 +17,9 @@ pub fn of(type_name: &str) -> &'static [Hint] {
         "aws_dynamodb_table" => {
             &[("attribute.name", "key"), ("hash_key", "key"), ("billing_mode", "PAY_PER_REQUEST")]
         }
+        "aws_ecr_lifecycle_policy" => {
+            &[("policy", r#"{"rules":[{"rulePriority":1,"description":"example"}]}"#)]
+        }
         "azurerm_cdn_profile" => &[("sku", "Standard_Microsoft")],
         "azurerm_container_registry" => &[("sku", "Premium")],
         "azurerm_databricks_workspace" => &[("sku", "premium")],

@@ -31,6 +31,7 @@ pub struct Lab<'a, 'p> {
 
 impl<'a, 'p> Lab<'a, 'p> {
     pub fn new(plugin: &'a mut Plugin<'p>, type_name: &'a str, schema: &'a Type) -> Self {
+        plugin.forget_plans();
         let mut placeholders = Placeholders::new(hints::id(type_name));
         let mut baseline = Setting { style: Style::Required, companions: Vec::new() };
         for (path, value) in hints::of(type_name) {
@@ -95,15 +96,32 @@ impl<'a, 'p> Lab<'a, 'p> {
         }
     }
 
+    /// For a new kind of experiment, which need not meet the crashes of the others.
+    pub fn forget_crashes(&mut self) {
+        self.crashes = 0;
+    }
+
     /// Validation names the values that an argument takes, which makes for lifelike plans.
     pub fn learn_by_validating(&mut self, subjects: &[&Field]) {
         for _ in 0..MAX_LESSONS {
-            let config = self.config(&self.baseline, subjects);
-            let errors = self.plugin.validate(Method::ValidateResource, self.type_name, &config);
+            let errors = self.complaints(&self.config(&self.baseline, subjects));
             if !self.placeholders.learn(self.schema, &errors) {
                 break;
             }
         }
+    }
+
+    /// The top-level arguments that validation lets be set all at once.
+    pub fn compatible(&mut self) -> Vec<&'a Field> {
+        let mut plain = Vec::from_iter(self.schema.fields());
+        plain.retain(|field| is_argument(field) && field.ty.fields().is_empty());
+        let complaints = self.complaints(&self.config(&self.baseline, &plain));
+        plain.retain(|field| !complaints.iter().flat_map(words).any(|word| word == field.path));
+        plain
+    }
+
+    pub fn complaints(&mut self, config: &WireValue) -> Vec<Complaint> {
+        self.plugin.validate(Method::ValidateResource, self.type_name, config)
     }
 
     /// The first omitted argument that the refusal, or else validation, mentions.
@@ -114,8 +132,7 @@ impl<'a, 'p> Lab<'a, 'p> {
         refusal: &Refusal,
     ) -> Option<&'a Field> {
         let config = self.config(setting, subjects);
-        let mut complaints =
-            self.plugin.validate(Method::ValidateResource, self.type_name, &config);
+        let mut complaints = self.complaints(&config);
         complaints
             .retain(|complaint| ASKS_FOR_MORE.iter().any(|text| complaint.text.contains(text)));
         if let Refusal::Errors(errors) = refusal {
@@ -127,7 +144,7 @@ impl<'a, 'p> Lab<'a, 'p> {
         words.filter_map(|word| omitted.iter().find(|field| field.name() == word)).next().copied()
     }
 
-    fn config(&self, setting: &Setting, subjects: &[&Field]) -> WireValue {
+    pub fn config(&self, setting: &Setting, subjects: &[&Field]) -> WireValue {
         let Self { schema, placeholders, verdicts, .. } = self;
         Scenario { schema, placeholders, verdicts, setting, subjects }.known_config()
     }

@@ -1,6 +1,6 @@
 //! Asks a provider binary what it decides in plans, and writes the answers as a table.
 //!
-//! `docs/providers.md` gives the method and the format. Both `hcl-deps providers measure` and
+//! `docs/dev/tables.md` gives the method and the format. Both `hcl-deps providers measure` and
 //! `cargo xtask providers`, which makes the embedded tables, run this.
 
 mod azure_metadata;
@@ -8,6 +8,7 @@ mod binaries;
 mod creation;
 mod experiment;
 mod hints;
+mod known_values;
 mod lab;
 mod mock;
 mod placeholders;
@@ -15,6 +16,7 @@ mod plugin;
 mod process;
 mod replacement;
 mod replies;
+mod samples;
 pub mod sandbox;
 mod scenario;
 mod schema;
@@ -23,6 +25,7 @@ mod settings;
 mod survey;
 mod switches;
 mod table;
+mod trials;
 mod updates;
 mod value;
 mod wire;
@@ -34,6 +37,7 @@ use anyhow::{Context, Result};
 
 pub use binaries::{Binary, find_binaries};
 pub use table::Table;
+pub use trials::{Edit, Trial};
 
 use mock::Mock;
 use plugin::Plugin;
@@ -89,6 +93,20 @@ pub fn measure(request: &Request, tell: &mut dyn FnMut(Event)) -> Result<Table> 
     }
     plugin.ensure_healthy()?;
     Ok(table)
+}
+
+/// Has the provider plan `count` random edits to each of its resource types. The same seed gives the
+/// same edits.
+pub fn trials(binary: &Binary, seed: u64, count: usize) -> Result<Vec<Trial>> {
+    sandbox::ensure_inside()?;
+    let mock = Mock::start(&binary.provider)?;
+    let (mut plugin, schemas) = Plugin::start(binary, &mock, &mut |_| {})?;
+    let (mut dice, mut all) = (fastrand::Rng::with_seed(seed), Vec::new());
+    for (type_name, schema) in &schemas.resources {
+        all.extend(trials::of_type(&mut plugin, (type_name, schema), count, &mut dice.fork()));
+        plugin.ensure_healthy().with_context(|| format!("at {type_name}"))?;
+    }
+    Ok(all)
 }
 
 fn measure_resource(

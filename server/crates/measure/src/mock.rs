@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
@@ -20,6 +21,7 @@ pub struct Mock {
     /// Only for the providers that ask for it, so that no other needs `openssl`.
     pub azure: Option<AzureMetadata>,
     stray_request: Arc<StrayRequest>,
+    requests: Arc<AtomicUsize>,
 }
 
 /// The first request that was meant for another host.
@@ -36,15 +38,21 @@ impl Mock {
         let is_azure = ["azuread", "azurerm"].contains(&provider);
         let azure =
             is_azure.then(|| AzureMetadata::serve(&format!("http://{address}"))).transpose()?;
-        let mock = Self { address, azure, stray_request: Arc::default() };
-        let stray_request = Arc::clone(&mock.stray_request);
+        let mock = Self { address, azure, stray_request: Arc::default(), requests: Arc::default() };
+        let (stray_request, requests) = (mock.stray_request.clone(), mock.requests.clone());
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
+                requests.fetch_add(1, Ordering::SeqCst);
                 let stray_request = Arc::clone(&stray_request);
                 thread::spawn(move || answer(&stream, &stray_request));
             }
         });
         Ok(mock)
+    }
+
+    /// How many have come so far.
+    pub fn requests(&self) -> usize {
+        self.requests.load(Ordering::SeqCst)
     }
 
     pub fn url(&self) -> String {

@@ -63,8 +63,8 @@ pub struct Placeholders {
 #[derive(Default)]
 struct Guess {
     refusals: usize,
-    /// A value that an error message offered.
-    offered: Option<String>,
+    /// The values that an error message offered.
+    offered: Vec<String>,
 }
 
 impl Placeholders {
@@ -74,8 +74,12 @@ impl Placeholders {
 
     /// Fixes the string at `path`, whatever the provider says of it.
     pub fn pin(&mut self, path: &str, value: &str) {
-        self.guesses
-            .insert(path.to_owned(), Guess { refusals: 1, offered: Some(value.to_owned()) });
+        self.guesses.insert(path.to_owned(), Guess { refusals: 1, offered: vec![value.into()] });
+    }
+
+    /// What the provider has said that it takes for `field`.
+    pub fn offered(&self, field: &Field) -> &[String] {
+        self.guesses.get(&field.path).map_or(&[], |guess| &guess.offered)
     }
 
     /// A value of `ty`, which is `field`'s type or part of it. Collections get one element.
@@ -87,7 +91,10 @@ impl Placeholders {
     ) -> WireValue {
         match ty {
             Type::String => WireValue::scalar(self.string(field)),
-            Type::Number => WireValue::scalar(*self.candidate(field, NUMBERS).unwrap_or(&2)),
+            Type::Number => {
+                let offered = self.offered(field).iter().find_map(|it| it.parse().ok());
+                WireValue::scalar(offered.or(self.candidate(field, NUMBERS).copied()).unwrap_or(2))
+            }
             Type::Bool => WireValue::scalar(true),
             Type::Dynamic => WireValue::Items(vec![
                 WireValue::scalar(&br#""string""#[..]),
@@ -115,8 +122,8 @@ impl Placeholders {
                 continue;
             };
             let guess = self.guesses.entry(field.path.clone()).or_default();
-            if guess.offered.is_none() && guess.refusals <= STRINGS.len() {
-                guess.offered = offered_value(&complaint.text);
+            if guess.offered.is_empty() && guess.refusals <= STRINGS.len() {
+                guess.offered = offered_values(&complaint.text);
                 guess.refusals += 1;
                 learnt = true;
             }
@@ -133,7 +140,7 @@ impl Placeholders {
     }
 
     fn string(&self, field: &Field) -> String {
-        let offered = self.guesses.get(&field.path).and_then(|guess| guess.offered.as_deref());
+        let offered = self.offered(field).first().map(String::as_str);
         let by_suffix = || {
             let fits = |suffixes: &[&str]| suffixes.iter().any(|end| field.path.ends_with(end));
             let refused = self.guesses.contains_key(&field.path);
@@ -154,37 +161,43 @@ fn own_word(field: &Field) -> String {
     format!("x{}x", field.name().replace('_', ""))
 }
 
-/// The first of the choices in "one of [...]" or "Valid Values: [...]", or an example Azure id.
-fn offered_value(message: &str) -> Option<String> {
-    if let Some((_, rest)) = message.split_once("> /") {
-        return Some(format!("/{}", rest.split_whitespace().next()?));
+/// The choices in "one of [...]" or "Valid Values: [...]", an example Azure id, or the least number.
+fn offered_values(message: &str) -> Vec<String> {
+    let after = |markers: &[&str]| markers.iter().find_map(|it| Some(message.split_once(it)?.1));
+    if let Some(id) = after(&["> /"]).and_then(|rest| rest.split_whitespace().next()) {
+        return vec![format!("/{id}")];
     }
-    let markers = ["one of", "Valid Values", "Valid values"];
-    let (_, rest) = markers.iter().find_map(|marker| message.split_once(marker))?;
-    let (choices, _) = rest.split_once('[')?.1.split_once(']')?;
-    let mut choices = choices.split(if choices.contains('"') { '"' } else { ' ' });
-    choices
-        .find(|choice| !choice.trim().is_empty() && !choice.ends_with("UNSPECIFIED"))
-        .map(Into::into)
+    if let Some(rest) = after(&["to be in the range (", "to be at least ("]) {
+        let least = rest.split([' ', ')', '.']).next().filter(|_| !message.contains("length"));
+        return Vec::from_iter(least.map(Into::into));
+    }
+    let rest = after(&["one of", "Valid Values", "Valid values"]);
+    let listed = rest.and_then(|rest| Some(rest.split_once('[')?.1.split_once(']')?.0));
+    let listed = listed.unwrap_or_default();
+    let choices = listed.split(if listed.contains('"') { '"' } else { ' ' });
+    let is_real = |choice: &&str| !choice.trim().is_empty() && !choice.ends_with("UNSPECIFIED");
+    choices.filter(is_real).map(Into::into).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::offered_value;
+    use super::offered_values;
 
     #[test]
-    fn takes_the_value_that_an_error_offers() {
+    fn takes_the_values_that_an_error_offers() {
         for (message, offered) in [
-            (r#"expected sku to be one of ["Two words" "B"], got x"#, Some("Two words")),
-            (r#"to be one of ["TIER_UNSPECIFIED" "BASIC" ""]"#, Some("BASIC")),
-            ("Given Value: x\nValid Values: [ON OFF]", Some("ON")),
+            (r#"expected sku to be one of ["Two words" "B"], got x"#, "Two words,B"),
+            (r#"to be one of ["TIER_UNSPECIFIED" "BASIC" ""]"#, "BASIC"),
+            ("Given Value: x\nValid Values: [ON OFF]", "ON,OFF"),
             (
                 "Expected an ID that matched:\n\n> /subscriptions/1/a\n\nHowever",
-                Some("/subscriptions/1/a"),
+                "/subscriptions/1/a",
             ),
-            ("exactly one of `a,b` must be specified", None),
+            ("exactly one of `a,b` must be specified", ""),
+            ("expected size to be in the range (20 - 16384), got 2", "20"),
+            ("expected length of name to be in the range (3 - 8), got x", ""),
         ] {
-            assert_eq!(offered_value(message).as_deref(), offered, "{message}");
+            assert_eq!(offered_values(message).join(","), offered, "{message}");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A provider that answers questions, and is started again after each crash.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::path::Path;
 
@@ -23,15 +23,18 @@ pub struct Schemas {
     pub data_sources: BTreeMap<String, Type>,
 }
 
+#[derive(Clone)]
 pub struct PlannedChange {
     pub planned: WireValue,
     pub requires_replace: Vec<String>,
     /// The paths of the unknowns that are promised not to be null.
     pub not_null: Vec<String>,
+    /// How often the provider asked its API while it planned.
+    pub requests: usize,
 }
 
 /// Why one question got no answer.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Refusal {
     Errors(Vec<Complaint>),
     Crash(String),
@@ -44,6 +47,8 @@ pub struct Plugin<'a> {
     process: Option<Process>,
     /// What stops the whole run, as against one question.
     fault: Option<anyhow::Error>,
+    /// Most experiments on a type start from the same few plans.
+    planned: HashMap<Vec<u8>, Result<PlannedChange, Refusal>>,
 }
 
 impl<'a> Plugin<'a> {
@@ -64,7 +69,8 @@ impl<'a> Plugin<'a> {
             resources: read_all(reply.resources)?,
             data_sources: read_all(reply.data_sources)?,
         };
-        let mut plugin = Self { binary, mock, configuration, process: None, fault: None };
+        let planned = HashMap::new();
+        let mut plugin = Self { binary, mock, configuration, process: None, fault: None, planned };
         match plugin.configure(process) {
             Ok(process) => plugin.process = Some(process),
             // Another version of the provider may want other settings. Most types plan without any.
@@ -93,14 +99,31 @@ impl<'a> Plugin<'a> {
         wire::complaints(&reply.diagnostics)
     }
 
+    pub fn forget_plans(&mut self) {
+        self.planned.clear();
+    }
+
     pub fn plan(&mut self, request: &wire::PlanRequest) -> Result<PlannedChange, Refusal> {
+        let key = request.encode_to_vec();
+        if !self.planned.contains_key(&key) {
+            let outcome = self.plan_anew(request);
+            self.planned.insert(key.clone(), outcome);
+        }
+        self.planned[&key].clone()
+    }
+
+    fn plan_anew(&mut self, request: &wire::PlanRequest) -> Result<PlannedChange, Refusal> {
+        // A restart asks the API too, which must not count.
+        self.process = Some(self.running()?);
+        let earlier = self.mock.requests();
         let reply: wire::PlanResponse = self.call(Method::PlannedChange, request)?;
+        let requests = self.mock.requests() - earlier;
         let errors = wire::complaints(&reply.diagnostics);
         match WireValue::unpack(&reply.planned) {
             Ok((planned, not_null)) if errors.is_empty() => {
                 let requires_replace =
                     reply.requires_replace.iter().map(|it| it.dotted()).collect();
-                Ok(PlannedChange { planned, requires_replace, not_null })
+                Ok(PlannedChange { planned, requires_replace, not_null, requests })
             }
             _ => Err(Refusal::Errors(errors)),
         }
@@ -110,10 +133,7 @@ impl<'a> Plugin<'a> {
     where
         R: Message + Default,
     {
-        let process = self.process.take().map_or_else(|| self.restart(), Ok).map_err(|fault| {
-            self.fault = Some(fault);
-            Refusal::Errors(Vec::new())
-        })?;
+        let process = self.running()?;
         match process.call(method, request) {
             Ok(reply) => {
                 self.process = self.mock.ensure_nothing_strayed().is_ok().then_some(process);
@@ -121,6 +141,13 @@ impl<'a> Plugin<'a> {
             }
             Err(error) => Err(Refusal::Crash(format!("{} ({error})", process.post_mortem()))),
         }
+    }
+
+    fn running(&mut self) -> Result<Process, Refusal> {
+        self.process.take().map_or_else(|| self.restart(), Ok).map_err(|fault| {
+            self.fault = Some(fault);
+            Refusal::Errors(Vec::new())
+        })
     }
 
     fn restart(&self) -> Result<Process> {

@@ -2,7 +2,7 @@
 
 use crate::experiment::names;
 use crate::lab::Lab;
-use crate::scenario::Blank;
+use crate::scenario::{Blank, Setting};
 use crate::schema::{Field, Type};
 
 pub struct Answer<'a> {
@@ -11,6 +11,8 @@ pub struct Answer<'a> {
     pub verdict: Result<bool, String>,
     /// The provider answered without more being set around the argument.
     pub in_baseline: bool,
+    /// The one in which it answered, or else the baseline.
+    pub setting: Setting<'a>,
 }
 
 /// Clears a group with one experiment if it can. An argument is blamed only when tested alone.
@@ -22,7 +24,12 @@ pub fn sift<'a>(lab: &mut Lab<'a, '_>, group: &[&'a Field], blank: Blank) -> Vec
     }
     match lab.attempt(&lab.baseline.clone(), group, |it| it.forced_by(blank)) {
         Ok(forced) if forced.is_empty() => {
-            let cleared = |&field| Answer { field, verdict: Ok(false), in_baseline: true };
+            let cleared = |&field| Answer {
+                field,
+                verdict: Ok(false),
+                in_baseline: true,
+                setting: lab.baseline.clone(),
+            };
             group.iter().map(cleared).collect()
         }
         outcome => {
@@ -42,8 +49,9 @@ fn test_alone<'a>(lab: &mut Lab<'a, '_>, field: &'a Field, blank: Blank) -> Answ
         setting.style == lab.baseline.style
             && setting.companions.len() == lab.baseline.companions.len()
     });
+    let setting = outcome.as_ref().map_or(&lab.baseline, |(setting, _)| setting).clone();
     let verdict = outcome.map(|(_, forced)| is_to_blame(lab.schema, field, &forced));
-    Answer { field, verdict, in_baseline }
+    Answer { field, verdict, in_baseline, setting }
 }
 
 /// The provider may name an attribute that it derives from `field`. If it names only another

@@ -167,6 +167,7 @@ pub fn proposed(ty: &Type, prior: &WireValue, config: &WireValue) -> WireValue {
             let prior =
                 if *prior == WireValue::Unknown { prior } else { prior.member(field.name()) };
             match config.member(field.name()) {
+                _ if field.traits.write_only => WireValue::Null,
                 WireValue::Null if field.traits.computed => prior.clone(),
                 config => proposed(&field.ty, prior, config),
             }

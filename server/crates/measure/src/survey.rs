@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::creation::Creation;
+use crate::known_values::{self, KnownValues};
 use crate::lab::Lab;
 use crate::plugin::Plugin;
 use crate::replacement::{Answer, sift};
@@ -13,7 +14,8 @@ use crate::updates::{self, Updates};
 
 /// Levels of nesting are surveyed while the type stays within this many arguments.
 const MAX_ARGUMENTS: usize = 600;
-/// A schema with more fields takes seconds for each plan, so only its top level is surveyed.
+/// A schema with more fields takes seconds for each plan, so only its top level is surveyed, and
+/// only with unknown values.
 const MAX_FIELDS: usize = 5000;
 
 /// Everything is keyed by a field's path.
@@ -26,9 +28,10 @@ pub struct Findings {
     /// Arguments that force replacement only when a switch is on, with that switch.
     pub forced_with_switch: BTreeMap<String, String>,
     pub updates: Updates,
+    pub known_values: BTreeMap<String, KnownValues>,
 }
 
-pub fn survey(plugin: &mut Plugin, type_name: &str, schema: &Type) -> Findings {
+pub fn survey<'a>(plugin: &'a mut Plugin, type_name: &'a str, schema: &'a Type) -> Findings {
     let mut lab = Lab::new(plugin, type_name, schema);
     let levels = levels(schema);
     lab.learn_by_validating(&levels.concat());
@@ -58,13 +61,35 @@ pub fn survey(plugin: &mut Plugin, type_name: &str, schema: &Type) -> Findings {
     let mut gentle = switches;
     gentle.retain(|switch| !forced_with_switch.values().any(|name| *name == switch.path));
     let updates = updates::observe(&mut lab, &updatable, &gentle);
+    let known_values = match is_huge(schema) {
+        true => BTreeMap::new(),
+        false => with_known_values(&mut lab, &answers, &forced_with_switch),
+    };
     Findings {
+        known_values,
         replacement: lab.verdicts,
         creation,
         forced_by_elements,
         forced_with_switch,
         updates,
     }
+}
+
+fn with_known_values<'a>(
+    lab: &mut Lab<'a, '_>,
+    answers: &[Answer<'a>],
+    forced_with_switch: &BTreeMap<String, String>,
+) -> BTreeMap<String, KnownValues> {
+    lab.forget_crashes();
+    let crowd = lab.compatible();
+    let cleared = known_values::harmless_nested(lab, answers);
+    let observe = |answer: &Answer<'a>| {
+        // The table says already which other argument decides.
+        let crowd =
+            if forced_with_switch.contains_key(&answer.field.path) { &[][..] } else { &crowd };
+        (answer.field.path.clone(), known_values::observe(lab, answer, crowd))
+    };
+    answers.iter().rev().filter(|it| !cleared.contains(&it.field.path)).map(observe).collect()
 }
 
 fn sift_levels<'a>(lab: &mut Lab<'a, '_>, levels: &[Vec<&'a Field>]) -> Vec<Answer<'a>> {
@@ -94,11 +119,15 @@ fn forced_by_elements<'a>(lab: &mut Lab<'a, '_>, answers: &[Answer<'a>]) -> BTre
     answers.filter(|it| it.verdict == Ok(true)).map(|it| it.field.path.clone()).collect()
 }
 
+pub fn is_huge(schema: &Type) -> bool {
+    schema.descendants().len() > MAX_FIELDS
+}
+
 /// The arguments by depth. None in a level holds another, so all can be unknown at once.
-fn levels(schema: &Type) -> Vec<Vec<&Field>> {
+pub fn levels(schema: &Type) -> Vec<Vec<&Field>> {
     let mut levels: Vec<Vec<&Field>> = Vec::new();
     let mut next: Vec<_> = schema.fields().iter().collect();
-    let limit = if schema.descendants().len() > MAX_FIELDS { 0 } else { MAX_ARGUMENTS };
+    let limit = if is_huge(schema) { 0 } else { MAX_ARGUMENTS };
     let mut total = 0;
     loop {
         next.retain(|field| is_argument(field));

@@ -68,6 +68,28 @@ impl WireValue {
         }
     }
 
+    /// With `value` at a dotted path, in all elements on the way.
+    pub fn with(&self, ty: &Type, path: &str, value: &Self) -> Self {
+        let (name, rest) = path.split_once('.').unwrap_or((path, ""));
+        match (self, ty) {
+            _ if path.is_empty() => value.clone(),
+            (_, Type::List(element) | Type::Set(element) | Type::Map(element)) => {
+                self.map_elements(|item| item.with(element, path, value))
+            }
+            (Self::Members(_), Type::Object(fields)) => Self::object(fields, |field| {
+                let own = self.member(field.name());
+                if field.name() == name { own.with(&field.ty, rest, value) } else { own.clone() }
+            }),
+            _ => self.clone(),
+        }
+    }
+
+    /// A string, number or boolean as HCL would convert it to a string.
+    pub fn text(&self) -> Option<String> {
+        let Self::Scalar(scalar) = self else { return None };
+        Some(scalar.as_str().map_or_else(|| scalar.to_string(), str::to_owned))
+    }
+
     /// A collection with each element changed. Any other value stays.
     pub fn map_elements(&self, change: impl Fn(&Self) -> Self) -> Self {
         match self {

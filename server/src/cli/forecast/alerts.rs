@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use hcl_deps_config::Severity;
 use hcl_deps_impact::forecast::Spot;
 
+use super::acceptance;
 use super::digest::{Digest, Remark, Topic};
 use super::places::Places;
 use super::story::Story;
@@ -21,15 +22,17 @@ enum Kind {
     Harmless,
     WithOtherValues,
     BlindSpot,
+    Routine,
 }
 
-const RULES: [Rule; 6] = [
+const RULES: [Rule; 7] = [
     rule("impact-plan-fails", "The change makes the plan fail."),
     rule("impact-surprise", "The change replaces or destroys a resource that it does not touch."),
     rule("impact-asked-for", "The change replaces or destroys a resource that it edits."),
     rule("impact-other-change", "The change does something that destroys no resource."),
     rule("impact-with-other-values", "The change does harm if variables have other values."),
     rule("impact-blind-spot", "The files do not show what this part of the change does."),
+    rule("impact-routine", "The change replaces a revision, a version or a trigger."),
 ];
 
 const fn rule(id: &'static str, summary: &'static str) -> Rule<'static> {
@@ -41,7 +44,9 @@ pub(super) fn github(out: &mut Output, digest: &Digest, places: &Places) -> io::
         annotate(out, severity, &location, RULES[rule].id, lines)?;
     }
     // The runner also takes `##[` anywhere in a line for the start of a command.
-    writeln!(out, "{}", clean(&digest.summary).replace("##[", "## ["))
+    let how = (!digest.trailers.is_empty()).then(|| acceptance::HOW.to_owned());
+    let mut lines = how.iter().chain(&digest.trailers).chain([&digest.summary]);
+    lines.try_for_each(|line| writeln!(out, "{}", clean(line).replace("##[", "## [")))
 }
 
 pub(super) fn sarif(out: &mut Output, digest: &Digest, places: &Places) -> io::Result<()> {
@@ -54,7 +59,8 @@ fn alerts(digest: &Digest, places: &Places) -> Vec<Alert> {
     for section in &digest.sections {
         let kind = match section.topic {
             Topic::Surprises => Kind::Surprise,
-            Topic::AskedFor => Kind::AskedFor,
+            Topic::AskedFor | Topic::Accepted => Kind::AskedFor,
+            Topic::Routine => Kind::Routine,
             Topic::Reads | Topic::Harmless => Kind::Harmless,
             Topic::WithOtherValues => Kind::WithOtherValues,
             Topic::BlindSpots => Kind::BlindSpot,

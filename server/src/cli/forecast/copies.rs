@@ -27,7 +27,7 @@ pub(super) fn fold<'a>(report: &Report, effects: Vec<Effect<'a>>) -> Vec<Folded<
         let Stage { at: edit, address: edited, .. } = prediction.edit();
         let ends = [(edit, edited), (&prediction.at, &prediction.address)];
         let ends = ends.map(|(at, address)| (report.places.wording(at), address.block()));
-        (prediction.action, prediction.is_certain, &prediction.argument, ends)
+        (prediction.action, prediction.is_certain, prediction.harm, &prediction.argument, ends)
     };
     let folded = |mut copies: Vec<Effect<'a>>| Folded { effect: copies.remove(0), copies };
     gathered(effects, likeness).into_iter().map(folded).collect()

@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use hcl_deps_impact::forecast::{Action, BlindSpot, Forecast, Prediction, Spot, StateChange};
+use hcl_deps_knowledge::Harm;
 use hcl_deps_semantics::wording::{counted, environments, listed};
 
+use super::acceptance;
 use super::copies::{fold, other_roots};
 use super::effect::Effect;
 use super::fail_on::is_harmful;
@@ -27,12 +29,16 @@ pub(super) struct Digest<'a> {
     /// Only those that hold something.
     pub sections: Vec<Section<'a>>,
     pub shows_all: bool,
+    /// The lines of a commit message that would accept what blocks the change.
+    pub trailers: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Topic {
     Surprises,
     AskedFor,
+    Routine,
+    Accepted,
     Reads,
     Harmless,
     WithOtherValues,
@@ -59,6 +65,8 @@ impl Topic {
         let is_explained_read = prediction.action == Action::Defer && matches!(basis, Basis::Plan);
         match (is_harmful(prediction.action), is_explained_read) {
             (false, false) => Self::Harmless,
+            _ if prediction.is_accepted => Self::Accepted,
+            (true, _) if prediction.harm == Harm::Routine && !prediction.is_harm() => Self::Routine,
             _ if prediction.is_surprise || prediction.action.fails_the_plan() => Self::Surprises,
             (true, _) => Self::AskedFor,
             (false, true) => Self::Reads,
@@ -69,6 +77,8 @@ impl Topic {
         match self {
             Self::Surprises => "Surprises",
             Self::AskedFor => "Asked for by the change",
+            Self::Routine => "Routine",
+            Self::Accepted => "Accepted",
             Self::Reads => "Deferred reads that replace nothing",
             Self::Harmless => "Other changes",
             Self::WithOtherValues => "If variables have other values than their defaults",
@@ -108,8 +118,11 @@ impl<'a> Digest<'a> {
         };
         let brief =
             |topic, remarks| Section { topic, stories: Vec::new(), remarks, omission: None };
-        let chained = [Topic::Surprises, Topic::AskedFor, Topic::Reads];
+        let chained =
+            [Topic::Surprises, Topic::AskedFor, Topic::Routine, Topic::Accepted, Topic::Reads];
         let mut sections = Vec::from(chained.map(|topic| told(topic, about(topic))));
+        // Data that is lost on purpose comes before a lesser surprise.
+        sections[..2].sort_by_key(|it| it.stories.first().map(|it| it.predictions[0].gravity()));
         sections.extend(match report.shows_all {
             true => [told(Topic::Harmless, harmless), told(Topic::WithOtherValues, conditional)],
             false => [
@@ -121,7 +134,8 @@ impl<'a> Digest<'a> {
         sections.push(brief(Topic::BlindSpots, blind_spots(report)));
         sections.retain(|section| !(section.stories.is_empty() && section.remarks.is_empty()));
         let coverage = coverage::line(&report.coverage);
-        Self { summary: summary(report), coverage, sections, shows_all: report.shows_all }
+        let (summary, trailers) = (summary(report), acceptance::trailers(report));
+        Self { summary, coverage, sections, shows_all: report.shows_all, trailers }
     }
 
     /// For the formats that are read from top to bottom.
@@ -193,7 +207,7 @@ fn state_changes<'a>(report: &Report<'a>) -> Vec<Remark<'a>> {
 }
 
 fn one_by_one<'a>(report: &Report, mut effects: Vec<Effect<'a>>) -> Vec<Remark<'a>> {
-    effects.sort_by_key(|effect| effect.prediction.action);
+    effects.sort_by_key(|effect| effect.prediction.gravity());
     let remarks = fold(report, effects).into_iter().map(|folded| {
         let Effect { root, prediction, .. } = folded.effect;
         remark(report, root, &prediction.edit().at, &prediction.message(), folded.places(report))
@@ -236,7 +250,14 @@ fn remark<'a>(
 
 fn summary(report: &Report) -> String {
     let all = || effects(report, |all| &all.predictions).map(|effect| effect.prediction);
-    let harm = totals(all().filter(|prediction| is_harmful(prediction.action)));
+    let mut harm = totals(all().filter(|prediction| is_harmful(prediction.action)));
+    let losses = Vec::from_iter(all().filter(|it| it.harm == Harm::DataLoss));
+    if let Some(is_certain) = losses.iter().map(|it| it.is_certain).max() {
+        let names = losses.iter().filter(|it| it.is_certain == is_certain);
+        let names = listed(names.map(|it| it.address.to_string()), "and");
+        harm +=
+            &format!("; the data of {names} {} be lost", if is_certain { "will" } else { "may" });
+    }
     let Basis::Revision { name, .. } = report.basis else {
         let reads = all().filter(|prediction| prediction.action == Action::Defer).count();
         let reads = if reads == 0 { "no data read".into() } else { counted(reads, "data read") };

@@ -2,10 +2,13 @@
 
 use hcl_deps_config::Address;
 use hcl_deps_impact::forecast::{
-    Action, BlindSpot, FileAccount, Forecast, Prediction, Remedy, Spot, Stage, StateChange, Verdict,
+    Action, BlindSpot, FileAccount, Forecast, Instances, Prediction, Remedy, Spot, Stage,
+    StateChange, Verdict,
 };
+use hcl_deps_knowledge::Harm;
 use serde::Serialize;
 
+use super::acceptance;
 use super::effect::{Effect, moved_block};
 use super::{Basis, Report};
 use crate::cli::coverage;
@@ -18,6 +21,8 @@ pub struct Document<'a> {
     pub roots: Vec<Root<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     files: Option<Vec<File>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    trailers: Vec<String>,
     coverage: coverage::Json,
 }
 
@@ -61,12 +66,18 @@ struct Entry<'a> {
     action: &'static str,
     certain: bool,
     surprise: bool,
+    harm: Harm,
+    blocks: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    accepted: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     fails_apply: bool,
     argument: Option<&'a str>,
     #[serde(skip_serializing_if = "hcl_deps_knowledge::Basis::is_measured")]
     basis: hcl_deps_knowledge::Basis,
     instances: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instance_addresses: Option<&'a [Address]>,
     environments: &'a [String],
     #[serde(flatten)]
     place: Place,
@@ -134,13 +145,24 @@ pub fn document<'a>(report: &Report<'a>) -> Document<'a> {
         Basis::Plan => (None, None),
     };
     let roots = report.forecasts.iter().map(|one| root(report, one)).collect();
-    Document { commit, roots, files, coverage: coverage::json(&report.coverage) }
+    Document {
+        commit,
+        roots,
+        files,
+        trailers: acceptance::trailers(report),
+        coverage: coverage::json(&report.coverage),
+    }
 }
 
 fn root<'a>(report: &Report, forecast: &'a Forecast) -> Root<'a> {
-    let entry = |prediction| entry(report, Effect::new(forecast, prediction));
+    let entry = |prediction: &'a Prediction| {
+        let effect = Effect::new(forecast, prediction);
+        let of_each = prediction.instances.iter().map(Some);
+        let sets = of_each.chain(prediction.instances.is_empty().then_some(None));
+        sets.map(move |instances| entry(report, effect, instances))
+    };
     let those = |is_wanted: &dyn Fn(&Prediction) -> bool| {
-        forecast.predictions.iter().filter(|&p| is_wanted(p)).map(entry).collect()
+        forecast.predictions.iter().filter(|&p| is_wanted(p)).flat_map(entry).collect()
     };
     let with = |action| those(&|p| p.action == action);
     let blind_spot = |spot: &'a BlindSpot| Remark {
@@ -165,15 +187,21 @@ fn root<'a>(report: &Report, forecast: &'a Forecast) -> Root<'a> {
         updated: with(Action::Update),
         imported: with(Action::Import),
         created: with(Action::Create),
-        with_other_values: forecast.with_other_values.iter().map(entry).collect(),
+        with_other_values: forecast
+            .with_other_values
+            .iter()
+            .flat_map(entry)
+            .map(|it| Entry { blocks: false, ..it })
+            .collect(),
         outputs: forecast.outputs.iter().map(output).collect(),
         moved: forecast.moved.iter().map(output).collect(),
         blind_spots: forecast.blind_spots.iter().map(blind_spot).collect(),
     }
 }
 
-fn entry<'a>(report: &Report, effect: Effect<'a>) -> Entry<'a> {
+fn entry<'a>(report: &Report, effect: Effect<'a>, instances: Option<&'a Instances>) -> Entry<'a> {
     let prediction = effect.prediction;
+    let addresses = instances.and_then(Instances::known);
     let related = |stage: &'a Stage| Remark {
         address: Some(&stage.address),
         place: place(report, &stage.at),
@@ -184,11 +212,15 @@ fn entry<'a>(report: &Report, effect: Effect<'a>) -> Entry<'a> {
         action: prediction.action.as_str(),
         certain: prediction.is_certain,
         surprise: prediction.is_surprise,
+        harm: prediction.harm,
+        blocks: report.gate.is_met_by(prediction),
+        accepted: prediction.is_accepted,
         fails_apply: prediction.obstacle.is_some(),
         argument: prediction.argument.as_deref(),
         basis: prediction.basis,
-        instances: prediction.instances,
-        environments: &prediction.environments,
+        instances: addresses.map(<[_]>::len),
+        instance_addresses: addresses,
+        environments: instances.map_or(&prediction.environments, |it| &it.environments),
         place: place(report, &prediction.at),
         message: prediction.message(),
         related: prediction.chain.iter().map(related).collect(),

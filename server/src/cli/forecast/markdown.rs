@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use hcl_deps_semantics::wording::counted;
 
+use super::acceptance;
 use super::digest::{Digest, Remark};
 use super::story::Story;
 use crate::cli::output::{Output, clean};
@@ -17,6 +18,9 @@ const FRAME_SIZE: usize = 2000;
 pub(super) fn write(out: &mut Output, digest: &Digest) -> io::Result<()> {
     let mut opening = format!("### What this change will do\n\n{}\n", prose(&digest.summary));
     opening.extend(digest.coverage.iter().map(|line| format!("\n{line}\n")));
+    if !digest.trailers.is_empty() {
+        opening += &format!("\n{}\n{}", prose(acceptance::HOW), code_block(&digest.trailers, ""));
+    }
     let size = if digest.shows_all { SUMMARY_SIZE } else { COMMENT_SIZE };
     let mut room = size.saturating_sub(FRAME_SIZE + opening.len());
     write!(out, "{opening}")?;
@@ -63,12 +67,16 @@ fn story(story: &Story) -> String {
     for help in &story.helps {
         text += &format!("\nHelp: {}\n", prose(&help.text));
         if !help.code.is_empty() {
-            let lines = Vec::from_iter(help.code.iter().map(|line| clean(line))).join("\n");
-            let fence = fence_around(&lines, 3);
-            text += &format!("\n{fence}{}\n{lines}\n{fence}\n", help.language);
+            text += &code_block(&help.code, help.language);
         }
     }
     text
+}
+
+fn code_block(lines: &[String], language: &str) -> String {
+    let lines = Vec::from_iter(lines.iter().map(|line| clean(line))).join("\n");
+    let fence = fence_around(&lines, 3);
+    format!("\n{fence}{language}\n{lines}\n{fence}\n")
 }
 
 fn remark(remark: &Remark) -> String {

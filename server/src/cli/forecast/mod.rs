@@ -3,6 +3,7 @@
 //! JSON has every prediction as it is. The other formats share a `Digest`, which is what a reader
 //! needs: `copies` folds what repeats, and `tree` joins the chains that begin alike.
 
+pub(super) mod acceptance;
 mod alerts;
 mod copies;
 mod digest;
@@ -40,6 +41,8 @@ pub(super) struct Report<'a> {
     pub coverage: Coverage,
     /// Folds nothing and cuts nothing.
     pub shows_all: bool,
+    /// The level at which the user can accept a result, if any.
+    pub gate: FailOn,
     /// The paths and flags that a suggested command repeats.
     pub given: &'a [PathBuf],
     pub shared: &'a Shared,

@@ -2,12 +2,13 @@
 
 use hcl_deps_config::Severity;
 use hcl_deps_impact::forecast::{Prediction, Spot};
+use hcl_deps_knowledge::Harm;
 use hcl_deps_semantics::wording::listed;
 
 use super::Report;
 use super::copies::Folded;
 use super::effect::Help;
-use super::fail_on::{is_alarming, is_harmful};
+use super::fail_on::is_harmful;
 use super::phrases::totals;
 use super::tree::{self, Indent};
 use crate::cli::gathering::gathered;
@@ -40,7 +41,7 @@ pub(super) struct Row<'a> {
 
 /// One for each edit, worst first.
 pub(super) fn stories<'a>(report: &Report, mut effects: Vec<Folded<'a>>) -> Vec<Story<'a>> {
-    effects.sort_by_key(|folded| gravity(folded.effect.prediction));
+    effects.sort_by_key(|folded| folded.effect.prediction.gravity());
     let edit = |folded: &Folded<'a>| {
         let stage = folded.effect.prediction.edit();
         (folded.effect.root, &stage.at, &stage.address)
@@ -48,12 +49,12 @@ pub(super) fn stories<'a>(report: &Report, mut effects: Vec<Folded<'a>>) -> Vec<
     gathered(effects, edit).iter().map(|effects| Story::new(report, effects)).collect()
 }
 
-fn gravity(prediction: &Prediction) -> impl Ord + use<> {
-    (prediction.action, !prediction.is_certain)
-}
-
 fn severity(prediction: &Prediction) -> Severity {
-    match (is_alarming(prediction) && prediction.is_certain, is_harmful(prediction.action)) {
+    match (prediction.is_harm() && prediction.is_certain, is_harmful(prediction.action)) {
+        _ if prediction.is_accepted => Severity::Info,
+        (false, true) if prediction.harm == Harm::Routine && !prediction.is_harm() => {
+            Severity::Info
+        }
         (true, _) => Severity::Error,
         (false, true) => Severity::Warning,
         (false, false) => Severity::Info,

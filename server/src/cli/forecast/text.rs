@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::acceptance;
 use super::digest::{Digest, Remark};
 use super::story::Story;
 use crate::cli::output::{BOLD, DIM, Output, clean, style_of};
@@ -22,6 +23,11 @@ pub(super) fn write(out: &mut Output, digest: &Digest) -> io::Result<()> {
         }
         section.remarks.iter().try_for_each(|remark| write_remark(out, remark))?;
         section.omission.iter().try_for_each(|omission| writeln!(out, "  {omission}"))?;
+        writeln!(out)?;
+    }
+    if !digest.trailers.is_empty() {
+        writeln!(out, "{}", acceptance::HOW)?;
+        digest.trailers.iter().try_for_each(|line| writeln!(out, "  {}", clean(line)))?;
         writeln!(out)?;
     }
     digest.coverage.iter().try_for_each(|line| writeln!(out, "{line}"))?;

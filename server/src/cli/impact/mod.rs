@@ -1,17 +1,20 @@
 //! `hcl-deps impact`
 
 mod callers;
+mod trailers;
 
 use std::io::Write;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use hcl_deps_config::Address;
 use hcl_deps_config::project::Project;
 use hcl_deps_impact::forecast::{Applied, Forecast};
 use hcl_deps_semantics::graph::Calls;
 
 use super::coverage;
+use super::forecast::acceptance::{self, Acceptance};
 use super::forecast::{Basis, FORMATS, FailOn, Places, Report};
 use super::output::{Output, clean};
 use super::paths::Paths;
@@ -32,8 +35,11 @@ pub struct Args {
     #[arg(long, value_name = "REV", default_value = "HEAD")]
     since: String,
     /// What makes the exit status 1
-    #[arg(long, value_enum, value_name = "LEVEL", default_value = "surprise")]
+    #[arg(long, value_enum, value_name = "LEVEL", default_value = "harm")]
     fail_on: FailOn,
+    /// Let this result through, as a commit's `Accept-Harm: ADDRESS` does; may be repeated
+    #[arg(long, value_name = "ADDRESS", value_parser = acceptance::address)]
+    accept: Vec<Address>,
     /// Also exit with 1 if a module call was not analysed, or Terragrunt or Stacks files were passed over
     #[arg(long)]
     fail_on_gaps: bool,
@@ -41,7 +47,7 @@ pub struct Args {
     #[arg(long)]
     all: bool,
     /// Only list the roots that need a plan, in the order of applying, as lines or as a JSON array
-    #[arg(long, conflicts_with_all = ["fail_on", "fail_on_gaps", "all"])]
+    #[arg(long, conflicts_with_all = ["fail_on", "accept", "fail_on_gaps", "all"])]
     list_roots: bool,
 }
 
@@ -67,7 +73,8 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
     }
     drop(progress);
     shared.tell_problems(problems, &paths)?;
-    let Earlier { project, commit, problems, gaps } = earlier?;
+    let Earlier { project, revision, problems, gaps } = earlier?;
+    let commit = revision.short_ids();
     if now.files().chain(project.files()).next().is_none() && !workspace.has_excluded() {
         return Err(no_configuration_in(&given, passed_over));
     }
@@ -75,7 +82,8 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
     let progress = Progress::start();
     progress.analysing();
     let applied = ManuallyDrop::new(Applied::new(project));
-    let (forecasts, files) = applied.account_for(now, &workspace.changes(&gaps));
+    let changes = workspace.changes(&gaps);
+    let (forecasts, files) = applied.account_for(now, &changes);
     let mut forecasts = ManuallyDrop::new(forecasts);
     drop(progress);
     gaps.ensure_none_missing()?;
@@ -96,6 +104,15 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
         out.finish()?;
         return Ok(ExitCode::SUCCESS);
     }
+    let mut acceptances = vec![Acceptance { addresses: args.accept.clone(), as_of: None }];
+    // Each commit with a trailer costs another forecast.
+    if forecasts.iter().flat_map(|it| &it.predictions).any(|it| args.fail_on.is_met_by(it)) {
+        acceptances.extend(trailers::read(&workspace, &revision, (&applied, &changes), shared)?);
+    }
+    for unused in acceptance::accept(&mut forecasts, &acceptances) {
+        shared
+            .warn(format_args!("the acceptance of {unused} covers nothing that this change does"));
+    }
     let basis = Basis::Revision { name: &args.since, commit: &commit, files: &files };
     let given = &callers.paths_to_fix(given, &paths);
     let report = Report {
@@ -104,6 +121,7 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
         basis,
         coverage,
         shows_all: args.all,
+        gate: args.fail_on,
         given,
         shared,
     };

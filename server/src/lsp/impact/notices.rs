@@ -53,7 +53,7 @@ fn level(prediction: &Prediction) -> Option<Level> {
     let has_move = matches!(prediction.remedy, Some(Remedy::Moved { .. }));
     match prediction.action {
         Action::Fail => Some(Level::Warning),
-        Action::Replace | Action::Destroy if prediction.is_surprise => Some(Level::Warning),
+        Action::Replace | Action::Destroy if prediction.is_harm() => Some(Level::Warning),
         Action::Replace => Some(Level::Information),
         Action::Destroy if has_move || !words::is_deleted(prediction) => Some(Level::Information),
         Action::Destroy | Action::Defer => Some(Level::Quiet),
@@ -152,7 +152,7 @@ impl Writer<'_> {
 
     fn of_edit(&self, Edit { at, subject, mut effects, blind_spots }: Edit) -> Notice {
         effects.sort_by_key(|Effect { prediction, .. }| {
-            (std::cmp::Reverse(level(prediction)), prediction.action, !prediction.is_certain)
+            (std::cmp::Reverse(level(prediction)), prediction.gravity())
         });
         let predictions = || effects.iter().map(|effect| effect.prediction);
         let is_at_home = |root: &Path| at.path.parent() == Some(root);

@@ -73,11 +73,9 @@ fn harm(verb: &str, noun: &str, effects: &[&Effect]) -> Vec<String> {
 
 fn victims(noun: &str, effects: &[&Effect]) -> String {
     if let [Effect { prediction, .. }] = effects {
-        return match (prediction.action, prediction.instances) {
+        return match prediction.action {
             // A shorter count or for_each destroys some instances, and not the whole block.
-            (Action::Destroy, Some(count)) if !is_deleted(prediction) => {
-                format!("{} of {}", counted(count, "instance"), prediction.address)
-            }
+            Action::Destroy if !is_deleted(prediction) => prediction.subject(),
             _ => prediction.address.to_string(),
         };
     }

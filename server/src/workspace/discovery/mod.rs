@@ -5,6 +5,7 @@ pub(super) mod downloads;
 pub(super) mod engine;
 pub(super) mod environments;
 pub(super) mod folder;
+pub(super) mod old_releases;
 pub(super) mod pins;
 pub(super) mod provider_tables;
 pub(super) mod standing;

@@ -59,7 +59,7 @@ impl Survey {
     }
 
     /// Whether a folder is the top of someone else's module.
-    fn is_copy(&self, top: &Path) -> bool {
+    pub fn is_copy(&self, top: &Path) -> bool {
         top.parent().is_some_and(|parent| is_named(parent, &lists::VENDOR_FOLDERS))
             || self.folders.get(top).is_some_and(|folder| {
                 folder.has_licence && !self.entries.iter().any(|it| it.directory.starts_with(top))

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use hcl_deps_config::project::{Project, Standing};
 
 use super::git::{Revision, RevisionError, RevisionFiles};
+use crate::workspace::discovery::old_releases::OldReleases;
 use crate::workspace::discovery::survey::{Entry, Survey};
 use crate::workspace::discovery::walk::IGNORE_FILE;
 use crate::workspace::inputs::data_files::DataFileCache;
@@ -21,8 +22,7 @@ use crate::workspace::{Problem, Workspace};
 pub struct Earlier {
     /// It shares file ids, and the files that are the same, with the present project.
     pub project: Project,
-    /// The short id, or one for each repository with commas between.
-    pub commit: String,
+    pub revision: Revision,
     /// Those that the present version does not have too. None is fatal, since the past cannot be
     /// mended.
     pub problems: Vec<Problem>,
@@ -109,13 +109,23 @@ impl History {
     }
 
     pub fn load(&self, revision: &Revision, present: &Project) -> Result<Earlier, RevisionError> {
+        self.load_beside(revision, present, present)
+    }
+
+    /// The result shares its file ids with `other`, and so can be compared with that.
+    pub fn load_beside(
+        &self,
+        revision: &Revision,
+        present: &Project,
+        other: &Project,
+    ) -> Result<Earlier, RevisionError> {
         // Settings say what to look at, so a change to them must not look like one to the
         // infrastructure. Yet they may name variable files that had other names then.
         let (mut workspace, mut files) =
-            self.read(revision, present, &[CONFIG_FILE, IGNORE_FILE])?;
+            self.read(revision, [present, other], &[CONFIG_FILE, IGNORE_FILE])?;
         if workspace.variable_problems().iter().any(|new| new.fatal && !self.problems.contains(new))
         {
-            let (of_then, its_files) = self.read(revision, present, &[IGNORE_FILE])?;
+            let (of_then, its_files) = self.read(revision, [present, other], &[IGNORE_FILE])?;
             if of_then.survey.configs().any(|config| config.folder.is_some()) {
                 (workspace, files) = (of_then, its_files);
             }
@@ -129,14 +139,18 @@ impl History {
                 && !self.problems.contains(problem)
         });
         problems.iter_mut().for_each(|problem| problem.fatal = false);
-        let (project, commit) = (workspace.project, revision.short_ids());
-        Ok(Earlier { project, commit, problems, gaps: files })
+        Ok(Earlier {
+            project: workspace.project,
+            revision: revision.clone(),
+            problems,
+            gaps: files,
+        })
     }
 
     fn read(
         &self,
         revision: &Revision,
-        present: &Project,
+        [present, other]: [&Project; 2],
         present_names: &'static [&'static str],
     ) -> Result<(Workspace, Arc<RevisionFiles>), RevisionError> {
         let files = Arc::new(RevisionFiles::new(revision, self.present.clone(), present_names)?);
@@ -148,7 +162,8 @@ impl History {
             paths: entries.iter().map(|entry| entry.directory.to_path_buf()).collect(),
             overrides: self.overrides.settings.clone(),
             survey: Survey::of_entries(files.clone(), entries, as_roots, overrides),
-            project: present.clone(),
+            project: other.clone(),
+            old_releases: OldReleases::beside(present),
             states: self.states.clone(),
             variables: self.variables.clone(),
             data_files: Arc::new(DataFileCache::new(unsaved.clone())),

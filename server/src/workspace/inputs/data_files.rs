@@ -1,4 +1,4 @@
-//! Answers `file()` and `templatefile()` from the workspace's files, and remembers what was asked.
+//! Answers `file()`, `fileset()` and their like from the workspace's files, and remembers what was asked.
 //!
 //! A configuration is anyone's text, so it must not make us read `~/.ssh` or a state's secrets.
 
@@ -6,12 +6,13 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use hcl_deps_config::project::{DataFiles, Encoding, joined};
+use hcl_deps_config::project::{DataFiles, Encoding, LISTING, joined};
 use hcl_deps_syntax::limits::FILE_BYTES;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::workspace::Workspace;
-use crate::workspace::vfs::files::{Files, Stale};
+use crate::workspace::discovery::downloads::DEFAULT_DATA_DIR;
+use crate::workspace::vfs::files::{DirectoryEntry, Files, Stale};
 use crate::workspace::vfs::tracked::TrackedFile;
 use crate::workspace::vfs::unsaved::Unsaved;
 
@@ -66,6 +67,11 @@ impl Known {
     fn read(&self, files: &Unsaved, path: &Path) -> Answer {
         let tracked = TrackedFile::find(files, path);
         let is_allowed = self.bounds.allow(&tracked);
+        if path.ends_with(LISTING) {
+            let text = tracked.real_path.parent().filter(|_| is_allowed);
+            let text = text.and_then(|folder| listing(files, folder));
+            return Answer { tracked, is_allowed, text };
+        }
         let content = is_allowed.then(|| files.read(&tracked.real_path).ok()).flatten();
         // The engines' `file()` fails on anything else, and a hash of the decoded text would be wrong.
         let text = content.filter(|it| it.storage.encoding == Encoding::Utf8).map(|it| it.text);
@@ -90,6 +96,19 @@ impl Known {
     }
 }
 
+/// Without the folders that git and the engine fill, which differ from one checkout to the next.
+fn listing(files: &Unsaved, folder: &Path) -> Option<Arc<str>> {
+    let entries = files.list(folder).ok()?.into_iter();
+    let own = entries.filter(|it| it.name != ".git" && it.name != DEFAULT_DATA_DIR);
+    let line = |it: DirectoryEntry| {
+        let name = it.name.into_string().ok().filter(|name| !name.contains('\n'))?;
+        Some(name + if it.is_directory { "/\n" } else { "\n" })
+    };
+    let mut lines: Vec<String> = own.map(line).collect::<Option<_>>()?;
+    lines.sort();
+    Some(lines.concat().into())
+}
+
 impl DataFileCache {
     pub fn new(files: Arc<Unsaved>) -> Self {
         Self { files, known: Mutex::default() }
@@ -99,9 +118,10 @@ impl DataFileCache {
         self.known.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Whether a file that was asked for lies at or below `path`.
+    /// Whether a file that was asked for lies at or below `path`, or its folder was listed.
     pub fn depends_on(&self, path: &Path) -> bool {
-        self.known().on_the_way.contains(path)
+        let known = &self.known().on_the_way;
+        known.contains(path) || known.contains(&path.with_file_name(LISTING))
     }
 
     pub fn directories(&self) -> Vec<PathBuf> {
@@ -115,7 +135,8 @@ impl DataFileCache {
         let mut has_changed = false;
         for (path, old) in &known.answers {
             let mut answer = old.clone();
-            if old.tracked.may_have_changed(&self.files, stale)
+            if path.ends_with(LISTING)
+                || old.tracked.may_have_changed(&self.files, stale)
                 || old.is_allowed != next.bounds.allow(&old.tracked)
             {
                 answer = next.read(&self.files, path);

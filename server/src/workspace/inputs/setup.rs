@@ -25,7 +25,11 @@ impl Workspace {
                     ..self.root_setup(draft, needing_tofu.contains(path))
                 },
             };
-            draft.setup = Arc::new(Setup { access: self.access_among(path, &read_only), ..setup });
+            let access = self.access_among(path, &read_only);
+            let mut own =
+                path.ancestors().take_while(|it| self.survey.entries_at(it).next().is_none());
+            let is_vendored = access == Access::Editable && own.any(|it| self.survey.is_copy(it));
+            draft.setup = Arc::new(Setup { access, is_vendored, ..setup });
         }
     }
 
@@ -35,6 +39,7 @@ impl Workspace {
         starts: &BTreeMap<Arc<Path>, Standing>,
     ) -> SharedInstalls {
         let installs = starts.keys().flat_map(|path| self.survey.folders[path].installs.values());
+        let installs = installs.chain(&self.old_releases.installs);
         let is_on_disk = |directory: &Path| {
             drafts.get(self.survey.followed(directory)).is_some_and(|draft| !draft.files.is_empty())
         };

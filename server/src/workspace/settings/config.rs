@@ -99,6 +99,7 @@ impl Config {
         let rules = Arc::make_mut(&mut self.rules);
         rules.severities.extend(settings.rules.iter().map(|(&code, to)| (code, to.severity())));
         rules.forces_replacement.extend(settings.forces_replacement.clone());
+        rules.harm.extend(settings.harm.clone());
 
         let file = |path: &Option<PathBuf>| path.as_ref().map(|path| locate(files, path, bases));
         self.state = file(&settings.state).or(self.state.take());

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use hcl_deps_config::project::VariableSource;
 use hcl_deps_config::{Code, Engine, Severity};
-use hcl_deps_knowledge::Version;
+use hcl_deps_knowledge::{Harm, Version};
 use ignore::gitignore::GitignoreBuilder;
 use serde::de::{DeserializeOwned, Error, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -55,6 +55,8 @@ pub struct Settings {
     pub rules: BTreeMap<Code, Level>,
     /// Dotted argument paths by resource type.
     pub forces_replacement: BTreeMap<String, BTreeSet<String>>,
+    /// By resource type.
+    pub harm: BTreeMap<String, Harm>,
     pub environments: Vec<EnvironmentSetting>,
     /// In the order of the command line. Any of them takes the place of `environments`.
     #[serde(skip)]

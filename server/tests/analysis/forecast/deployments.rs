@@ -138,7 +138,7 @@ proptest! {
         for told in together.iter().flat_map(|it| &it.predictions) {
             let mut all = alone.iter().flat_map(|it| &it.predictions);
             let first = all.find(|it| (it.action, &it.address, &it.environments[0]) == (told.action, &told.address, &told.environments[0]));
-            prop_assert_eq!(first.map(|it| (it.message(), &it.chain, &it.remedy)), Some((told.message(), &told.chain, &told.remedy)));
+            prop_assert_eq!(first.map(|it| (&it.reason, &it.chain, &it.remedy)), Some((&told.reason, &told.chain, &told.remedy)));
         }
     }
 }
@@ -148,7 +148,7 @@ fn a_chain_starts_in_the_variable_file_of_the_deployment_that_it_reaches() {
     let (same, renamed) = ([(true, 1); 2], [(false, 1), (true, 1)]);
     let forecast = forecast_for(&with_edits(0), &[(0, same), (1, renamed), (2, same)]).unwrap();
     let named =
-        forecast.predictions.iter().find(|it| it.subject == "terraform_data.named").unwrap();
+        forecast.predictions.iter().find(|it| it.subject() == "terraform_data.named").unwrap();
     assert_eq!(named.environments, ["e1"]);
     assert_eq!(named.edit().at, hcl_deps_impact::forecast::Spot::Line(path("e1.tfvars").into(), 1));
 }

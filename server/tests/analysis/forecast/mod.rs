@@ -3,6 +3,7 @@
 mod addresses;
 mod chains;
 mod deployments;
+mod engine_rules;
 mod in_use;
 mod lookups;
 mod needs_plan;
@@ -148,7 +149,7 @@ images:
 fn the_hash_of_a_file_follows_its_text() {
     assert_plan(
         "resource \"terraform_data\" \"a\" { triggers_replace = filemd5(\"run.sh\") }\n#- run.sh\n«a¦b»",
-        &["may replace terraform_data.a"],
+        &["will replace terraform_data.a"],
     );
 }
 
@@ -209,13 +210,14 @@ fn a_reference_to_a_deleted_block_fails_the_plan() {
 }
 
 #[test]
-fn no_text_holds_a_value_or_a_key() {
+fn no_text_holds_a_value_but_instance_keys_are_shown() {
     let forecast = forecast(
         r#"
 variable "users" { default = «["secret-a", "secret-b"]¦["secret-b", "secret-c"]» }
-resource "terraform_data" "keyed" { for_each = toset(var.users) }
+resource "terraform_data" "keyed" { for_each = { for it in var.users : substr(it, 7, 1) => it } }
 resource "terraform_data" "all" { triggers_replace = var.users }"#,
     );
     assert_eq!(forecast.predictions.len(), 3);
     assert!(!format!("{forecast:?}").contains("secret"));
+    assert!(forecast.predictions.iter().any(|it| it.subject() == "terraform_data.keyed[\"a\"]"));
 }

@@ -91,7 +91,8 @@ fn a_type_without_a_table_is_a_blind_spot() {
     assert_plan(fixture, &["will update acme_thing.a"]);
     assert_eq!(
         blind_spots(fixture),
-        ["whether name replaces acme_thing.a is not known: its type is not measured"]
+        ["whether name replaces acme_thing.a is not known: its type is not measured; \
+         `hcl-deps providers measure` may settle that"]
     );
 }
 

@@ -61,8 +61,8 @@ fn a_reader_sees_the_values_after_the_apply() {
             "local.net.x",
             "",
         ),
-        // Such an id is the bucket's name, and so may come back the same.
-        (bucket.to_owned(), "local.net.x", "may"),
+        // Such an id is the bucket's name, and so comes back the same.
+        (bucket.to_owned(), "local.net.x", ""),
         (
             "variable \"free\" {}\noutput \"x\" { value = var.free }".to_owned(),
             "«var.free¦local.net.x»",

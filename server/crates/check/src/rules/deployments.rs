@@ -12,10 +12,9 @@
 //! found may not be all there are, so they never lower a warning.
 
 use hcl_deps_config::model::Role;
-use hcl_deps_config::project::Deployment;
+use hcl_deps_config::project::{Deployment, given};
 use hcl_deps_config::{Code, Severity};
 use hcl_deps_semantics::Semantics;
-use hcl_deps_semantics::evaluation::given;
 use hcl_deps_semantics::flow::Presence;
 use hcl_deps_semantics::graph::{Graph, Hop, NodeId, Via};
 use hcl_deps_semantics::wording::{environments, listed};

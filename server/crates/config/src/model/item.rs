@@ -189,6 +189,11 @@ impl Item {
             .is_some_and(|flag| flag.value.kind == ExprKind::Bool(true))
     }
 
+    /// It has `lifecycle { destroy = false }`.
+    pub fn outlives_its_instance(&self) -> bool {
+        self.lifecycle("destroy").is_some_and(|flag| flag.value.kind == ExprKind::Bool(false))
+    }
+
     /// The first precondition or postcondition.
     pub fn condition(&self) -> Option<&Block> {
         let mut nested = self.body().blocks_of("lifecycle").flat_map(|block| &block.body.blocks);
@@ -255,12 +260,17 @@ fn key_of(block: &Block) -> Option<Key> {
 
 /// A traversal without its indexes, such as `module.a.aws_vpc.main`. Older code quotes it.
 pub fn dotted_names(expr: &Expr) -> Option<String> {
+    let Some((root, steps)) = as_path(expr) else { return expr.as_text().map(Name::to_string) };
+    let names = steps.iter().filter_map(Step::attribute).map(Name::as_str);
+    Some(Vec::from_iter([root].into_iter().chain(names)).join("."))
+}
+
+/// For an expression that names and is not evaluated, where `null` is the provider of that name.
+pub fn as_path(expr: &Expr) -> Option<(&str, &[Step])> {
     match &expr.kind {
-        ExprKind::Text(text) => Some(text.to_string()),
-        ExprKind::Traversal(root, steps) => {
-            let names = std::iter::once(root).chain(steps.iter().filter_map(Step::attribute));
-            Some(names.map(Name::as_str).collect::<Vec<_>>().join("."))
-        }
+        ExprKind::Traversal(root, steps) => Some((root, steps)),
+        ExprKind::Null => Some(("null", &[])),
+        ExprKind::Access(base, steps) if base.kind == ExprKind::Null => Some(("null", steps)),
         _ => None,
     }
 }

@@ -19,7 +19,7 @@ use hcl_deps_syntax::Anchor;
 
 pub use file::{FileKind, LoweredFile};
 pub use ignore_changes::IgnoredPath;
-pub use item::{Head, Item, dotted_names, is_at_most_one};
+pub use item::{Head, Item, as_path, dotted_names, is_at_most_one};
 pub use key::{Key, KeyHash, Kind};
 pub use module::Module;
 pub use outline::ItemId;

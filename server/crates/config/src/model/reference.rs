@@ -49,7 +49,7 @@ pub enum Role {
     /// `count`, `for_each` or `enabled`.
     Instances,
     DependsOn,
-    /// A precondition, postcondition, validation or assertion.
+    /// A precondition, postcondition, validation, assertion or `prevent_destroy`.
     Condition,
     Provisioner,
     ReplaceTrigger,
@@ -76,7 +76,7 @@ impl Role {
             (Kind::Variable | Kind::Check, _) => None,
             (Kind::Output, "precondition") => Some(Self::Condition),
             (Kind::Call, "source" | "version") | (Kind::Provider, "alias" | "version") => None,
-            (Kind::Import, "provider") => None,
+            (Kind::Import, "provider") | (Kind::Output, "type") => None,
             (Kind::Call, "providers") | (Kind::Import, "to") => Some(Self::ProviderKey),
             (Kind::Resource, "provisioner" | "connection") => Some(Self::Provisioner),
             (_, "provider") if kind.has_type() => Some(Self::ProviderKey),
@@ -183,6 +183,7 @@ impl<'a> Collector<'a> {
             match attribute.name.as_str() {
                 "replace_triggered_by" => self.attribute(Role::ReplaceTrigger, attribute),
                 "enabled" => self.attribute(Role::Instances, attribute),
+                "prevent_destroy" => self.attribute(Role::Condition, attribute),
                 _ => {}
             }
         }
@@ -211,7 +212,7 @@ impl<'a> Collector<'a> {
     /// `aws.west` or an import's target is only named, so just an index in it can refer to anything.
     fn provider_keys(&mut self, expr: &'a Expr) {
         expr.for_each_child(&mut |child| match expr.kind {
-            ExprKind::Traversal(..) => self.expression(child),
+            ExprKind::Traversal(..) | ExprKind::Access(..) => self.expression(child),
             _ => self.provider_keys(child),
         });
     }

@@ -8,6 +8,9 @@ use std::sync::Arc;
 
 use super::paths::joined;
 
+/// To read this name in a folder lists that: a line for each entry, with `/` after a subfolder.
+pub const LISTING: &str = "*";
+
 /// One `Arc<dyn DataFiles>` always gives the same answer for a path. A project gets a new one when
 /// the answer for a path that was asked for has changed, and only then.
 pub trait DataFiles: Send + Sync + Debug {

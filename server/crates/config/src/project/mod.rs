@@ -3,6 +3,7 @@
 mod data_files;
 mod deployment;
 mod directory;
+mod given;
 mod installs;
 mod keepers;
 mod lines;
@@ -27,9 +28,10 @@ use rustc_hash::FxHashMap;
 
 use crate::model::FileKind;
 use data_files::SharedDataFiles;
-pub use data_files::{DataFiles, MemoryFiles};
+pub use data_files::{DataFiles, LISTING, MemoryFiles};
 pub use deployment::{Deployment, Upstream};
 pub use directory::{Directory, LocatedModule};
+pub use given::given;
 pub use installs::{Install, SharedInstalls};
 pub use keepers::{Keepers, Producer};
 pub use module_source::ModuleSource;

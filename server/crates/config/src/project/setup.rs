@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use hcl_deps_knowledge::{OwnTables, Version};
+use hcl_deps_knowledge::{Harm, OwnTables, Version};
 
 use super::{Environment, Install, SharedInstalls, VariableSource};
 use crate::state::LazyState;
@@ -14,6 +14,8 @@ use crate::{Code, Engine, Severity};
 pub struct Setup {
     pub standing: Standing,
     pub access: Access,
+    /// It lies within a copy of someone else's module.
+    pub is_vendored: bool,
     /// This and the fields below apply where the directory is a root.
     pub engine: Engine,
     /// A setting or a file names the engine, which is otherwise only the default.
@@ -64,6 +66,8 @@ pub struct RuleSettings {
     pub severities: BTreeMap<Code, Option<Severity>>,
     /// Dotted argument paths that force replacement, by resource type, beside the measured ones.
     pub forces_replacement: BTreeMap<String, BTreeSet<String>>,
+    /// By resource type, in place of the built-in answer.
+    pub harm: BTreeMap<String, Harm>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

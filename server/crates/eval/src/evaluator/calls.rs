@@ -44,6 +44,15 @@ impl<N: Names> Evaluator<N> {
                     _ => Shape::AnyOf(Primitive::Bool).into(),
                 })
             }
+            (
+                "filebase64sha256" | "filebase64sha512" | "filemd5" | "filesha1" | "filesha256"
+                | "filesha512",
+                [path],
+            ) => {
+                let text = self.read(path, |_, text| Value::text(&*text));
+                functions::call(&name["file".len()..], &[text])
+            }
+            ("fileset", [folder, pattern]) if let Some(all) = self.listed(folder, pattern) => all,
             ("templatefile", [path, variables]) => self.template_file(path, variables),
             _ => functions::call(name, arguments),
         };
@@ -64,6 +73,13 @@ impl<N: Names> Evaluator<N> {
             _ => some_text,
         };
         result.unknown_for(&path.cause)
+    }
+
+    fn listed(&mut self, folder: &Value, pattern: &Value) -> Option<Value> {
+        (folder.is_literal() && pattern.is_literal()).then_some(())?;
+        let paths = self.names.files(&folder.shape.text()?, &pattern.shape.text()?)?;
+        let paths = paths.into_iter().map(Value::text).collect();
+        Some(functions::call("toset", &[Value::tuple(paths)]))
     }
 
     fn template_file(&mut self, path: &Value, variables: &Value) -> Value {

@@ -7,7 +7,7 @@ use super::{Evaluator, Loop, Names, naming};
 use crate::{Collection, Expr, Form, NodeKey, Shape, Type, UnknownCause, Value};
 
 /// How often one body may be evaluated, counting the repeats of the loops around it.
-const MAX_REPEATS: usize = 4096;
+const MAX_REPEATS: usize = 8192;
 
 /// What the body yields for one element.
 struct Yield {

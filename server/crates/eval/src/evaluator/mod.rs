@@ -29,6 +29,14 @@ pub trait Names {
     /// The text of a file, by a path as `file()` takes it.
     fn file(&mut self, path: &str) -> Option<Arc<str>>;
 
+    /// What `fileset` gives, where that is known.
+    fn files(&mut self, _folder: &str, _pattern: &str) -> Option<Vec<String>> {
+        None
+    }
+
+    /// A function reads a file whose path we do not know.
+    fn note_unknown_file(&mut self) {}
+
     /// Whether files that give no text are not those of the applied version.
     fn has_other_files(&self) -> bool {
         false
@@ -210,9 +218,7 @@ impl<N: Names> Evaluator<N> {
             steps = rest;
             let next = match &step.kind {
                 _ if !self.spend(1) => return Value::not_known_to_us().failing_if(true),
-                StepKind::Attribute(name) if self.operands.is_some() => {
-                    naming::picked(&value, &Value::text(name.clone()), |one| one.attribute(name))
-                }
+                StepKind::Attribute(name) if self.operands.is_some() => value.named_attribute(name),
                 StepKind::Attribute(name) => value.attribute(name),
                 StepKind::Index(key) => {
                     self.note_pick(&value, key);

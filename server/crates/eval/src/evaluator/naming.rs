@@ -8,7 +8,7 @@
 //! upper(var.free)                   # keeps nothing, so it depends on all of its operand
 //! ```
 
-use hcl_deps_syntax::{Anchor, ExprKind};
+use hcl_deps_syntax::{Anchor, ExprKind, Name};
 
 use super::{Evaluator, Names};
 use crate::access::MAX_GUESSED_FIELDS;
@@ -64,7 +64,11 @@ impl<N: Names> Evaluator<N> {
             // The last operand is the template that was rendered.
             ("templatefile", [_, _, _]) => value,
             (_, [path, ..]) if name.starts_with("file") || name == "templatefile" => {
-                let text = path.shape.text().and_then(|path| self.names.file(&path));
+                let text = path.shape.text().map(|path| self.names.file(&path));
+                let text = text.unwrap_or_else(|| {
+                    self.names.note_unknown_file();
+                    None
+                });
                 // A file that is moved still gives the same.
                 match text.filter(|_| name != "fileset") {
                     Some(text) => strict(computed((name, text), value, &operands[1..]), operands),
@@ -105,6 +109,10 @@ pub(super) fn of_call(name: &str, mut value: Value, operands: &[Value]) -> Value
         {
             return strict(Value { symbol: Symbol::of_joined(&parts), ..value }, operands);
         }
+        ("abspath", [path]) if let Some(parts) = parts_of_absolute(path) => {
+            return Value { symbol: Symbol::of_joined(&parts), ..value };
+        }
+        ("basename", [path]) if let Some(name) = path.symbol.last_segment() => return name.clone(),
         ("can", [attempt]) => value = computed(attempt.symbol.name(), value, operands),
         ("length" | "keys", [collection]) => {
             value.symbol = Symbol::default();
@@ -162,8 +170,29 @@ fn parts_of_join(separator: &Value, list: &Value) -> Option<Vec<Value>> {
     (is_listed && separator.is_literal()).then(|| parts.skip(1).collect())
 }
 
+/// The folder that a relative path starts from, which we do not know, and the rest.
+fn parts_of_absolute(path: &Value) -> Option<[Value; 2]> {
+    let text = path.shape.text().filter(|it| !it.starts_with('/') && !it.contains(['\\', ':']))?;
+    let (mut kept, mut up) = (Vec::new(), 0);
+    for part in text.split('/').filter(|it| !matches!(*it, "" | ".")) {
+        match part {
+            ".." => up += usize::from(kept.pop().is_none()),
+            _ => kept.push(format!("/{part}")),
+        }
+    }
+    path.is_literal()
+        .then(|| [Value::free().with_symbol(("folder", up)), Value::text(kept.concat())])
+}
+
 fn is_plain(value: &Value) -> bool {
     value.is_closed() && !value.symbol.is_named()
+}
+
+impl Value {
+    /// What `.name` gives in an evaluator with symbols.
+    pub fn named_attribute(&self, name: &Name) -> Self {
+        picked(self, &Self::text(name.clone()), |one| one.attribute(name))
+    }
 }
 
 /// One step into `whole`, which `pick` takes.

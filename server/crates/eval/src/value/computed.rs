@@ -6,6 +6,7 @@
 //! aws_acm_certificate.a.domain_validation_options # only parts of each element
 //! ```
 
+use hcl_deps_knowledge::lookups::{self, Handle};
 use hcl_deps_knowledge::{Attribute, Kind, lists};
 
 use super::symbol::MAX_COMPARED_SIZE;
@@ -44,9 +45,21 @@ impl Instance {
         let value = Value { shape, cause, hides_null, ..Value::default() };
         match self.symbols {
             Some(symbols) if is_output => self.planned_output(value, symbols),
+            Some(symbols) if path == "id" => self.with_name(self.named(value, path, symbols)),
             Some(symbols) => self.named(value, path, symbols),
             None => value,
         }
+    }
+
+    /// A rewrite takes an object's name from its id, which a plan that knows the id sees no change in.
+    fn with_name(&self, mut id: Value) -> Value {
+        match lookups::handle(&self.of.name).filter(|_| !self.of.is_data && !id.cause.is_unknown())
+        {
+            Some(Handle::Name(argument)) => id = self.attribute(argument),
+            Some(Handle::Tail(argument)) => id.symbol.set_last_segment(self.attribute(argument)),
+            Some(Handle::Id(_)) | None => {}
+        }
+        id
     }
 
     /// A collection of objects whose fields are known or not, each as its own entry says.

@@ -42,6 +42,8 @@ struct Details {
     names_only_keys: bool,
     /// It is an id that was just made up, and so is in no value that was applied before.
     is_fresh: bool,
+    /// For an id that is a path which ends in its object's name.
+    last_segment: Option<Value>,
 }
 
 #[derive(Clone, Debug, PartialEq, Hash)]
@@ -91,6 +93,14 @@ impl Symbol {
         if is_fresh {
             Arc::make_mut(self.0.get_or_insert_default()).is_fresh = true;
         }
+    }
+
+    pub fn last_segment(&self) -> Option<&Value> {
+        self.0.as_ref()?.last_segment.as_ref()
+    }
+
+    pub fn set_last_segment(&mut self, name: Value) {
+        Arc::make_mut(self.0.get_or_insert_default()).last_segment = Some(name);
     }
 
     /// Of a value in the outputs of a state. A text keeps its pieces.
@@ -295,6 +305,15 @@ impl Value {
         };
         let is_nameless = !element.symbol.is_named() && element.shape.summary().is_none();
         (key, if is_nameless { self.element() } else { element })
+    }
+
+    /// With a number in place of each part that we do not know, the same for the same part.
+    pub fn text_with_stand_ins(&self) -> String {
+        let text = |piece| match piece {
+            Piece::Text(text) => text.to_string(),
+            Piece::Other(identity) | Piece::Fresh(identity) => identity.to_string(),
+        };
+        self.pieces().into_iter().map(text).collect()
     }
 
     pub(super) fn pieces(&self) -> Vec<Piece> {

@@ -12,6 +12,7 @@ use hcl_deps_config::project::tfvars_names::is_for_backend;
 use hcl_deps_config::project::{Project, local_source};
 use hcl_deps_semantics::graph::Graph;
 use hcl_deps_semantics::wording::counted;
+use hcl_deps_syntax::ExprKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::changed_file::ChangedFile;
@@ -147,6 +148,7 @@ impl<'a> RootAccount<'a> {
         }
         if let Some(graph) = last {
             account.enter_beside(graph, others);
+            account.enter_possible_callees(graph);
             let others = Vec::from_iter(
                 others.iter().copied().filter(|it| !account.entries.0.contains_key(&it.path)),
             );
@@ -230,6 +232,27 @@ impl<'a> RootAccount<'a> {
         }
     }
 
+    /// The modules that a source such as `"./modules/${var.kind}"` may name, where we cannot tell.
+    fn enter_possible_callees(&mut self, graph: &Graph) {
+        let start_of_source = |call| {
+            graph.scope(graph.callee(call)?).directory.as_ref().err()?;
+            let ExprKind::Template(parts) = &graph.item(call).meta("source")?.value.kind else {
+                return None;
+            };
+            let (folder, _) = parts.first()?.as_text()?.rsplit_once('/')?;
+            local_source(graph.scope(graph.scope_of(call)).path()?.as_ref(), &format!("{folder}/"))
+        };
+        for folder in graph.nodes_of(Kind::Call).filter_map(start_of_source) {
+            let mut paths =
+                Vec::from_iter(self.changes.files.keys().filter(|it| it.starts_with(&folder)));
+            paths.retain(|it| FileKind::of(it).is_some() && !self.entries.0.contains_key(*it));
+            paths.sort();
+            for path in paths {
+                self.enter(path, Some("and a call with a computed source may load it"));
+            }
+        }
+    }
+
     /// Whether only a plan can tell what becomes of some file.
     pub fn has_unread(&self) -> bool {
         !self.unread.is_empty()
@@ -261,10 +284,14 @@ impl<'a> RootAccount<'a> {
         }
         let is_elsewhere = |it: &NamedFile| {
             let mut asked = plan.now.files_of(it.node).peekable();
-            it.is_vague
+            let may_be_it = |path: &Path| match it.is_read {
+                true => *path == it.file.path || path.as_os_str().is_empty(),
+                false => it.file.path.starts_with(path),
+            };
+            (it.is_vague || it.is_read)
                 && plan.now.graph.deployments.len() == 1
                 && asked.peek().is_some()
-                && asked.all(|(path, _)| !it.file.path.starts_with(path))
+                && asked.all(|(path, _)| !may_be_it(&path))
         };
         self.unread.retain(|it| !self.entries.0.contains_key(&it.file.path) && !is_elsewhere(it));
     }

@@ -1,19 +1,18 @@
 //! Says which parts of a change have effects that the files do not show.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use hcl_deps_config::model::{Expr, Item, Kind, Role, split_target};
 use hcl_deps_knowledge::type_names::is_connection;
-use hcl_deps_semantics::evaluation::given;
 use hcl_deps_semantics::graph::{Edge, Graph, NodeId};
 use hcl_deps_semantics::sources::Part;
-use hcl_deps_semantics::wording::listed;
 use hcl_deps_syntax::{Anchor, ExprKind};
 use rustc_hash::FxHashSet;
 
 use super::chains::Chains;
+use super::doubts::values_not_given;
 use super::parts::{Pair, differs};
+use super::unanswered::unanswered;
 use crate::report::{BlindSpot, Prediction, Spot};
 use crate::simulation::{Action, Plan, Reason, SimulatedState, changed_arguments, is_default_tags};
 
@@ -60,19 +59,14 @@ pub(super) fn of_plan(
                 address(),
                 change.after.map(|id| chains.address(&plan.changes[id])).unwrap_or_default()
             ),
-            (Kind::Resource, Action::Update, Reason::Argument(path))
-                if !graph.type_facts(node).is_measured() =>
-            {
-                format!(
-                    "whether {path} replaces {} is not known: its type is not measured",
-                    address()
-                )
-            }
             _ => continue,
         };
         told.insert((node, change.action));
-        spots.push(BlindSpot::new(chains.place(change), message));
+        let advice = matches!(change.reason, Reason::OtherRelease(_))
+            .then_some("`hcl-deps get --since REV` downloads both releases");
+        spots.push(BlindSpot { at: chains.place(change), message, advice });
     }
+    spots.extend(unanswered(plan));
     if let Some(applied) = plan.applied {
         spots.extend(graph.nodes().filter_map(|node| other_provider(applied, &plan.now, node)));
     }
@@ -128,7 +122,9 @@ pub(super) fn retested(plan: &Plan) -> Option<BlindSpot> {
     let mut blocks =
         graph.nodes().filter(|&it| graph.kind(it) != Kind::Check && graph.declared(it) == it);
     blocks.find_map(|node| {
-        let mut tested = graph.references(node).filter(|it| it.0.role == Role::Condition);
+        let mut tested = graph
+            .references(node)
+            .filter(|it| it.0.role == Role::Condition && it.0.member != "prevent_destroy");
         let (reference, _) = tested.find(|it| it.1.is_some_and(has_other_value))?;
         let message =
             format!("a condition of {} tests another value, and may fail", graph.address(node));
@@ -152,6 +148,12 @@ fn computed_source(
             differs([applied, now], pair, &Part::Value(Vec::new()))
         })
     };
+    // Where both modules are on disk, the plan has compared them.
+    let module =
+        |graph: &Graph, call| graph.scope(graph.callee(call)?).path().map(ToOwned::to_owned);
+    let earlier =
+        applied.graph.node_with(graph.key(call)).and_then(|it| module(&applied.graph, it));
+    earlier.zip(module(graph, call)).is_none_or(|(old, new)| old == new).then_some(())?;
     let mut written =
         ["source", "version"].into_iter().filter_map(|name| graph.item(call).meta(name));
     let edited = written.find(|it| it.value.any(&is_changed))?;
@@ -225,23 +227,4 @@ fn other_provider(
     };
     let message = format!("{what}, so the plan may look for its objects in another place");
     Some(BlindSpot::new(Spot::Now(at), message))
-}
-
-/// The root's variables without a value that lie behind harm which is in doubt.
-fn values_not_given(plan: &Plan, predictions: &[Rc<Prediction>]) -> Option<BlindSpot> {
-    let graph = &plan.now.graph;
-    predictions.iter().find(|one| !one.is_certain && one.action <= Action::Destroy)?;
-    let doubtful = plan.changes.iter().filter(|it| !it.is_certain && it.after.is_none());
-    let behind =
-        graph.with_ancestors(BTreeSet::from_iter(doubtful.filter_map(|change| change.node)));
-    let is_free = |&node: &NodeId| {
-        behind[node.index()] && given(graph.item(node), &plan.now.deployment).is_none()
-    };
-    let free = Vec::from_iter(graph.inputs().filter(is_free));
-    let names = listed(free.iter().map(|&node| graph.address(node)), "and");
-    let (at, advice) = (
-        Spot::Now(graph.item(*free.first()?).header()),
-        Some("--var-file or --var may settle what is in doubt"),
-    );
-    Some(BlindSpot { at, message: format!("no value is given for {names}"), advice })
 }

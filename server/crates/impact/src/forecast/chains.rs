@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 use super::messages::statement;
 use super::origin::{Import, Origin, Tracer};
 use super::parts::{Pair, differs};
+use super::upgrades::upgrade;
 use super::written;
 use crate::report::{Remedy, Spot, Stage};
 use crate::simulation::{Action, Change, ChangeId, Plan, Reason};
@@ -30,6 +31,8 @@ pub(super) struct Chain {
     /// The edit is in the block of that first change.
     pub is_own: bool,
     pub is_direct: bool,
+    /// That edit is in another release of a module, which the author did not write.
+    pub is_from_upgrade: bool,
     /// For the last wait on the way.
     pub rewrite: Option<Remedy>,
 }
@@ -118,8 +121,14 @@ impl<'a> Chains<'a> {
                 Err(Some(cause)) => Chain { is_direct: false, ..Chain::clone(&self.of(cause)) },
                 origin => {
                     let none = Origin { stages: Vec::new(), is_own: true, is_direct: true };
-                    let Origin { stages, is_own, is_direct } = origin.unwrap_or(none);
-                    Chain { stages, first: id, is_own, is_direct, rewrite: None }
+                    let Origin { mut stages, is_own, is_direct } = origin.unwrap_or(none);
+                    let edited =
+                        stages.first().map_or(self.address(change), |it| it.address.clone());
+                    let upgrade =
+                        self.plan.applied.and_then(|it| upgrade(&it.graph, self.graph(), &edited));
+                    let is_from_upgrade = upgrade.is_some();
+                    stages.splice(..0, upgrade);
+                    Chain { stages, first: id, is_own, is_direct, is_from_upgrade, rewrite: None }
                 }
             },
         };

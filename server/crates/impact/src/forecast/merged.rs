@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use hcl_deps_config::Address;
 use hcl_deps_config::project::Deployment;
-use hcl_deps_knowledge::type_names::holds_data;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::report::{Forecast, Prediction, Spot, StateChange};
@@ -83,8 +82,18 @@ impl Merged {
 
 fn add(all: &mut Predictions, deployment: &Deployment, one: &Prediction, is_certain: bool) {
     let first = all.entry((one.action, one.address.clone(), is_certain));
-    let first = first.or_insert_with(|| Prediction { is_certain, ..one.clone() });
+    let first =
+        first.or_insert_with(|| Prediction { is_certain, instances: Vec::new(), ..one.clone() });
     first.is_surprise |= one.is_surprise;
+    first.harm = first.harm.min(one.harm);
+    for own in &one.instances {
+        let same = first.instances.iter().position(|it| it.addresses == own.addresses);
+        let same = same.unwrap_or_else(|| {
+            first.instances.push(own.clone());
+            first.instances.len() - 1
+        });
+        first.instances[same].environments.extend(deployment.environment.clone());
+    }
     if let Some(name) =
         deployment.environment.as_ref().filter(|&it| first.environments.last() != Some(it))
     {
@@ -97,10 +106,6 @@ fn add(all: &mut Predictions, deployment: &Deployment, one: &Prediction, is_cert
 
 fn worst_first(all: Predictions) -> Vec<Prediction> {
     let mut all = Vec::from_iter(all.into_values());
-    all.sort_by_cached_key(|it| {
-        let is_stateless = !it.address.block().is_some_and(|block| holds_data(&block.type_name));
-        let gravity = (it.action, it.obstacle.is_none(), !it.is_surprise, !it.is_certain);
-        (gravity, is_stateless, it.chain.len(), it.address.to_string())
-    });
+    all.sort_by_cached_key(|it| (it.gravity(), it.chain.len(), it.address.to_string()));
     all
 }

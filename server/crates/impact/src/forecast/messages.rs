@@ -37,6 +37,9 @@ pub(super) fn reason(
             let fate = cause.map_or(Action::Destroy, |cause| cause.action).participle();
             format!("{subject} has prevent_destroy and would be {fate}")
         }
+        Reason::MissingProvider(provider) => {
+            format!("it takes {provider} to destroy {subject}, and that is gone too")
+        }
         Reason::UnknownInstances => format!("{switch} of {subject} becomes unknown"),
         Reason::UnknownConnection(argument) => format!("{argument} of {subject} becomes unknown"),
         Reason::Error(_) => format!("an expression in {subject} is an error with these values"),

@@ -9,6 +9,7 @@ mod blind_spots;
 mod chains;
 mod changed_file;
 mod counterparts;
+mod doubts;
 mod holders;
 mod in_use;
 mod merged;
@@ -23,7 +24,9 @@ mod rejections;
 mod renames;
 mod root;
 mod supposed;
+mod unanswered;
 mod unplanned;
+mod upgrades;
 mod upstream;
 mod written;
 
@@ -37,7 +40,9 @@ use hcl_deps_semantics::links::Links;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-pub use crate::report::{BlindSpot, Forecast, Prediction, Remedy, Spot, Stage, StateChange};
+pub use crate::report::{
+    BlindSpot, Forecast, Instances, Prediction, Remedy, Spot, Stage, StateChange,
+};
 pub use crate::simulation::Action;
 pub use account::{Changes, FileAccount, Verdict};
 use account::{Entries, RootAccount};

@@ -3,7 +3,7 @@
 //! ```hcl
 //! source_dir  = "${path.module}/src"               # the provider reads all that is below it
 //! source_file = "handler.py"
-//! for_each    = fileset(path.module, "rules/*.yml") # we do not list folders
+//! for_each    = fileset(path.module, "rules/*.yml")
 //! hash        = filemd5(var.package)                # any file of the root, unless the value is known
 //! ```
 
@@ -38,6 +38,8 @@ pub(super) struct NamedFile<'a> {
     pub is_exact: bool,
     /// The provider is given the path, and no function.
     pub is_argument: bool,
+    /// A function reads that one file. `fileset` only hands names on, to whatever may read them.
+    pub is_read: bool,
 }
 
 /// How sure it is that an expression is a path.
@@ -47,6 +49,8 @@ enum Use {
     /// The name of its argument says so.
     Likely,
     Path,
+    /// A pattern of `fileset`.
+    Listed,
     /// A function reads it.
     Read,
 }
@@ -106,7 +110,7 @@ impl Search<'_, '_> {
                 let parts = Vec::from_iter(
                     call.arguments.iter().map(|it| self.spelt(scope, it, MAX_STEPS)),
                 );
-                return self.add(node, at, &parts.join("/"), Use::Read);
+                return self.add(node, at, &parts.join("/"), Use::Listed);
             }
             ExprKind::Call(call) if call.name.contains("file") => {
                 let is_built_in = call.name.starts_with("file") || call.name == "templatefile";
@@ -239,7 +243,8 @@ impl Search<'_, '_> {
             at,
             is_vague,
             is_exact: !text.contains(WILDCARD),
-            is_argument: usage < Use::Read,
+            is_argument: usage < Use::Listed,
+            is_read: usage == Use::Read,
         }));
     }
 }

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use hcl_deps_config::model::{Expr, Kind};
+use hcl_deps_knowledge::Harm;
 use hcl_deps_semantics::graph::NodeId;
-use hcl_deps_semantics::wording::counted;
+use hcl_deps_semantics::policy::harm_of_losing;
 use hcl_deps_syntax::ExprKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,7 +15,7 @@ use super::in_use::{InUse, Obstacle};
 use super::messages::{basis, reason};
 use super::renames::{Renames, first_index};
 use super::written;
-use crate::report::{Prediction, Remedy};
+use crate::report::{Instances, Prediction, Remedy};
 use crate::simulation::{Action, Change, ChangeId, Plan, Reason};
 
 /// The predictions for changes that all deployments have, by the first change of each. A rename and
@@ -48,8 +49,11 @@ pub(super) fn predictions(
         };
         if is_told && change.action <= mildest {
             let block = change.node.map(|node| plan.now.graph.key(plan.now.graph.declared(node)));
+            let block = block.unwrap_or_else(|| change.slot.address.node_key());
+            // Instances that may be lost are told beside those that will be.
+            let is_loss = matches!(change.action, Action::Replace | Action::Destroy);
             by_block
-                .entry((change.action, block.unwrap_or_else(|| change.slot.address.node_key())))
+                .entry((change.action, block, is_loss && !change.is_certain))
                 .or_default()
                 .push(id);
         }
@@ -115,20 +119,14 @@ impl Predictor<'_> {
         let (change, address) = (&changes[id], chains.address(&changes[id]).to_string());
         let alike =
             ids.iter().map(|&id| &changes[id]).filter(|it| it.is_certain == change.is_certain);
-        let alike = FxHashSet::from_iter(alike.map(|one| &one.slot.address));
-        let is_counted = alike.iter().all(|address| !address.stands_for_several());
-        let subject = match (self.instances_of_block(change), alike.len()) {
-            _ if change.action.fails_the_plan() => address.clone(),
-            _ if !is_counted => format!("instances of {address}"),
-            (all, count) if all > 1 || count > 1 => {
-                format!("{} of {address}", counted(count, "instance"))
-            }
-            _ => address.clone(),
-        };
+        let mut seen = FxHashSet::default();
+        let alike = Vec::from_iter(alike.filter(|it| seen.insert(&it.slot.address)));
+        let addresses = alike.iter().map(|it| it.slot.address.clone());
         let rekeyed = self.rekeyed(change);
         let is_surprise = match change.action {
             _ if obstacle.is_some() => true,
             Action::Reject | Action::Fail => true,
+            Action::Replace | Action::Destroy if chain.is_from_upgrade => true,
             Action::Replace => rename.is_some() || !self.is_asked_for(chains, change, &chain),
             Action::Destroy => rename.is_some() || rekeyed.is_some(),
             Action::Defer => matches!(change.reason, Reason::Wait { .. }),
@@ -139,18 +137,29 @@ impl Predictor<'_> {
             rename.or_else(|| rekeyed.and_then(|(block, old)| first_index(graph, block, old)));
         let remedy = moved.or_else(|| chain.rewrite.clone()).or_else(|| self.advice(change));
         let remedy = remedy.or_else(|| Some(Remedy::Advice(obstacle.as_ref()?.remedy.clone())));
+        let plain = Prediction::new(change.action, change.is_certain, chain.stages.clone());
         Prediction {
+            harm: self.harm(&alike).unwrap_or(plain.harm),
             is_direct: chain.is_direct,
             is_surprise,
             argument: self.argument(change),
             basis: basis(graph, change),
-            instances: is_counted.then_some(alike.len()),
-            reason: reason(graph, change, change.after.map(|id| &changes[id]), &subject),
-            subject,
+            instances: vec![Instances::new(addresses, self.instances_of_block(change))],
+            reason: reason(graph, change, change.after.map(|id| &changes[id]), &address),
             obstacle: obstacle.map(|it| it.reason),
             remedy: remedy.filter(|_| is_harm),
-            ..Prediction::new(change.action, change.is_certain, chain.stages.clone())
+            ..plain
         }
+    }
+
+    /// The worst among the objects that these changes of one block replace or destroy.
+    fn harm(&self, changes: &[&Change]) -> Option<Harm> {
+        let (applied, first) = (self.plan.applied?, changes[0]);
+        let was =
+            first.applied.filter(|_| matches!(first.action, Action::Replace | Action::Destroy))?;
+        let (graph, node) =
+            first.node.map_or((&applied.graph, was), |it| (&self.plan.now.graph, it));
+        applied.arguments(was).iter().map(|it| harm_of_losing(graph, node, Some(it))).min()
     }
 
     /// In whichever version has more.
@@ -205,6 +214,11 @@ impl Predictor<'_> {
     }
 
     fn advice(&self, change: &Change) -> Option<Remedy> {
+        if matches!(change.reason, Reason::MissingProvider(_)) {
+            let advice =
+                "keep the provider until its objects are destroyed, and drop it afterwards";
+            return Some(Remedy::Advice(advice.to_owned()));
+        }
         let (node, item) = change.node.map(|node| (node, self.plan.now.graph.item(node)))?;
         let has_other_length = self.growing.contains(&node) || self.shrinking.contains(&node);
         let advice = match (&change.reason, change.action) {
@@ -223,7 +237,8 @@ impl Predictor<'_> {
                     && change.after.is_none()
                     && written::argument(item, path).iter().any(|one| uses_index(one.value)) =>
             {
-                "the list has shifted under count: add moved blocks for the indexes, or use for_each"
+                "the list has shifted under count: switch to for_each, with a moved block from each \
+                 old index to its key"
             }
             _ => return None,
         };

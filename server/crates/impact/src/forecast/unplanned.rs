@@ -5,10 +5,12 @@
 
 use std::sync::Arc;
 
+use hcl_deps_config::Address;
 use hcl_deps_config::model::{Block, Item, Kind, Module, block_type, dotted_names};
 use hcl_deps_config::project::DataFiles;
 use hcl_deps_knowledge::{LockedProvider, locked_providers};
 use hcl_deps_semantics::graph::{Graph, ScopeId};
+use hcl_deps_syntax::Name;
 use rustc_hash::FxHashSet;
 
 use super::written::{Written, all_of, first_edited};
@@ -24,7 +26,7 @@ fn is_weighed(item: &Item, path: &str) -> bool {
         (Kind::Variable, _) => {
             matches!(first, "type" | "default" | "nullable") || rest == "error_message"
         }
-        (Kind::Output, _) => first == "value" || rest == "error_message",
+        (Kind::Output, _) => matches!(first, "value" | "type") || rest == "error_message",
         (Kind::Import, _) | (Kind::Provider, "version") => false,
         (_, "lifecycle") => {
             matches!(
@@ -101,7 +103,7 @@ fn of_other_blocks(old: &Module, new: &Module, has_moves: bool) -> Vec<BlindSpot
     let known = FxHashSet::from_iter(old.other_blocks().map(spelt));
     let is_planned = |block: &Block| match block.kind.as_str() {
         "terraform" => true,
-        "moved" => has_moves,
+        "moved" => has_moves && other_type(block).is_none(),
         "removed" => block
             .body
             .value("from")
@@ -112,14 +114,30 @@ fn of_other_blocks(old: &Module, new: &Module, has_moves: bool) -> Vec<BlindSpot
     let mut added = Vec::from_iter(
         new.other_blocks().filter(|it| !is_planned(it) && !known.contains(&spelt(it))),
     );
-    added.dedup_by_key(|it| (it.header.file, it.kind.clone()));
+    added.dedup_by_key(|it| (it.header.file, it.kind.clone(), other_type(it)));
     let spot = |it: &Block| {
-        BlindSpot::new(
-            Spot::Now(it.header),
-            format!("what this {} block does depends on the state", block_type(it)),
-        )
+        let message = match (other_type(it), endpoint(it, "from")) {
+            (Some([from, to]), _) => {
+                format!("only the provider knows what a move from {from} to {to} does")
+            }
+            (_, Some(from)) => {
+                format!("what the {} block for {from} does depends on the state", it.kind)
+            }
+            _ => format!("what this {} block does depends on the state", block_type(it)),
+        };
+        BlindSpot::new(Spot::Now(it.header), message)
     };
     added.into_iter().map(spot).collect()
+}
+
+fn endpoint(block: &Block, name: &str) -> Option<Address> {
+    Address::written(block.body.value(name)?)
+}
+
+/// The two types of a move that a provider has to carry out.
+fn other_type(moved: &Block) -> Option<[Name; 2]> {
+    let [from, to] = ["from", "to"].map(|it| Some(endpoint(moved, it)?.block()?.type_name.clone()));
+    Some([from?, to?]).filter(|it| it[0] != it[1] && *it != ["null_resource", "terraform_data"])
 }
 
 fn of_settings(old: &Module, new: &Module) -> Vec<BlindSpot> {

@@ -121,7 +121,7 @@ impl SavedPlan {
 }
 
 impl ResourceChange {
-    fn has(&self, action: &str) -> bool {
+    pub(super) fn has(&self, action: &str) -> bool {
         self.change.actions.iter().any(|planned| planned == action)
     }
 
@@ -134,8 +134,7 @@ impl ResourceChange {
     pub(super) fn action(&self) -> Option<Action> {
         if self.mode != "managed" {
             // A data source in a `check` block is always read again, which is no deferral.
-            let is_deferred =
-                self.has("read") && self.reason() != "read_because_check_nested_block";
+            let is_deferred = self.has("read") && self.reason() != "read_because_check_nested";
             return (self.mode == "data" && is_deferred).then_some(Action::Defer);
         }
         Some(match ["create", "delete", "forget", "update"].map(|action| self.has(action)) {

@@ -1,13 +1,15 @@
 //! Joins the reasons into chains, and words them as the predictions of a forecast.
 
+use hcl_deps_knowledge::Harm;
 use hcl_deps_semantics::explanation::{chain, inherited_wait_notes};
 use hcl_deps_semantics::graph::{Hop, Via};
-use hcl_deps_semantics::wording::{counted, listed};
+use hcl_deps_semantics::policy::{harm_of_losing, harm_of_type};
+use hcl_deps_semantics::wording::listed;
 use rustc_hash::FxHashSet;
 
 use super::planned::{ChangeId, Changes, Home, Planned};
 use super::reasons::Explanation;
-use crate::forecast::{Action, BlindSpot, Forecast, Prediction, Remedy, Spot, Stage};
+use crate::forecast::{Action, BlindSpot, Forecast, Instances, Prediction, Remedy, Spot, Stage};
 
 pub(super) fn forecast(changes: &Changes, reasons: &[Vec<Explanation>]) -> Forecast {
     let stages =
@@ -23,23 +25,26 @@ pub(super) fn forecast(changes: &Changes, reasons: &[Vec<Explanation>]) -> Forec
         // Advice concerns one block, while a rewrite or a moved block also saves all that follows.
         let inherited = lineage.iter().filter_map(|&id| reasons[id][0].remedy.as_ref());
         let inherited = inherited.into_iter().find(|remedy| !matches!(remedy, Remedy::Advice(_)));
+        let addresses = planned.instances.iter().map(|it| it.address.clone());
+        let plain = Prediction::new(planned.action, true, chain);
         Prediction {
+            harm: harm(changes, planned).unwrap_or(plain.harm),
             is_direct: reason.upstream.is_empty(),
             is_surprise: match planned.action {
                 Action::Defer => causes_of_harm.contains(&id),
                 _ => !reason.is_asked_for,
             },
             argument: reason.argument.clone(),
-            instances: Some(planned.instances.len()),
-            subject: subject(planned),
+            instances: vec![Instances::new(addresses, planned.instances.len())],
+            moved_from: planned.moved_from().map(|it| it.to_string()),
             reason: because(&reasons[id]),
             remedy: reason.remedy.as_ref().or(inherited).cloned(),
-            ..Prediction::new(planned.action, true, chain)
+            ..plain
         }
     };
     let mut predictions = Vec::from_iter(changes.all.iter().enumerate().map(prediction));
     predictions.extend(changes.plan.errored.then(|| failure(changes)));
-    predictions.sort_by_key(|prediction| prediction.action);
+    predictions.sort_by_key(Prediction::gravity);
     Forecast {
         predictions,
         blind_spots: Vec::from_iter(strangers(changes)),
@@ -92,20 +97,19 @@ fn stages(changes: &Changes, planned: &Planned, reasons: &[Explanation]) -> Vec<
     let last = Stage {
         at: reason.at.map_or_else(|| changes.header(planned), Spot::Now),
         address: planned.address.clone(),
-        message: planned.action.sentence(&subject(planned), true, &because(reasons)),
+        message: planned.action.sentence(&planned.address.to_string(), true, &because(reasons)),
     };
     stages.chain([last]).collect()
 }
 
-fn subject(planned: &Planned) -> String {
-    let mut subject = match planned.instances.len() {
-        1 => planned.address.to_string(),
-        count => format!("{} of {}", counted(count, "instance"), planned.address),
-    };
-    if let Some(previous) = planned.moved_from() {
-        subject += &format!(" (moved from {previous})");
-    }
-    subject
+fn harm(changes: &Changes, planned: &Planned) -> Option<Harm> {
+    let graph = &changes.root.graph;
+    // One that is forgotten and created anew loses nothing.
+    planned.instances.iter().any(|it| it.has("delete")).then_some(())?;
+    Some(match planned.home {
+        Home::Block(node) => harm_of_losing(graph, node, None),
+        _ => harm_of_type(graph, &planned.address.block()?.type_name),
+    })
 }
 
 fn because(reasons: &[Explanation]) -> String {

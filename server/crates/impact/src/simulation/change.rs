@@ -18,7 +18,7 @@ pub enum Action {
     Destroy,
     /// A data source that was read before is now read during apply.
     Defer,
-    /// A `removed` block drops it from the state and leaves the object alone.
+    /// A `removed` block or `destroy = false` drops it from the state and leaves the object alone.
     Forget,
     Update,
     Import,
@@ -121,6 +121,8 @@ pub enum Reason {
     /// This argument of this provider, which goes into every resource's tags.
     ProviderTags(NodeId, &'static str),
     PreventDestroy,
+    /// The provider block at this address, or that instance of it, is gone.
+    MissingProvider(String),
     UnknownInstances,
     /// This argument of a provider is unknown.
     UnknownConnection(String),

@@ -2,8 +2,8 @@
 
 use hcl_deps_eval::{Difference, Shape, UnknownCause, Value};
 use hcl_deps_knowledge::type_names::renamed;
-use hcl_deps_knowledge::{Attribute, Kind, TypeFacts, lists};
-use hcl_deps_semantics::policy;
+use hcl_deps_knowledge::{Attribute, Transition, TypeFacts, Verdict};
+use hcl_deps_semantics::policy::{self, ArgumentChange};
 
 pub struct ChangedArgument {
     /// Dotted, through nested blocks.
@@ -11,6 +11,8 @@ pub struct ChangedArgument {
     pub difference: Difference,
     /// Whether it forces replacement.
     pub replacement: Difference,
+    /// Otherwise it may force replacement although nothing says so.
+    pub is_answered: bool,
     pub cause: UnknownCause,
 }
 
@@ -61,52 +63,28 @@ impl Comparison<'_> {
             });
             let path = format!("{prefix}{name}");
             match old != new && self.is_renamed(&path, objects) {
-                true => self.note(&path, Difference::Possible, Difference::None, &Value::null()),
+                true => {
+                    let change =
+                        ArgumentChange { difference: Difference::Possible, ..ArgumentChange::NONE };
+                    self.note(&path, change, &Value::null());
+                }
                 false => self.argument(&path, &old, &new),
             }
         }
     }
 
     fn argument(&mut self, path: &str, old: &Value, new: &Value) {
-        let facts = self.facts(path);
-        let mut difference = match facts.map(|facts| facts.kind) {
-            Some(Kind::Dynamic) => new.difference_with_type_from(old),
-            Some(Kind::Set) => new.difference_as_set_from(old),
-            _ => new.difference_from(old),
-        };
-        if difference == Difference::None {
+        if new.difference_with_type_from(old) == Difference::None {
             return;
         }
         let is_wholly_unknown = !new.cause.events().is_empty();
         let nested = self.blocks_in(path, old).zip(self.blocks_in(path, new));
-        if let Some((olds, news)) =
-            nested.filter(|(a, b)| a.len() + b.len() > 0 && !is_wholly_unknown)
-        {
-            return self.blocks(path, (old, olds), (new, news));
-        }
-        if new.unknown_part() == Difference::None {
-            difference = difference.min(self.limit_for_absence(facts, old, new));
-        }
-        let other = &mut |name: &str| self.given.field(name);
-        let replacement =
-            difference.min(policy::replacement(self.of_type, path, [old, new], other).likelihood);
-        self.note(path, difference, replacement, new);
-    }
-
-    /// Setting an argument to its default, or dropping one that held it, is no change.
-    fn limit_for_absence(&self, facts: Option<Attribute>, old: &Value, new: &Value) -> Difference {
-        let other = match (old.is_null(), new.is_null()) {
-            (Some(true), _) => new,
-            (_, Some(true)) => old,
-            _ => return Difference::Certain,
-        };
-        let provider = self.of_type.type_name.split('_').next().unwrap_or("");
-        match facts {
-            Some(facts) if facts.computed => Difference::Possible,
-            _ if lists::OPEN_ABOUT_DEFAULTS.contains(&provider) => Difference::Certain,
-            // Most providers do not tell an empty collection from none.
-            Some(_) if other.is_empty() == Some(true) => Difference::None,
-            _ => Difference::certain_if(other.is_empty() == Some(false)),
+        match nested.filter(|(a, b)| a.len() + b.len() > 0 && !is_wholly_unknown) {
+            Some((olds, news)) => self.blocks(path, (old, olds), (new, news)),
+            None => {
+                let other = &mut |name: &str| self.given.field(name);
+                self.note(path, policy::change(self.of_type, path, [old, new], other), new);
+            }
         }
     }
 
@@ -140,44 +118,78 @@ impl Comparison<'_> {
     fn blocks(&mut self, path: &str, old: (&Value, Vec<Value>), new: (&Value, Vec<Value>)) {
         let ((old, mut gone), (new, mut come)) = (old, new);
         let is_open = |one: &Value| one.shape.collection().is_some_and(|all| all.len().is_none());
-        let (is_open, first) = (is_open(old) || is_open(new), self.changed.len());
+        let (is_open, counts) = (is_open(old) || is_open(new), [gone.len(), come.len()]);
         come.retain(|block| {
             let is_same = |other: &Value| block.difference_from(other) == Difference::None;
             gone.iter().position(is_same).map(|at| gone.remove(at)).is_none()
         });
-        let paired = gone.len().min(come.len());
-        for (old, new) in gone.iter().zip(&come) {
-            self.fields(&format!("{path}."), old, new);
-        }
+        let (prefix, first, paired) =
+            (format!("{path}."), self.changed.len(), gone.len().min(come.len()));
+        gone.iter().zip(&come).for_each(|(old, new)| self.fields(&prefix, old, new));
         // With several edited blocks we may have paired the wrong ones.
         if is_open || gone.len().max(come.len()) > 1 {
-            for changed in &mut self.changed[first..] {
-                changed.replacement = changed.replacement.min(Difference::Possible);
-                changed.difference = changed.difference.min(Difference::certain_if(!is_open));
-            }
+            self.doubt_from(first, Difference::certain_if(!is_open));
         }
-        let has_other_keys = is_open && old.outline() != new.outline();
-        let is_only_reordered = gone.is_empty() && come.is_empty();
-        if gone.len() == come.len() && !has_other_keys && !is_only_reordered {
+        if gone.is_empty() && come.is_empty() && !is_open {
+            return self.reordered(path, [old, new]);
+        }
+        if gone.len() == come.len() && !(is_open && old.outline() != new.outline()) {
             return;
         }
-        let mut unpaired = gone[paired..].iter().chain(&come[paired..]).flat_map(Value::fields);
-        let forces = |path: &str| self.of_type.forces_replacement(path);
-        let may_replace = (forces(path) && !is_only_reordered)
-            || unpaired.any(|(name, one)| {
-                one.is_null() != Some(true) && forces(&format!("{path}.{name}"))
-            });
-        // A provider may have filled in such a block by itself, or keep one that is dropped.
+
+        let [on_add, on_drop] =
+            [Transition::Add, Transition::Drop].map(|it| self.of_type.verdict(path, it));
         let is_computed = self.facts(path).is_none_or(|facts| facts.computed);
-        let is_certain = !is_open && !is_computed && gone.len() != come.len();
-        let replacement = if may_replace { Difference::Possible } else { Difference::None };
-        self.note(path, Difference::certain_if(is_certain), replacement, new);
+        // A provider may have filled in such a block by itself, and then keeps one that is dropped.
+        let is_filled_in = (is_computed || on_drop == Verdict::NoChange) && counts.contains(&0);
+        let verdict = match counts {
+            [_, 0] => on_drop,
+            _ if gone.is_empty() && come.is_empty() => Verdict::Update,
+            _ => on_add,
+        };
+        let is_certain = !is_open && !is_filled_in;
+        let change =
+            ArgumentChange::of(self.of_type, path, verdict, Difference::certain_if(is_certain));
+        let is_sure_to_replace = self.of_type.knows_values() && counts.contains(&0);
+        let replacement = change.replacement.min(Difference::certain_if(is_sure_to_replace));
+        self.note(path, ArgumentChange { replacement, ..change }, new);
+        if verdict == Verdict::NoChange && counts[1] == 0 {
+            return;
+        }
+        let (first, none) = (self.changed.len(), Value::object(Vec::new()));
+        gone[paired..].iter().for_each(|block| self.fields(&prefix, block, &none));
+        come[paired..].iter().for_each(|block| self.fields(&prefix, &none, block));
+        if !is_certain || !is_sure_to_replace {
+            self.doubt_from(first, Difference::Possible);
+        }
     }
 
-    fn note(&mut self, path: &str, difference: Difference, replacement: Difference, new: &Value) {
+    /// A table does not say whether blocks are a list or a set.
+    fn reordered(&mut self, path: &str, [old, new]: [&Value; 2]) {
+        let first = self.changed.len();
+        let [olds, news] = [old, new].map(|it| self.blocks_in(path, it).unwrap_or_default());
+        olds.iter().zip(&news).for_each(|(old, new)| self.fields(&format!("{path}."), old, new));
+        self.doubt_from(first, Difference::Possible);
+    }
+
+    fn doubt_from(&mut self, first: usize, most_difference: Difference) {
+        for changed in &mut self.changed[first..] {
+            changed.replacement = changed.replacement.min(Difference::Possible);
+            changed.difference = changed.difference.min(most_difference);
+        }
+    }
+
+    fn note(&mut self, path: &str, change: ArgumentChange, new: &Value) {
+        let ArgumentChange { difference, replacement, is_answered } = change;
         if difference != Difference::None {
             let (path, cause) = (path.to_owned(), new.cause_within());
-            self.changed.push(ChangedArgument { path, difference, replacement, cause });
+            self.changed.push(ChangedArgument {
+                path,
+                difference,
+                replacement,
+                is_answered,
+                cause,
+            });
         }
     }
 }

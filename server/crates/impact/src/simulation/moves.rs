@@ -47,7 +47,8 @@ impl Moves {
                 moves.by_origin.entry(origin).or_default().push(Move { from, to, at });
                 moves.count += 1;
             }
-            let kept = scope.module.blocks_of("removed").filter(|block| keeps_object(block));
+            let kept =
+                scope.module.blocks_of("removed").filter(|block| keeps_object(block, graph.engine));
             let kept = kept.filter_map(|block| end(block, "from"));
             moves.forgotten.extend(kept.map(|from| node_key(graph, id, &from)));
         }
@@ -137,10 +138,10 @@ impl Move {
     }
 }
 
-fn keeps_object(removed: &Block) -> bool {
+fn keeps_object(removed: &Block, engine: Engine) -> bool {
     let flag = removed.body.blocks_of("lifecycle").find_map(|block| block.body.value("destroy"));
-    // Terraform insists on the flag, and OpenTofu forgets without it.
-    flag.is_none_or(|flag| flag.kind == ExprKind::Bool(false))
+    // Without the flag, Terraform destroys and OpenTofu forgets.
+    flag.map_or(engine == Engine::Tofu, |flag| flag.kind == ExprKind::Bool(false))
 }
 
 fn node_key(graph: &Graph, scope: ScopeId, endpoint: &Endpoint) -> NodeKey {

@@ -2,9 +2,10 @@
 //! variables need more than the ordinary evaluation does.
 
 use hcl_deps_config::model::{Attribute, Kind};
+use hcl_deps_config::project::given;
 use hcl_deps_eval::{Difference, Form, Value, constant};
 use hcl_deps_semantics::evaluation::{
-    Constraint, Eval, Nesting, NodeEvaluation, Observer, Outcome, evaluate_body, given,
+    Constraint, Eval, Nesting, NodeEvaluation, Observer, Outcome, evaluate_body,
 };
 use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_syntax::{Anchor, Name};
@@ -12,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::causes::Cause;
 use super::change::{Action, Reason};
+use super::imports::{self, Imports};
 use super::instance::{Instantiated, Slot, slots_of};
 use super::lookups::Lookups;
 use super::objects::pair;
@@ -32,6 +34,7 @@ pub(super) struct SimulatedNode<'a, 'p, 'w> {
     /// What was planned for the node, where the plan is being applied.
     pub applying: Option<&'a Instantiated>,
     pub is_given_other_file: bool,
+    pub imports: Imports<'a>,
     /// Filled only in the applied version.
     pub lookups: &'a mut Lookups,
 }
@@ -56,7 +59,11 @@ impl SimulatedNode<'_, '_, '_> {
             Kind::Call => block.slots = self.expand(MAX_MODULE_INSTANCES),
             kind if kind.has_type() => block = self.resource(),
             _ if graph.is_input(node) => self.input(),
-            Kind::Provider => self.evaluation.in_each_module(|this| arguments(this, node)),
+            Kind::Provider => {
+                block.slots = self.expand(MAX_MODULE_INSTANCES);
+                self.evaluation.in_each_module(|this| arguments(this, node));
+            }
+            Kind::Import => block.slots = self.import_targets(),
             Kind::Unseen => self.unseen_outputs(),
             Kind::CallEnd if graph.scope(scope).directory.is_err() => block = self.unseen_inputs(),
             _ => return (self.evaluation.run(), block),
@@ -80,7 +87,31 @@ impl SimulatedNode<'_, '_, '_> {
         slots
     }
 
+    fn import_targets(&mut self) -> Vec<Slot> {
+        let (slots, node) = (self.expand(MAX_RESOURCE_INSTANCES), self.evaluation.node);
+        let Some(to) = self.evaluation.graph.item(node).meta("to") else { return Vec::new() };
+        let instances = std::mem::take(&mut self.evaluation.outcome.instances);
+        let mut targets = Vec::new();
+        self.evaluation.in_each_instance(node, &instances, |this, _| {
+            targets.push(imports::target(&mut this.evaluator, &to.value, &slots[targets.len()]));
+            Value::null()
+        });
+        targets.into_iter().flatten().collect()
+    }
+
+    /// OpenTofu takes an expression for `prevent_destroy`, of the module and not of an instance.
+    fn note_protection(&mut self) {
+        let flag = self.evaluation.graph.item(self.evaluation.node).lifecycle("prevent_destroy");
+        let Some((flag, planner)) = flag.zip(self.planner.as_mut()) else { return };
+        for (index, module) in self.modules.iter().enumerate() {
+            self.evaluation.evaluator.names.index = index;
+            let truth = self.evaluation.evaluator.evaluate(&flag.value).truth();
+            planner.protected.insert((self.evaluation.node, module.address.0.to_vec()), truth);
+        }
+    }
+
     fn resource(&mut self) -> Instantiated {
+        self.note_protection();
         let slots = self.expand(MAX_RESOURCE_INSTANCES);
         let (node, planner) = (self.evaluation.node, self.planner.as_deref());
         let instances = std::mem::take(&mut self.evaluation.outcome.instances);
@@ -135,7 +166,11 @@ impl SimulatedNode<'_, '_, '_> {
         }
     }
 
-    fn planned(&mut self, block: &Instantiated, mut fired: Vec<Option<Cause>>) -> Vec<Value> {
+    fn planned<'s>(
+        &mut self,
+        block: &'s Instantiated,
+        mut fired: Vec<Option<Cause>>,
+    ) -> Vec<Value> {
         let (graph, node) = (self.evaluation.graph, self.evaluation.node);
         let instances = block.slots.iter().zip(block.arguments.iter().cloned());
         if let Some(plan) = self.applying {
@@ -151,7 +186,13 @@ impl SimulatedNode<'_, '_, '_> {
             return self.lookups.apply(graph, node, block);
         };
         fired.resize_with(block.slots.len(), || None);
-        let given = |((slot, arguments), trigger)| Given { node, slot, arguments, trigger };
+        let given = |((slot, arguments), trigger): ((&'s Slot, _), _)| Given {
+            node,
+            slot,
+            arguments,
+            trigger,
+            import: self.imports.of(&slot.address),
+        };
         planner.block(node, &block.slots, instances.zip(fired).map(given).collect())
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hcl_deps_config::model::Kind;
 use hcl_deps_config::{Address, InstanceKey};
-use hcl_deps_eval::{NodeKey, Value};
+use hcl_deps_eval::{Form, NodeKey, Type, Value};
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -20,6 +20,25 @@ pub(super) struct Object<'a> {
     pub arguments: &'a Value,
     /// After any moves.
     pub address: Address,
+}
+
+impl Object<'_> {
+    /// `None` after a move to another type, where only the provider knows what it makes of them.
+    pub fn arguments_as(&self, type_name: &str) -> Option<Value> {
+        match self.slot.address.block().map(|it| it.type_name.as_str()) {
+            Some("null_resource") if type_name == "terraform_data" => {
+                let texts = Type::collection(Form::Map, Type::TEXT);
+                let triggers = self.arguments.field("triggers").map(|it| it.converted(&texts));
+                let is_listed =
+                    |it: &Value| it.shape.collection().is_some_and(|all| all.len().is_some());
+                let object =
+                    |it: Value| if is_listed(&it) { Value::object(it.fields()) } else { it };
+                let field = triggers.map(|it| ("triggers_replace".into(), object(it)));
+                Some(Value::object(Vec::from_iter(field)))
+            }
+            own => (own == Some(type_name)).then(|| self.arguments.clone()),
+        }
+    }
 }
 
 #[derive(Default)]

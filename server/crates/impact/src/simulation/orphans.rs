@@ -1,7 +1,7 @@
 //! Plans the objects whose block is gone.
 
-use hcl_deps_config::Address;
 use hcl_deps_config::model::Kind;
+use hcl_deps_config::{Address, Engine};
 use hcl_deps_eval::NodeKey;
 use hcl_deps_semantics::graph::{Graph, ScopeId};
 
@@ -34,7 +34,9 @@ pub(super) fn plan_orphans(
             continue;
         }
         let turn = Turn { is_declared: false, position: object.node.index() };
-        let is_kept = planner.moves.forgets(&object.address);
+        let is_kept = planner.moves.forgets(&object.address)
+            // OpenTofu has noted that in the state.
+            || (graph.engine == Engine::Tofu && applied.item(object.node).outlives_its_instance());
         let id = planner.so_far.changes.add(Change {
             action: if is_kept { Action::Forget } else { Action::Destroy },
             node: None,

@@ -1,9 +1,7 @@
 //! The parts of a plan that no resource's arguments decide: errors, providers and modules from elsewhere.
 
-use hcl_deps_config::model::{Item, Kind};
-use hcl_deps_config::project::local_source;
+use hcl_deps_config::model::Kind;
 use hcl_deps_eval::Difference;
-use hcl_deps_knowledge::type_names::is_connection;
 use hcl_deps_semantics::evaluation::Outcome;
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_semantics::sources::definition;
@@ -11,18 +9,10 @@ use hcl_deps_semantics::states::output_reads;
 
 use super::causes::Cause;
 use super::change::{Action, Reason};
-use super::comparison::changed_arguments;
 use super::instance::{Instantiated, Slot};
 use super::planner::Planner;
 use super::state::SimulatedState;
-
-/// A provider's argument, and the attribute of its resources that the argument goes into.
-const DEFAULT_TAGS: [(&str, &str); 2] =
-    [("default_tags", "tags_all"), ("default_labels", "terraform_labels")];
-
-pub fn is_default_tags(argument: &str) -> bool {
-    DEFAULT_TAGS.iter().any(|(own, _)| argument.starts_with(own))
-}
+use super::{providers, releases};
 
 /// For a node that was just evaluated, with its applied counterpart.
 pub(super) fn review(
@@ -62,24 +52,8 @@ pub(super) fn review(
         planner.add(Action::Reject, node, &Slot { condition: None, ..whole.clone() }, None, cause);
     }
     match (graph.kind(node), earlier) {
-        (Kind::Provider, _) => provider(planner, earlier, node, outcome, &whole),
-        (Kind::Call, Some((old, was))) => {
-            let argument = other_release(old.graph.item(was), graph.item(node));
-            let end = graph.callee(node).and_then(|callee| graph.end(callee));
-            for ((argument, end), slot) in argument.zip(end).into_iter().zip(&block.slots) {
-                planner.add(
-                    Action::Update,
-                    end,
-                    slot,
-                    None,
-                    possible(Reason::OtherRelease(argument)),
-                );
-            }
-            // Only one release is on disk, so its blocks have nothing to be compared with.
-            if is_analysed(graph, node) != is_analysed(&old.graph, was) {
-                block.slots.iter_mut().for_each(|slot| slot.is_unreachable = true);
-            }
-        }
+        (Kind::Provider, _) => providers::review(planner, earlier, node, outcome, &whole),
+        (Kind::Call, Some(earlier)) => releases::review_call(planner, earlier, node, block),
         _ => {}
     }
 }
@@ -96,18 +70,6 @@ pub(super) fn plan_unseen_reads(planner: &mut Planner, now: &SimulatedState, nod
             }
         }
     }
-}
-
-fn is_analysed(graph: &Graph, call: NodeId) -> bool {
-    graph.callee(call).is_some_and(|callee| graph.scope(callee).directory.is_ok())
-}
-
-fn other_release(old: &Item, new: &Item) -> Option<&'static str> {
-    let is_local =
-        |item: &Item| item.source().is_some_and(|it| local_source("/".as_ref(), it).is_some());
-    let written = |item: &Item, name: &str| item.body().value(name).map(ToString::to_string);
-    let differs = |name: &&str| written(old, name) != written(new, name);
-    ["source", "version"].into_iter().find(differs).filter(|_| !is_local(old) || !is_local(new))
 }
 
 fn undeclared(
@@ -128,31 +90,4 @@ fn undeclared(
     let mut new = dangling(graph, node).filter(|reference| !was_dangling(&reference.target));
     let reference = new.next().filter(|_| graph.declared(node) == node)?;
     Some(Reason::Undeclared(reference.at, reference.target.to_string()))
-}
-
-fn provider(
-    planner: &mut Planner,
-    earlier: Option<(&SimulatedState, NodeId)>,
-    node: NodeId,
-    outcome: &Outcome,
-    slot: &Slot,
-) {
-    let old = earlier.and_then(|(old, was)| old.outcome(was).values.first());
-    let Some((old, new)) = old.zip(outcome.values.first()) else { return };
-    let changed = changed_arguments(&Default::default(), old, new);
-    for (argument, attribute) in DEFAULT_TAGS {
-        if changed.iter().any(|one| one.path.starts_with(argument)) {
-            planner.so_far.retagging.push((node, argument, attribute));
-        }
-    }
-    let unknown = changed.iter().filter(|one| is_connection(&one.path)).find_map(|one| {
-        Some((
-            Reason::UnknownConnection(one.path.clone()),
-            planner.so_far.changes.behind(&one.cause)?,
-        ))
-    });
-    if let Some((reason, after)) = unknown {
-        let cause = Cause { difference: Difference::Possible, reason, after: Some(after) };
-        planner.add(Action::Fail, node, slot, None, cause);
-    }
 }

@@ -19,6 +19,8 @@ use super::orphans::plan_orphans;
 use super::outside_resources::{plan_unseen_reads, review};
 use super::pending::Pending;
 use super::planner::{Planner, Progress};
+use super::providers::missing_providers;
+use super::releases::keep_outputs;
 use super::state::{SimulatedState, Touched};
 use super::varying::{Run, Varying};
 
@@ -44,6 +46,8 @@ pub struct Plan<'a> {
     pub first_own: ChangeId,
     /// The blocks that an object has left or come to by a move.
     pub moved: FxHashSet<NodeKey>,
+    /// The arguments that are taken to be updated in place, although no table says so.
+    pub unanswered: Vec<(NodeId, String)>,
 }
 
 impl Plan<'_> {
@@ -91,7 +95,7 @@ impl<'a> Edit<'a> {
         runs.iter().zip(objects).enumerate().map(move |(index, (run, objects))| {
             let applied = run.applied.zip(self.delta);
             let mut plan = common.take().unwrap_or_else(|| {
-                let (changes, retagging, versions) = Default::default();
+                let (changes, retagging, unanswered, versions) = Default::default();
                 let mut start = Partial {
                     now: SimulatedState::carried_over(
                         applied,
@@ -104,6 +108,7 @@ impl<'a> Edit<'a> {
                         changes,
                         pending: Pending::new(graph),
                         retagging,
+                        unanswered,
                         versions,
                     },
                 };
@@ -120,7 +125,9 @@ impl<'a> Edit<'a> {
             }
             let plan = self
                 .extend(plan, run, (&moves, &objects), &own, &|it| varying.blocks.contains(&it));
-            let (changes, moved) = (plan.progress.changes.all, objects.moved);
+            let (mut changes, moved) = (plan.progress.changes.all, objects.moved);
+            let failures = run.applied.map(|old| missing_providers(old, &plan.now, &changes));
+            changes.extend(failures.into_iter().flatten());
             Plan {
                 applied: run.applied,
                 now: plan.now,
@@ -128,6 +135,7 @@ impl<'a> Edit<'a> {
                 changes,
                 first_own,
                 moved,
+                unanswered: plan.progress.unanswered,
             }
         })
     }
@@ -143,8 +151,16 @@ impl<'a> Edit<'a> {
     ) -> Partial<'a> {
         let (&Self { graph, waits, delta, supposed, .. }, none) = (self, Lookups::default());
         let lookups = run.applied.map_or(&none, |old| &old.lookups);
-        let mut planner =
-            Planner { graph, waits, moves, objects, lookups, so_far: progress, supposed };
+        let mut planner = Planner {
+            graph,
+            waits,
+            moves,
+            objects,
+            lookups,
+            so_far: progress,
+            supposed,
+            protected: Default::default(),
+        };
         run.applied.iter().for_each(|old| plan_orphans(&mut planner, &old.graph, is_orphan_wanted));
         for &(position, node) in nodes {
             planner.so_far.changes.turn = Turn { is_declared: true, position };
@@ -155,6 +171,7 @@ impl<'a> Edit<'a> {
                 if supposed == Some(node) && graph.kind(node) != Kind::Resource {
                     outcome.values.fill(Value::free().with_symbol("supposed"));
                 }
+                run.applied.and_then(|old| keep_outputs(old, &now, node, &mut outcome.values));
                 review(&mut planner, &now, earlier, node, &outcome, &mut block);
                 now.store(node, (outcome, block), earlier, &mut worklist);
             }

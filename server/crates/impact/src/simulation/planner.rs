@@ -1,8 +1,9 @@
 //! Decides what the plan does to each instance of a resource or data source.
 
-use hcl_deps_config::model::Kind;
-use hcl_deps_eval::{Difference, Event, NodeKey, Value};
-use hcl_deps_semantics::graph::{Graph, NodeId, Via};
+use hcl_deps_config::model::{Key, Kind};
+use hcl_deps_config::{Engine, InstanceKey};
+use hcl_deps_eval::{Difference, Event, NodeKey, Value, constant};
+use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_semantics::policy::{lost_in_update, without_ignored_changes};
 use hcl_deps_semantics::waits::Waits;
 use rustc_hash::FxHashMap;
@@ -26,6 +27,8 @@ pub(super) struct Planner<'a> {
     pub so_far: Progress,
     /// Each instance of this resource is taken to be replaced.
     pub supposed: Option<NodeId>,
+    /// The value of a block's `prevent_destroy` in each instance of its module, if we know it.
+    pub protected: FxHashMap<(NodeId, Vec<(Key, InstanceKey)>), Option<bool>>,
 }
 
 /// What the nodes so far have added to a plan.
@@ -35,6 +38,8 @@ pub(super) struct Progress {
     pub pending: Pending,
     /// The providers whose argument of the first name changes their resources' attribute of the second.
     pub retagging: Vec<(NodeId, &'static str, &'static str)>,
+    /// The arguments that are taken to be updated in place, although no table says so.
+    pub unanswered: Vec<(NodeId, String)>,
     /// The value of each changed instance before and after, by the key of its address.
     pub versions: FxHashMap<NodeKey, [Value; 2]>,
 }
@@ -46,6 +51,8 @@ pub(super) struct Given<'g> {
     pub arguments: Value,
     /// The entry of `replace_triggered_by` that fires.
     pub trigger: Option<Cause>,
+    /// How sure it is that an `import` block names it.
+    pub import: Difference,
 }
 
 impl Planner<'_> {
@@ -94,7 +101,9 @@ impl Planner<'_> {
             if loss != Difference::None {
                 let slot = Slot { address: object.address.clone(), ..object.slot.clone() };
                 let cause = Cause::of_instances(loss == Difference::Certain);
-                self.add(Action::Destroy, node, &slot, Some(object), cause);
+                let is_kept = graph.item(node).outlives_its_instance();
+                let action = if is_kept { Action::Forget } else { Action::Destroy };
+                self.add(action, node, &slot, Some(object), cause);
             }
         }
         values
@@ -124,17 +133,34 @@ impl Planner<'_> {
         if !action.fails_the_plan() && action != Action::Defer {
             self.so_far.pending.add(node, self.so_far.changes.turn, id);
         }
-        if matches!(action, Action::Replace | Action::Destroy)
-            && self.graph.item(node).prevents_destroy()
-        {
+        let is_prevented = matches!(action, Action::Replace | Action::Destroy)
+            .then(|| self.prevents_destroy(node, &change.slot));
+        if let Some(truth @ (Some(true) | None)) = is_prevented {
             let (reason, after) = (Reason::PreventDestroy, Some(id));
-            self.so_far.changes.add(Change { action: Action::Fail, reason, after, ..change });
+            let is_certain = is_certain && truth.is_some();
+            self.so_far.changes.add(Change {
+                action: Action::Fail,
+                reason,
+                after,
+                is_certain,
+                ..change
+            });
         }
         is_certain
     }
 
+    /// `None` if that depends on a value that we do not know.
+    fn prevents_destroy(&self, node: NodeId, slot: &Slot) -> Option<bool> {
+        let item = self.graph.item(node);
+        let flag = item.lifecycle("prevent_destroy");
+        let is_kept = item.outlives_its_instance() && self.graph.engine == Engine::Tofu;
+        let Some(flag) = flag.filter(|_| !is_kept) else { return Some(false) };
+        let evaluated = self.protected.get(&(node, slot.address.module().to_vec()));
+        evaluated.copied().unwrap_or_else(|| constant(&flag.value).truth())
+    }
+
     fn managed(&mut self, given: Given, object: Option<&Object>) -> Value {
-        let Given { node, slot, arguments: written, trigger } = given;
+        let Given { node, slot, arguments: written, trigger, import } = given;
         let (graph, item, event) = (self.graph, self.graph.item(node), slot.address.key());
         let (new, of_type) = (event.child("new"), graph.type_facts(node));
         let of = block_type(graph, node);
@@ -142,15 +168,22 @@ impl Planner<'_> {
             return settled_instance(&of, slot, written);
         }
         let Some(object) = object else {
-            let is_imported = graph.dependencies(node).iter().any(|edge| edge.via == Via::Import);
+            let is_imported = import == Difference::Certain;
             let action = if is_imported { Action::Import } else { Action::Create };
-            let is_certain = self.add(action, node, slot, None, Cause::of_instances(true));
+            let cause = Cause::of_instances(import != Difference::Possible);
+            let is_certain = self.add(action, node, slot, None, cause);
             let pending = pending_for([(!is_imported).then_some(Event::Replaced(event)), None]);
             return planned_instance(&of, written, pending, [new; 2], is_certain);
         };
         let kept = object.slot.address.key();
-        let heeded = without_ignored_changes(item, &of_type, object.arguments, &written);
-        let changed = changed_arguments(&of_type, object.arguments, &heeded);
+        let converted = object.arguments_as(&item.key.type_name);
+        let applied = converted.as_ref().unwrap_or(object.arguments);
+        let heeded = without_ignored_changes(item, &of_type, applied, &written);
+        let mut changed = changed_arguments(&of_type, applied, &heeded);
+        for one in changed.iter_mut().filter(|_| converted.is_none()) {
+            one.difference = one.difference.min(Difference::Possible);
+            (one.replacement, one.is_answered) = (Difference::None, true);
+        }
         let supposed = (self.supposed == Some(node)).then_some(Cause {
             difference: Difference::Certain,
             reason: Reason::Supposed,
@@ -173,6 +206,8 @@ impl Planner<'_> {
             arguments = if is_certain { written } else { either_of(&arguments, &written) };
         }
         let mut lost = Vec::new();
+        let unanswered = changed.iter().find(|it| !it.is_answered).filter(|_| events[0].is_none());
+        self.so_far.unanswered.extend(unanswered.map(|it| (node, it.path.clone())));
         // Where the replacement is in doubt, the update may still be certain.
         if let Some(cause) = update.filter(|_| !is_certain) {
             let is_updated = self.add(Action::Update, node, slot, Some(object), cause);

@@ -7,11 +7,12 @@ use hcl_deps_config::model::Kind;
 use hcl_deps_config::project::{DataFiles, Deployment, joined};
 use hcl_deps_eval::{Evaluator, Value};
 use hcl_deps_semantics::evaluation::{ModuleInstance, NodeEvaluation, Outcome, Outcomes, Worklist};
-use hcl_deps_semantics::graph::{Delta, Graph, NodeId, ScopeId};
+use hcl_deps_semantics::graph::{Delta, Graph, NodeId, ScopeId, Via};
 use hcl_deps_semantics::sources::definition;
 use hcl_deps_semantics::waits::Waits;
 use rustc_hash::FxHashMap;
 
+use super::imports::Imports;
 use super::instance::{Instantiated, Slot};
 use super::lookups::{Lookups, is_searched};
 use super::node::SimulatedNode;
@@ -150,7 +151,9 @@ impl SimulatedState {
         let evaluation = NodeEvaluation { graph, waits, deployment, node, evaluator, outcome };
         let modules = self.modules(graph.scope_of(node));
         let applying = self.is_being_applied.then(|| self.block(node));
+        let importing = graph.dependencies(node).iter().filter(|edge| edge.via == Via::Import);
         let result = SimulatedNode {
+            imports: Imports::new(importing.flat_map(|edge| self.slots(edge.node))),
             evaluation,
             modules,
             planner,
@@ -211,7 +214,7 @@ impl SimulatedState {
             .map(|(path, text)| (joined(Path::new(""), path), text.is_some()))
     }
 
-    /// The instances of a resource or call.
+    /// The instances of a resource, call or provider, or those that an `import` block adopts.
     pub fn slots(&self, node: NodeId) -> &[Slot] {
         &self.block(node).slots
     }

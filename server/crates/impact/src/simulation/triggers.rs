@@ -1,13 +1,15 @@
 //! Whether an entry of `replace_triggered_by` fires.
 //!
-//! A resource fires it by being updated or replaced, but not by being created or destroyed. An
-//! attribute fires it if it also comes out differently.
+//! A resource fires it by being updated or replaced, and from OpenTofu 1.12 on also by being created.
+//! An attribute fires it if it also comes out differently.
 
-use hcl_deps_config::InstanceKey;
 use hcl_deps_config::model::{Expr, Step};
+use hcl_deps_config::{Engine, InstanceKey};
 use hcl_deps_eval::{Difference, Value};
+use hcl_deps_knowledge::Version;
 use hcl_deps_semantics::evaluation::Eval;
-use hcl_deps_semantics::graph::NodeId;
+use hcl_deps_semantics::graph::{Graph, NodeId};
+use hcl_deps_semantics::ordering::Releases;
 use hcl_deps_syntax::StepKind;
 
 use super::causes::{Cause, strongest};
@@ -34,8 +36,12 @@ fn by_entry(planner: &Planner, eval: &mut Eval, entry: &Expr, slot: &Slot) -> Op
     let causes = planner.so_far.pending.of(target).iter().filter_map(|&id| {
         let change = &planner.so_far.changes.all[id];
         let address = &change.slot.address;
-        let is_update = matches!(change.action, Action::Update | Action::Replace);
-        (is_update && address.module() == slot.address.module()).then_some(())?;
+        let of_action = match change.action {
+            Action::Update | Action::Replace => Difference::Certain,
+            Action::Create => fires_on_creation(planner.graph)?,
+            _ => return None,
+        };
+        (address.module() == slot.address.module()).then_some(())?;
         let own = match address.instance_key() {
             InstanceKey::Index(index) => Some(index.to_string().into()),
             InstanceKey::Key(key) => Some(key.clone()),
@@ -47,7 +53,7 @@ fn by_entry(planner: &Planner, eval: &mut Eval, entry: &Expr, slot: &Slot) -> Op
             _ => Difference::Certain,
         };
         let of_value = match steps {
-            [] => Difference::Certain,
+            _ if steps.is_empty() || change.action == Action::Create => of_action,
             steps => {
                 let [old, new] = planner.so_far.versions.get(&address.key())?;
                 part(eval, new, steps).difference_with_type_from(&part(eval, old, steps))
@@ -57,6 +63,12 @@ fn by_entry(planner: &Planner, eval: &mut Eval, entry: &Expr, slot: &Slot) -> Op
         Some(Cause { difference, reason: Reason::Trigger(entry.at), after: Some(id) })
     });
     strongest(causes)
+}
+
+fn fires_on_creation(graph: &Graph) -> Option<Difference> {
+    const FIRST: Version = Version(1, 12, 0);
+    let releases = (graph.engine == Engine::Tofu).then(|| Releases::of(graph))?;
+    (!releases.all_before(FIRST)).then(|| Difference::certain_if(!releases.any_before(FIRST)))
 }
 
 fn part(eval: &mut Eval, instance: &Value, steps: &[Step]) -> Value {

@@ -7,9 +7,8 @@
 
 use fixedbitset::FixedBitSet;
 use hcl_deps_config::model::Kind;
-use hcl_deps_config::project::Deployment;
+use hcl_deps_config::project::{Deployment, given};
 use hcl_deps_eval::NodeKey;
-use hcl_deps_semantics::evaluation::given;
 use hcl_deps_semantics::graph::{Delta, Graph, NodeId};
 use rustc_hash::FxHashSet;
 

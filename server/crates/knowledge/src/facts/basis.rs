@@ -22,6 +22,11 @@ impl Basis {
         *self == Self::Measured
     }
 
+    /// Whether a "no" that rests on it is an answer.
+    pub fn answers_for_this_version(self) -> bool {
+        self <= Self::Documented
+    }
+
     pub fn is_guess(self) -> bool {
         self == Self::NotMeasured
     }

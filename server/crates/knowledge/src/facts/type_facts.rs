@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::guess::identifies_or_places;
-use crate::{Attribute, Basis, Kind, ProviderTables, Schema, Table};
+use crate::conditional::{Condition, condition};
+use crate::{Attribute, Basis, Kind, ProviderTables, Schema, Table, Transition, Verdict};
 
 /// The default stands for a block without a type, such as a provider's.
 #[derive(Clone, Copy, Default)]
@@ -60,11 +61,50 @@ impl<'a> TypeFacts<'a> {
 
     /// Whether a change to the argument at a dotted path replaces the resource. Never a guess.
     pub fn forces_replacement(&self, argument: &str) -> bool {
-        // Some lists of objects may be written as blocks, and the tables do not look inside those.
-        let mut outer =
-            argument.match_indices('.').filter_map(|(end, _)| self.attribute(&argument[..end]));
-        let entry = self.attribute(argument).or_else(|| outer.find(|it| it.kind != Kind::Block));
-        self.is_configured(argument) || entry.is_some_and(|it| it.forces_replacement)
+        self.is_configured(argument) || self.entry(argument).is_some_and(|it| it.forces_replacement)
+    }
+
+    /// Some lists of objects may be written as blocks, and the tables do not look inside all of those.
+    fn entry(&self, argument: &str) -> Option<Attribute<'a>> {
+        self.attribute(argument).or_else(|| self.outer(argument).find(|it| it.kind != Kind::Block))
+    }
+
+    fn outer(&self, argument: &str) -> impl DoubleEndedIterator<Item = Attribute<'a>> {
+        argument.match_indices('.').filter_map(|(end, _)| self.attribute(&argument[..end]))
+    }
+
+    /// Deep entries that force nothing are left out. Any other that is missing is of another version.
+    fn is_left_out(&self, argument: &str) -> bool {
+        let is_deep = argument.matches('.').count() >= 2;
+        self.outer(argument).next_back().is_some_and(|it| is_deep && !it.is_opaque)
+    }
+
+    pub fn knows_values(&self) -> bool {
+        self.schema.is_some_and(|it| it.knows_values)
+    }
+
+    /// What a plan does when the argument goes from one known value, or none, to another.
+    pub fn verdict(&self, argument: &str, transition: Transition) -> Verdict {
+        let entry = self.entry(argument);
+        let measured = match entry.map(|it| it.verdict(transition, self.knows_values())) {
+            _ if self.is_configured(argument) => return Verdict::Replace,
+            None if self.is_left_out(argument) => Verdict::Update,
+            None | Some(Verdict::NoAnswer) if self.configured.is_some() => Verdict::Update,
+            verdict => verdict.unwrap_or(Verdict::NoAnswer),
+        };
+        let is_in_doubt = |condition| match (condition, transition) {
+            (Condition::Surroundings, _) => true,
+            (Condition::OwnValues, _) if entry.is_some_and(Attribute::has_condition) => false,
+            (Condition::OwnValues, Transition::Change(_)) => true,
+            (Condition::OwnValues, _) | (Condition::Dropping, Transition::Drop) => {
+                measured != Verdict::Replace
+            }
+            (Condition::Dropping, _) => false,
+        };
+        match condition(self.type_name, argument).is_some_and(is_in_doubt) {
+            true => Verdict::Depends,
+            false => measured,
+        }
     }
 
     /// Whether nothing says what an unknown value in the argument does, and its name suggests a
@@ -78,10 +118,12 @@ impl<'a> TypeFacts<'a> {
         if self.is_configured(argument) {
             return Basis::Measured;
         }
-        let is_answered = match self.attribute(argument) {
-            Some(entry) => !entry.is_unanswered,
-            // Deep entries that force nothing are left out, but another version has other arguments.
-            None => self.attribute(top_level(argument)).is_some(),
+        let is_answered = match self.entry(argument) {
+            Some(entry) => {
+                entry.verdict(Transition::Change(None), self.knows_values()) != Verdict::NoAnswer
+                    || !entry.is_unanswered
+            }
+            None => self.is_left_out(argument),
         };
         match is_answered {
             true => self.basis_of_table,

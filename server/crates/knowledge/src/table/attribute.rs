@@ -11,7 +11,7 @@ pub struct Attribute<'a> {
     /// For a block this means the block as a whole, as with an unknown `dynamic` `for_each`.
     pub forces_replacement: bool,
     /// The provider gave no answer on that.
-    pub(crate) is_unanswered: bool,
+    pub is_unanswered: bool,
     /// A collection of known length with an unknown element forces replacement, although a wholly
     /// unknown one does not.
     pub elements_force_replacement: bool,
@@ -25,6 +25,10 @@ pub struct Attribute<'a> {
     /// nested entries say which parts.
     pub partly_known: bool,
     pub sensitive: bool,
+    /// No state holds it, so no plan sees it change.
+    pub write_only: bool,
+    /// A block whose arguments were not measured.
+    pub(crate) is_opaque: bool,
     pub kind: Kind,
     /// The `key=value` words after the flags.
     words: &'a str,
@@ -65,6 +69,8 @@ impl<'a> Attribute<'a> {
             never_null: has(b'n'),
             partly_known: has(b'p'),
             sensitive: has(b's'),
+            write_only: has(b'w'),
+            is_opaque: has(b'o'),
             kind: Kind::parse(kind)?,
             words,
         })
@@ -89,7 +95,7 @@ impl<'a> Attribute<'a> {
         self.word("when")
     }
 
-    fn word(self, key: &str) -> Option<&'a str> {
+    pub(super) fn word(self, key: &str) -> Option<&'a str> {
         let mut words = self.words.split_ascii_whitespace();
         words.find_map(|word| word.strip_prefix(key)?.strip_prefix('='))
     }

@@ -33,6 +33,7 @@ struct Section {
     type_name: Range<usize>,
     entries: Range<usize>,
     measured: bool,
+    knows_values: bool,
 }
 
 impl Table {
@@ -113,12 +114,14 @@ impl Section {
             mode: if mode == "data" { Mode::Data } else { Mode::Resource },
             type_name: start..start + type_name.len(),
             entries: range.start + header.len()..range.end,
-            measured: words.any(|word| word == "measured"),
+            measured: words.clone().any(|word| word == "measured"),
+            knows_values: words.any(|word| word == "known"),
         })
     }
 
     fn schema<'a>(&self, text: &'a str) -> Schema<'a> {
-        Schema { entries: &text[self.entries.clone()], measured: self.measured }
+        let &Self { measured, knows_values, .. } = self;
+        Schema { entries: &text[self.entries.clone()], measured, knows_values }
     }
 
     fn key<'a>(&self, text: &'a str) -> (Mode, &'a str) {

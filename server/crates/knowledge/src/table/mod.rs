@@ -4,12 +4,14 @@
 mod attribute;
 mod embedded;
 mod format;
+mod known_values;
 mod schema;
 mod validation;
 
 pub use attribute::{Attribute, Kind};
 use embedded::TABLES;
 pub use format::Table;
+pub use known_values::{Transition, Verdict};
 pub use schema::Schema;
 pub use validation::TableError;
 

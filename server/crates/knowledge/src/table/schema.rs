@@ -11,6 +11,8 @@ use super::Attribute;
 pub struct Schema<'a> {
     pub entries: &'a str,
     pub measured: bool,
+    /// Changes between known values were measured too.
+    pub knows_values: bool,
 }
 
 impl<'a> Schema<'a> {
@@ -50,7 +52,7 @@ impl<'a> Schema<'a> {
     }
 
     /// Whether replacement was measured for this type: for every required top-level argument and
-    /// most others. An argument without an answer never claims to force replacement.
+    /// most others.
     pub(crate) fn is_measured(self) -> bool {
         self.measured
     }

@@ -1,11 +1,10 @@
-//! What a root variable is given, and what any variable makes of its value.
+//! What a variable makes of its value.
 
 use hcl_deps_config::model::Item;
-use hcl_deps_config::project::{Deployment, Given};
 use hcl_deps_eval::{Type, Value, constant};
-use hcl_deps_syntax::{ExprKind, FileId, parse_expression};
+use hcl_deps_syntax::ExprKind;
 
-/// What a variable does to the value that it is given.
+/// What a variable or a typed output does to the value that it is given.
 pub struct Constraint {
     pub type_of: Type,
     /// With `nullable = false`, the default also stands in for a null.
@@ -30,22 +29,4 @@ impl Constraint {
             converted => converted.settled(),
         }
     }
-}
-
-/// The value of a root's variable before its constraint, with the name of its source, which is
-/// `None` for the default. Nothing where the variable stays free.
-pub fn given<'a>(variable: &Item, deployment: &'a Deployment) -> Option<(Value, Option<&'a str>)> {
-    let Some((source, given)) = deployment.given(&variable.key.name) else {
-        let default = variable.body().value("default").filter(|_| deployment.takes_defaults)?;
-        return Some((constant(default), None));
-    };
-    let is_text = |written| matches!(Type::written(written), Type::Primitive(_));
-    let value = match given {
-        Given::Unreadable => return None,
-        Given::Expression(_) => source.value(&variable.key.name)?,
-        // The engines parse a flag's text only for a variable of another type.
-        Given::Flag(text) if variable.body().value("type").is_none_or(is_text) => Value::text(text),
-        Given::Flag(text) => constant(&parse_expression(FileId::default(), text, 0)?.anchored()),
-    };
-    Some((value, Some(&source.name)))
 }

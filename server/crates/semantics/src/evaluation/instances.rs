@@ -11,7 +11,7 @@ use hcl_deps_syntax::Name;
 use super::outcome::{Group, Instance, Instances, Keys, Presence};
 
 /// More keys than this are not told apart at all.
-const MAX_KEYS: usize = 4096;
+const MAX_KEYS: usize = 8192;
 
 /// Which argument decides on a block's instances.
 #[derive(Clone, Copy, PartialEq)]

@@ -13,6 +13,7 @@
 mod arguments;
 mod binder;
 mod body;
+mod fileset;
 mod instances;
 mod node;
 mod outcome;
@@ -30,7 +31,7 @@ use hcl_deps_eval::{Evaluator, Value};
 
 use crate::graph::{Delta, Graph, NodeId};
 use crate::waits::Waits;
-pub use binder::{Constraint, given};
+pub use binder::Constraint;
 pub use body::{Eval, Nesting, Observer, evaluate_body};
 pub use instances::{counted, each};
 pub use node::NodeEvaluation;

@@ -1,12 +1,12 @@
 //! Evaluates one node, in every instance of its module.
 
 use hcl_deps_config::model::{Expr, Kind};
-use hcl_deps_config::project::Deployment;
+use hcl_deps_config::project::{Deployment, given};
 use hcl_deps_eval::{Evaluator, Value, constant};
 use hcl_deps_knowledge::{Basis, TypeFacts};
 
 use super::arguments::Arguments;
-use super::binder::{Constraint, given};
+use super::binder::Constraint;
 use super::instances::Repetition;
 use super::outcome::{About, Harm, Instances, Outcome, Presence};
 use super::scope::ModuleInstance;
@@ -40,8 +40,11 @@ impl<'a> NodeEvaluation<'a> {
             Kind::Provider => self.in_each_module(|this| this.observe_all(node)),
             Kind::Local | Kind::Output => {
                 let written = definition(graph, node).map(|(_, attribute)| attribute);
+                let constraint =
+                    graph.item(node).meta("type").map(|_| Constraint::of(graph.item(node)));
                 self.in_each_module(|this| {
-                    written.map_or_else(Value::free, |one| this.value_of(&one.value))
+                    let value = written.map_or_else(Value::free, |one| this.value_of(&one.value));
+                    constraint.iter().fold(value, |value, it| it.applied_to(value.settled()))
                 });
             }
             _ => {}

@@ -44,7 +44,7 @@ pub struct Outcome {
     pub is_deferred: bool,
     /// An expression that is an error in some instance.
     pub error: Option<Anchor>,
-    /// The files that it asked for, with the answers.
+    /// The files that it asked for, with the answers. An empty path stands for any.
     pub files: Vec<(PathBuf, Option<Arc<str>>)>,
 }
 

@@ -117,12 +117,20 @@ impl Names for ModuleInstance<'_> {
         }
     }
 
+    fn files(&mut self, folder: &str, pattern: &str) -> Option<Vec<String>> {
+        super::fileset::matching(folder, pattern, &mut |path| self.file(path))
+    }
+
+    fn note_unknown_file(&mut self) {
+        self.files_read.push((PathBuf::new(), None));
+    }
+
     fn has_other_files(&self) -> bool {
         self.has_other_files
     }
 
     fn file(&mut self, path: &str) -> Option<Arc<str>> {
-        let path = self.graph.root.path.join(path);
+        let path = self.graph.on_disk(path);
         if let Some((_, text)) = self.files_read.iter().rfind(|(known, _)| *known == path) {
             return text.clone();
         }

@@ -7,7 +7,6 @@ use std::collections::VecDeque;
 
 use hcl_deps_config::model::Kind;
 use hcl_deps_eval::Event;
-use hcl_deps_knowledge::type_names::holds_data;
 use hcl_deps_knowledge::{Basis, top_level};
 use hcl_deps_syntax::{Anchor, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -133,7 +132,9 @@ impl Flow {
         };
         let mut effects: Vec<Effect> = worst.into_values().map(effect).collect();
         effects.sort_by_cached_key(|e| {
-            let stateless = e.harm == Harm::Replaced && !holds_data(graph.type_name(e.node));
+            let stateless = (e.harm == Harm::Replaced)
+                .then(|| crate::policy::harm_of_losing(graph, e.node, None));
+            let stateless = stateless.unwrap_or(hcl_deps_knowledge::Harm::DataLoss);
             let gravity = (!e.prevented || e.is_guess(), e.harm, e.is_guess(), stateless);
             (gravity, e.after.is_some(), e.node)
         });

@@ -25,20 +25,6 @@ impl Graph {
         }
     }
 
-    /// `path.module` or `path.root`, which are relative to the root as in the engines.
-    pub fn path_named(&self, scope: ScopeId, name: &str) -> Option<String> {
-        let (root, own) = match name {
-            "root" => return Some(".".to_owned()),
-            "module" => (&self.root.path, &self.scope(scope).directory.as_ref().ok()?.path),
-            _ => return None,
-        };
-        let shared = root.iter().zip(own.iter()).take_while(|(a, b)| a == b).count();
-        let up = root.iter().skip(shared).map(|_| "..".into());
-        let down = own.iter().skip(shared).map(|name| name.to_string_lossy());
-        let path = up.chain(down).collect::<Vec<_>>().join("/");
-        Some(if path.is_empty() { ".".to_owned() } else { path })
-    }
-
     /// The configuration address as data. `address` gives its text.
     pub fn address_of(&self, node: NodeId) -> Address {
         let blocks = SmallVec::<[NodeId; 8]>::from_iter(self.with_calls(self.declared(node)));
@@ -48,12 +34,17 @@ impl Graph {
 
     /// The block at an address, whatever its instance keys are.
     pub fn node_at(&self, address: &Address) -> Option<NodeId> {
-        let (last, calls) = address.0.split_last()?;
-        let enter = |scope, (call, _): &(Key, _)| self.callee(self.find(scope, call)?);
-        self.find(calls.iter().try_fold(ScopeId::ROOT, enter)?, &last.0)
+        self.node_in(ScopeId::ROOT, address)
     }
 
-    /// The same, for an address that a user or a client has written.
+    /// For an address as the module of `scope` writes it.
+    pub fn node_in(&self, scope: ScopeId, address: &Address) -> Option<NodeId> {
+        let (last, calls) = address.0.split_last()?;
+        let enter = |scope, (call, _): &(Key, _)| self.callee(self.find(scope, call)?);
+        self.find(calls.iter().try_fold(scope, enter)?, &last.0)
+    }
+
+    /// For an address that a user or a client has written.
     pub fn at_address(&self, text: &str) -> Option<NodeId> {
         self.node_at(&Address::parse(text)?)
     }

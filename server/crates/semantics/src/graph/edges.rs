@@ -1,7 +1,7 @@
 //! Connects the nodes as the engines do when they plan.
 
-use hcl_deps_config::Engine;
 use hcl_deps_config::model::{Key, Kind, Link, ProviderName, Role};
+use hcl_deps_config::{Address, Engine};
 use rayon::prelude::*;
 
 use super::providers::ProviderResolver;
@@ -118,7 +118,8 @@ impl Wiring<'_> {
                 }
             }
             Kind::Import => {
-                let imported = graph.at_address(&graph.item(node).key.name);
+                let to = Address::parse(&graph.item(node).key.name);
+                let imported = to.and_then(|to| graph.node_in(scope, &to));
                 imported.into_iter().for_each(|resource| self.add(resource, node, Via::Import));
                 // To the engines the block is part of the resource, which may refer to itself.
                 let first = self.pairs.len();

@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hcl_deps_config::model::{Item, Kind};
-use hcl_deps_config::project::{Directory, LocatedModule, ModuleSource, Project, local_source};
+use hcl_deps_config::project::{
+    Deployment, Directory, LocatedModule, ModuleSource, Project, local_source,
+};
 use hcl_deps_eval::NodeKey;
 use rustc_hash::FxHashMap;
 
+use super::computed_source::computed_source;
 use super::{Graph, Node, NodeId, NotAnalysed, Scope, ScopeId};
 
 /// A root with more nodes is analysed without its modules.
@@ -19,13 +22,13 @@ pub(super) fn expand(project: &Project, root: &Directory) -> Graph {
     let deployments = root.deployments().clone();
     let engine = deployments[0].engine;
     let root = root.located(engine);
-    let mut expansion = Expansion::new(project, &root, true);
+    let mut expansion = Expansion::new(project, &root, &deployments, true);
     if !expansion.open(None, Ok(root.clone())) {
         let looked_up = expansion.looked_up;
-        expansion = Expansion { looked_up, ..Expansion::new(project, &root, false) };
+        expansion = Expansion { looked_up, ..Expansion::new(project, &root, &deployments, false) };
         expansion.open(None, Ok(root.clone()));
     }
-    let Expansion { scopes, nodes, looked_up, .. } = expansion;
+    let Expansion { scopes, nodes, looked_up, has_computed_source, .. } = expansion;
     Graph {
         engine,
         deployments,
@@ -36,12 +39,15 @@ pub(super) fn expand(project: &Project, root: &Directory) -> Graph {
         by_key: Arc::default(),
         edges: Arc::default(),
         looked_up: Arc::new(looked_up),
+        has_computed_source,
     }
 }
 
 struct Expansion<'a> {
     project: &'a Project,
     root: &'a LocatedModule,
+    deployments: &'a [Deployment],
+    has_computed_source: bool,
     scopes: Vec<Scope>,
     nodes: Vec<Node>,
     follows_calls: bool,
@@ -52,10 +58,26 @@ struct Expansion<'a> {
 }
 
 impl<'a> Expansion<'a> {
-    fn new(project: &'a Project, root: &'a LocatedModule, follows_calls: bool) -> Self {
-        let (scopes, nodes, open, calls) = Default::default();
+    fn new(
+        project: &'a Project,
+        root: &'a LocatedModule,
+        deployments: &'a [Deployment],
+        follows_calls: bool,
+    ) -> Self {
+        let (scopes, nodes, open, calls, has_computed_source) = Default::default();
         let looked_up = FxHashMap::from_iter([(root.path.clone(), Some(root.clone()))]);
-        Self { project, root, scopes, nodes, follows_calls, looked_up, open, calls }
+        Self {
+            project,
+            root,
+            deployments,
+            has_computed_source,
+            scopes,
+            nodes,
+            follows_calls,
+            looked_up,
+            open,
+            calls,
+        }
     }
 
     /// Adds a scope and all below it; false once the limit on nodes is passed.
@@ -113,6 +135,11 @@ impl<'a> Expansion<'a> {
         let source = call.source();
         let (path, absence) = match source.and_then(|source| local_source(caller, source)) {
             Some(path) => (path, NotAnalysed::MissingDirectory),
+            None if source.is_none()
+                && let Some(path) = self.computed_folder(caller, call) =>
+            {
+                (path, NotAnalysed::NoConstantSource)
+            }
             None => (self.download(call)?, NotAnalysed::NotDownloaded),
         };
         let found = self.project.directory(&path);
@@ -128,6 +155,15 @@ impl<'a> Expansion<'a> {
             return Err(NotAnalysed::CallsItself);
         }
         Ok(directory)
+    }
+
+    /// Only one that is loaded, since no file says that it is called.
+    fn computed_folder(&mut self, caller: &Path, call: &Item) -> Option<PathBuf> {
+        self.has_computed_source = true;
+        let source = computed_source(call, (&self.open, &self.calls), self.deployments)?;
+        let path = local_source(caller, &source)?;
+        self.looked_up.entry(path.as_path().into()).or_default();
+        self.project.directory(&path).map(|_| path)
     }
 
     /// Where `init` put a call's module, here or else in another root. The root's own download also

@@ -1,10 +1,12 @@
 //! The dependency graph of one root: a node per item and call path, and edges that know their source.
 
 mod address;
+mod computed_source;
 mod coverage;
 mod delta;
 mod edges;
 mod expand;
+mod paths;
 mod providers;
 mod types;
 mod walk;
@@ -128,6 +130,8 @@ pub struct Graph {
     tables: Arc<ProviderTables>,
     /// Every directory that it read or looked for, with what was there.
     looked_up: Arc<FxHashMap<Arc<Path>, Option<LocatedModule>>>,
+    /// Then the value of a variable or local can change its nodes.
+    has_computed_source: bool,
 }
 
 impl Graph {
@@ -161,7 +165,7 @@ impl Graph {
         for path in self.looked_up.keys().filter(|path| !self.is_current_at(project, path)) {
             let (seen, now) = self.looked_up[path].as_ref().zip(project.directory(path))?;
             let now = seen.is_at(now).then(|| now.located(self.engine))?;
-            now.module.has_outline_of(&seen.module).then_some(())?;
+            (now.module.has_outline_of(&seen.module) && !self.has_computed_source).then_some(())?;
             let scopes = Arc::make_mut(&mut graph.scopes).iter_mut();
             for scope in scopes.filter(|scope| Arc::ptr_eq(&scope.module, &seen.module)) {
                 (scope.module, scope.directory) = (now.module.clone(), Ok(now.clone()));

@@ -43,7 +43,7 @@ impl Releases {
         self.range.all_before(version)
     }
 
-    pub(crate) fn any_before(self, version: Version) -> bool {
+    pub fn any_before(self, version: Version) -> bool {
         self.range.first < version
     }
 

@@ -7,25 +7,30 @@
 //! user_data_replace_on_change = true                           # unless this switch is on
 //! ```
 
+mod harm;
 mod ignore_changes;
+mod known_change;
+mod spelling;
 
 use hcl_deps_eval::{Difference, Event, LostAttribute, Shape, UnknownCause, Value};
-use hcl_deps_knowledge::{TypeFacts, top_level};
+use hcl_deps_knowledge::{Transition, TypeFacts, Verdict, top_level};
 
+pub use harm::{harm_of_losing, harm_of_type};
 pub use ignore_changes::{heeded_part, without_ignored_changes};
+pub use known_change::{ArgumentChange, change};
 
 /// Gives another argument of the same instance; `None` if it is not set.
 pub type OtherArgument<'a> = &'a mut dyn FnMut(&str) -> Option<Value>;
 
-pub struct Replacement {
+pub(crate) struct Replacement {
     /// How sure it is, provided that the argument does change.
     pub likelihood: Difference,
     /// It takes a change to an element. A collection that is wholly unknown is only updated.
     pub(crate) needs_element: bool,
 }
 
-/// `path` is dotted. An `old` that is free stands for whatever was applied.
-pub fn replacement(
+/// For a value that is unknown, at least in part. `path` is dotted. An `old` that is free stands for whatever was applied.
+pub(crate) fn replacement(
     facts: &TypeFacts,
     path: &str,
     [old, new]: [&Value; 2],
@@ -40,6 +45,13 @@ pub fn replacement(
         }
     } else if facts.is_guessed_to_replace(path) {
         new.unknown_part()
+    } else if entry.is_some_and(|it| it.is_unanswered)
+        && matches!(
+            facts.verdict(path, Transition::Change(None)),
+            Verdict::Depends | Verdict::Replace
+        )
+    {
+        Difference::Possible
     } else {
         switch(entry.and_then(|it| it.replacement_switch()), other).unwrap_or(Difference::None)
     };
@@ -54,8 +66,6 @@ pub fn replacement(
     }
 }
 
-/// Only an unknown element is measured, but a provider that replaces for one compares the known
-/// ones too.
 fn by_elements(new: &Value) -> Difference {
     match new.cause.events() {
         [] => new.unknown_part().max(Difference::Possible),

@@ -34,6 +34,39 @@ impl Revision {
         path.ancestors().any(|folder| self.commits.contains_key(folder))
     }
 
+    /// The commits after this one, up to `HEAD`, that have lines `KEY: VALUE`, with those values.
+    /// A squashed commit has them in the middle of its message, where git takes none for a trailer.
+    pub fn later_trailers(&self, key: &str) -> Result<Vec<(Self, Vec<String>)>, RevisionError> {
+        let value = |line: &str| {
+            let (own, value) = line.trim_start().split_once(':')?;
+            own.eq_ignore_ascii_case(key).then(|| value.to_owned())
+        };
+        let mut found = Vec::new();
+        for (top, &since) in &self.commits {
+            let (repository, _) = repository_around(top)?;
+            let mut read = || {
+                let mut walk = repository.revwalk()?;
+                walk.push_head().and_then(|()| walk.hide(since))?;
+                for id in walk {
+                    let commit = repository.find_commit(id?)?;
+                    let message = String::from_utf8_lossy(commit.message_bytes());
+                    let values = Vec::from_iter(message.lines().filter_map(value));
+                    if !values.is_empty() {
+                        let mut commits = self.commits.clone();
+                        commits.insert(top.clone(), commit.id());
+                        found.push((
+                            Self { commits, short_ids: vec![short_id(commit.id())] },
+                            values,
+                        ));
+                    }
+                }
+                Ok(())
+            };
+            read().map_err(|error| unreadable(top, &error))?;
+        }
+        Ok(found)
+    }
+
     /// One id for each repository, with commas between.
     pub fn short_ids(&self) -> String {
         self.short_ids.join(", ")

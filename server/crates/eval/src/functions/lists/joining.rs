@@ -127,7 +127,7 @@ pub fn setproduct(lists: &[Value]) -> Value {
             let longer = |row: &Vec<Value>| {
                 Vec::from_iter(column.iter().map(|one| [row, std::slice::from_ref(one)].concat()))
             };
-            (rows.len() * column.len() <= MAX_ELEMENTS)
+            (rows.len() * column.len() <= MAX_ELEMENTS * 8)
                 .then(|| rows.iter().flat_map(longer).collect())
         });
     }

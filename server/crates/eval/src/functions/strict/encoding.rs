@@ -24,3 +24,7 @@ pub(super) fn digest<Hash: Digest>(arguments: &[Value]) -> Computed {
     let bytes = Hash::digest(text_of(&arguments[0])?);
     Ok(Value::text(bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>()))
 }
+
+pub(super) fn base64_digest<Hash: Digest>(arguments: &[Value]) -> Computed {
+    Ok(Value::text(BASE64.encode(Hash::digest(text_of(&arguments[0])?))))
+}

@@ -3,6 +3,7 @@
 //! `table` says what each takes and gives. The other files compute results, and see only arguments
 //! that are literal and have the types of their parameters.
 
+mod dates;
 mod encoding;
 mod format;
 mod json;
@@ -13,6 +14,7 @@ mod sets;
 mod table;
 mod text;
 mod yaml;
+mod yaml_output;
 
 use smallvec::SmallVec;
 

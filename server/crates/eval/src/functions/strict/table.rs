@@ -7,7 +7,8 @@ use sha2::{Sha256, Sha512};
 use super::Kind::{self, Anything, Bool, Collection, Number, Text, Word};
 use super::text::{self, mapped, paired};
 use super::{
-    Computed, Failure, Function, encoding, format, json, networks, numbers, patterns, sets, yaml,
+    Computed, Failure, Function, dates, encoding, format, json, networks, numbers, patterns, sets,
+    yaml, yaml_output,
 };
 use crate::{Form, Value};
 
@@ -40,6 +41,7 @@ pub(super) fn function(name: &str) -> Option<Function> {
         "dirname" => fixed(&[Text], Word, text::dirname),
         "endswith" => fixed(&[Text, Text], Bool, |a| paired(a, |a, b| Value::bool(a.ends_with(b)))),
         "format" => variadic(&[Text, Anything], Text, format::format),
+        "formatdate" => fixed(&[Text, Text], Text, dates::formatdate),
         "indent" => fixed(&[Number, Text], Text, text::indent),
         "join" => variadic(&[Text, TEXTS, TEXTS], Text, text::join),
         "lower" => fixed(&[Text], Text, |a| text::recased(a, |_, one| one.to_lowercase())),
@@ -80,6 +82,8 @@ pub(super) fn function(name: &str) -> Option<Function> {
 
         "base64decode" => fixed(&[Text], Text, encoding::base64decode),
         "base64encode" => fixed(&[Text], Text, encoding::base64encode),
+        "base64sha256" => fixed(&[Text], Word, encoding::base64_digest::<Sha256>),
+        "base64sha512" => fixed(&[Text], Word, encoding::base64_digest::<Sha512>),
         "jsondecode" => fixed(&[Text], Anything, json::decode),
         "jsonencode" => fixed(&[Anything], Word, json::encode),
         "md5" => fixed(&[Text], Word, encoding::digest::<Md5>),
@@ -87,6 +91,7 @@ pub(super) fn function(name: &str) -> Option<Function> {
         "sha256" => fixed(&[Text], Word, encoding::digest::<Sha256>),
         "sha512" => fixed(&[Text], Word, encoding::digest::<Sha512>),
         "yamldecode" => fixed(&[Text], Anything, yaml::decode),
+        "yamlencode" => fixed(&[Anything], Word, yaml_output::encode),
 
         "cidrhost" => fixed(&[Text, Number], Word, networks::cidrhost),
         "cidrnetmask" => fixed(&[Text], Word, networks::cidrnetmask),
@@ -98,16 +103,11 @@ pub(super) fn function(name: &str) -> Option<Function> {
         "setsubtract" => fixed(&[SET, SET], SET, |a| sets::filtered(a, false)),
         "transpose" => fixed(&[TEXTS_BY_KEY], TEXTS_BY_KEY, sets::transpose),
 
-        "abspath" | "base64gzip" | "base64sha256" | "base64sha512" | "filebase64sha256"
-        | "filebase64sha512" | "filemd5" | "filesha1" | "filesha256" | "filesha512" => {
-            not_computed(&[Text], Word)
-        }
+        "abspath" | "base64gzip" => not_computed(&[Text], Word),
         "base64gunzip" | "filebase64" | "pathexpand" | "urldecode" | "urlencode" => {
             not_computed(&[Text], Text)
         }
-        "formatdate" | "rsadecrypt" | "textdecodebase64" | "textencodebase64" => {
-            not_computed(&[Text, Text], Text)
-        }
+        "rsadecrypt" | "textdecodebase64" | "textencodebase64" => not_computed(&[Text, Text], Text),
         "cidrcontains" => not_computed(&[Text, Text], Bool),
         "csvdecode" => not_computed(&[Text], LIST),
         "fileset" => not_computed(&[Text, Text], Collection(Form::Set, &Word)),
@@ -115,7 +115,6 @@ pub(super) fn function(name: &str) -> Option<Function> {
         "plantimestamp" => not_computed(&[], Word),
         "timeadd" | "uuidv5" => not_computed(&[Text, Text], Word),
         "timecmp" => not_computed(&[Text, Text], Number),
-        "yamlencode" => not_computed(&[Anything], Word),
         _ => return None,
     })
 }

@@ -8,7 +8,7 @@ const NESTED: &str = "a block a\n\tx string ar\n\ty block a\n\t\tz bool ar\nb bl
 #[test]
 fn paths_stay_inside_their_parents() {
     for entries in [NESTED, NESTED.replace('\n', "\r\n").leak()] {
-        let schema = Schema { entries, measured: true };
+        let schema = Schema { knows_values: false, entries, measured: true };
         let kind = |path| schema.attribute(path).map(|attribute| attribute.kind);
         assert_eq!(kind("a"), Some(Kind::Block));
         assert_eq!(kind("a.y.z"), Some(Kind::Bool));
