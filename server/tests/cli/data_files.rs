@@ -176,4 +176,5 @@ dist
     let gone = ["terraform_data.a[\"site/.a.css\"]", "terraform_data.a[\"site/deep/er/b.html\"]"];
     assert_eq!(root["destroyed"][0]["instance_addresses"], serde_json::json!(gone));
     assert_eq!(root["replaced"], serde_json::json!([]));
+    sandbox.run("impact").prints("the folder site, which terraform_data.a reads, is edited");
 }

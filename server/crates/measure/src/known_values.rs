@@ -277,7 +277,7 @@ fn equal_spellings(
     let mut subject = Subject::new(experiment, field)?;
     let text = subject.value_in(&subject.first.config).text().unwrap_or_default();
     let mut found = Vec::new();
-    for (name, applied, respelled) in samples::spellings(&text) {
+    for (name, applied, respelled) in samples::spellings(subject.experiment.type_name, &text) {
         let applied = WireValue::scalar(applied);
         let state = subject.state(&applied)?;
         let mut is_equal = |it| Ok(subject.verdict(&state, it)? == Verdict::NoChange);

@@ -82,7 +82,7 @@ fn is_json(text: &str) -> bool {
 }
 
 /// Each by its name in a table: the text to apply, and another spelling of that.
-pub fn spellings(text: &str) -> Vec<(&'static str, String, String)> {
+pub fn spellings(type_name: &str, text: &str) -> Vec<(&'static str, String, String)> {
     let json = if is_json(text) { text } else { JSON };
     let laid_out = serde_json::from_str::<Json>(json).map(|it| format!("{it:#}"));
     let has_capitals = text.contains(|it: char| it.is_ascii_uppercase());
@@ -94,8 +94,10 @@ pub fn spellings(text: &str) -> Vec<(&'static str, String, String)> {
         ("padding", format!("{text}\n")),
         ("spaces", format!("{start} {end}")),
     ];
+    // Only Google has such links, and another provider might try to fetch one.
+    let others = others.into_iter().filter(|it| it.0 != "link" || type_name.starts_with("google_"));
     // Where JSON is compared as such, those would pass or fail for that reason.
-    let others = others.into_iter().filter(|(_, other)| other != text && !is_json(text));
+    let others = others.filter(|(_, other)| other != text && !is_json(text));
     let others = others.map(|(name, other)| (name, text.to_owned(), other));
     others.chain([("json", json.to_owned(), laid_out.unwrap_or_default())]).collect()
 }

@@ -102,6 +102,22 @@ resource "terraform_data" "x" { triggers_replace = 2 }"#;
 }
 
 #[test]
+fn a_release_that_is_not_on_disk_defers_nothing() {
+    let fixture = r#"
+module "vpc" {
+  source  = "acme/vpc/aws"
+  version = "«1.0¦2.0»"
+}
+data "local_file" "a" {
+  filename   = "a"
+  depends_on = [module.vpc]
+}
+resource "terraform_data" "a" { triggers_replace = data.local_file.a.content }"#;
+    assert_plan(fixture, &[]);
+    assert!(blind_spots(fixture)[0].starts_with("module.vpc has another version"));
+}
+
+#[test]
 fn a_name_taken_from_an_id_is_no_change() {
     let fixture = r#"
 resource "aws_iam_role" "a" { name = "app" }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use hcl_deps_config::model::Kind;
 use hcl_deps_config::model::file_functions::reads_files;
-use hcl_deps_config::project::{Given, joined};
+use hcl_deps_config::project::{LISTING, Given, joined};
 use hcl_deps_eval::NodeKey;
 use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_semantics::sources::{Part, Source, Trace};
@@ -216,6 +216,12 @@ impl Tracer<'_> {
         self.now.outcome(node).files.iter().find_map(|(path, new)| {
             let old = self.applied.data_files.read(path);
             let [old, new] = [&old, new].map(|text| text.as_deref().unwrap_or(""));
+            if path.ends_with(LISTING) {
+                let folder = joined("".as_ref(), path.parent()?);
+                let name = format!("the folder {}", folder.file_name()?.to_string_lossy());
+                let at = text.iter().find(|one| reads_files(one.value))?.at;
+                return (old != new).then_some((Spot::Now(at), name));
+            }
             let same = old.lines().zip(new.lines()).take_while(|(a, b)| a == b).count();
             let line = (same + 1).min(new.lines().count()).max(1);
             let name = path.file_name()?.to_string_lossy().into_owned();

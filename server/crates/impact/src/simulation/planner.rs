@@ -130,7 +130,9 @@ impl Planner<'_> {
         let (applied, slot) = (object.map(|object| object.node), slot.clone());
         let change = Change { action, node: Some(node), applied, slot, is_certain, reason, after };
         let id = self.so_far.changes.add(change.clone());
-        if !action.fails_the_plan() && action != Action::Defer {
+        // A release that we have not compared is no ground for a claim, not even through a wait.
+        let is_seen = !matches!(change.reason, Reason::OtherRelease(_));
+        if !action.fails_the_plan() && action != Action::Defer && is_seen {
             self.so_far.pending.add(node, self.so_far.changes.turn, id);
         }
         let is_prevented = matches!(action, Action::Replace | Action::Destroy)
