@@ -8,6 +8,12 @@ type Hint = (&'static str, &'static str);
 pub const FILES: &[(&str, &str)] =
     &[("chart/Chart.yaml", "apiVersion: v2\nname: example\nversion: 1.0.0\n")];
 
+/// To plan a known change of this argument, the provider asks a host that no setting can point at the
+/// mock. So it is not tried, and the API is taken to decide.
+pub fn asks_fixed_host(type_name: &str, path: &str) -> bool {
+    (type_name, path) == ("google_bigquery_table", "schema")
+}
+
 /// The paths to set in every experiment on `type_name`, and their strings.
 pub fn of(type_name: &str) -> &'static [Hint] {
     match type_name {

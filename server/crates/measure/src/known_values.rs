@@ -8,6 +8,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::experiment::{Existing, Experiment};
+use crate::hints;
 use crate::lab::{Lab, by_halves};
 use crate::plugin::{PlannedChange, Refusal};
 use crate::replacement::Answer;
@@ -103,6 +104,9 @@ pub fn observe<'a>(lab: &mut Lab<'a, '_>, answer: &Answer<'a>, crowd: &[&'a Fiel
     let (field, subjects) = (answer.field, &[answer.field]);
     let setting = answer.setting.with(&companions(lab, field));
     let mut found = KnownValues::default();
+    if hints::asks_fixed_host(lab.type_name, &field.path) {
+        return KnownValues { change: Some(Verdict::Depends), ..found };
+    }
     if field.ty.fields().is_empty() && !field.traits.block {
         let mut change = lab.attempt(&setting, subjects, |it| changes(it, field, usize::MAX));
         if let Ok(alone @ (Verdict::Update | Verdict::Replace)) = &mut change {

@@ -18,7 +18,7 @@ const ASKS_FOR_MORE: &[&str] =
 
 pub struct Lab<'a, 'p> {
     plugin: &'a mut Plugin<'p>,
-    type_name: &'a str,
+    pub type_name: &'a str,
     pub schema: &'a Type,
     placeholders: Placeholders,
     /// The first setting in which the type could be planned at all.

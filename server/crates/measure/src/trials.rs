@@ -8,6 +8,7 @@ use rmpv::Value::{Integer, String as Text};
 use serde::{Deserialize, Serialize};
 
 use crate::experiment::Experiment;
+use crate::hints;
 use crate::lab::Lab;
 use crate::plugin::{Plugin, Refusal};
 use crate::samples;
@@ -51,6 +52,9 @@ pub(crate) fn of_type(
         // Most edits in real code are to the top level.
         let fields = levels.first().filter(|_| dice.bool()).unwrap_or(&all);
         let Some(&field) = dice.choice(fields) else { break };
+        if hints::asks_fixed_host(type_name, &field.path) {
+            continue;
+        }
         let others = Vec::from_iter(compatible.iter().copied().filter(|_| dice.u8(..3) == 0));
         let style = if dice.u8(..4) == 0 { Style::FullBlocks } else { lab.baseline.style };
         let (setting, seed) = (Setting { style, ..lab.baseline.with(&others) }, dice.u64(..));
