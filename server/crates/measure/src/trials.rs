@@ -84,8 +84,10 @@ fn trial(
         if is_choice || !field.ty.fields().is_empty() { sample } else { varied(&sample, dice) }
     };
     let (old, new, none) = (pick(), pick(), WireValue::omitted(field));
-    let respelled =
-        old.text().filter(|_| matches!(field.ty, Type::String)).map(|it| samples::spellings(experiment.type_name, &it));
+    let respelled = old
+        .text()
+        .filter(|_| matches!(field.ty, Type::String))
+        .map(|it| samples::spellings(experiment.type_name, &it));
     let (edit, values) = match dice.u8(..8) {
         0 if let Some((_, a, b)) = respelled.and_then(|all| dice.choice(all)) => {
             (Edit::Respell, [a, b].map(WireValue::scalar))

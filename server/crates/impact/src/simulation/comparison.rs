@@ -159,7 +159,8 @@ impl Comparison<'_> {
         let (first, none) = (self.changed.len(), Value::object(Vec::new()));
         gone[paired..].iter().for_each(|block| self.fields(&prefix, block, &none));
         come[paired..].iter().for_each(|block| self.fields(&prefix, &none, block));
-        if !is_certain || !is_sure_to_replace {
+        // Some providers never look at the arguments of a block that comes or goes as a whole.
+        if !is_certain || !is_sure_to_replace || verdict != Verdict::Replace {
             self.doubt_from(first, Difference::Possible);
         }
     }
