@@ -7,13 +7,13 @@ local markers = { ".hcl-deps.toml", ".git" }
 
 vim.lsp.config("hcl-deps", {
   cmd = { "hcl-deps", "server" },
-  filetypes = { "terraform", "opentofu", "json" },
+  filetypes = { "terraform", "terraform-vars", "opentofu", "hcl", "json" },
 
   -- The whole repository, so that a module is seen with its callers; else the working directory.
   root_dir = function(buffer, start_in)
     local file = vim.api.nvim_buf_get_name(buffer)
-    local name = file:gsub("%.json$", "")
-    if vim.endswith(name, ".tf") or vim.endswith(name, ".tofu") then
+    local extension = file:gsub("%.json$", ""):match("%.(%a+)$")
+    if vim.list_contains({ "tf", "tofu", "tfvars", "hcl" }, extension) then
       local cwd = vim.fn.getcwd()
       local is_nearby = vim.fs.relpath(cwd, file) and cwd ~= vim.env.HOME and cwd ~= "/"
       start_in(vim.fs.root(buffer, markers) or is_nearby and cwd or vim.fs.dirname(file))

@@ -12,10 +12,9 @@ use std::{env, fs, io};
 
 use hcl_deps_check::Analysis;
 use hcl_deps_config::Engine;
-use hcl_deps_config::project::{Access, Project, Setup};
-use hcl_deps_syntax::escaped;
+use hcl_deps_config::project::{Access, Directory, Project, Setup};
 
-use crate::workspace::{OldReleases, Release};
+use crate::workspace::{CachedReleases, Release};
 
 /// Downloads wait for the network, not for the processor.
 pub const DEFAULT_JOBS: NonZeroUsize = NonZeroUsize::new(4).unwrap();
@@ -25,8 +24,8 @@ pub struct Download {
     pub root: Arc<Path>,
     /// In order of preference.
     engines: Vec<Engine>,
-    /// What an earlier revision of the root calls, to be fetched in place of the root's own modules.
-    pub old_release: Option<Release>,
+    /// To be fetched into the cache, in place of the root's own modules.
+    pub release: Option<Release>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -48,23 +47,41 @@ pub enum Failure {
 }
 
 impl Download {
-    /// One for each root that lacks a module which `get` would bring.
+    /// One for each root that lacks a module which `get` would bring, or for each such module of a unit.
     pub fn needed_by(analysis: &Analysis) -> Vec<Self> {
         let lacking = analysis.roots.iter().filter(|root| root.calls.counts().downloadable > 0);
-        lacking.map(|root| Self::of(&root.graph.root.path, &root.graph.root.setup)).collect()
+        let (units, plain): (Vec<_>, Vec<_>) =
+            lacking.partition(|root| root.graph.unit().is_some());
+        let (project, mut releases) = (&analysis.project, CachedReleases::default());
+        releases.restart(true);
+        let units = Vec::from_iter(units.iter().filter_map(|it| project.directory(it.path())));
+        let plain =
+            plain.iter().map(|root| Self::of(&root.graph.root.path, &root.graph.root.setup));
+        plain.chain(Self::of_releases(project, &units, releases)).collect()
     }
 
-    /// One for each release that `earlier` calls and lacks, and that `present` does not call.
+    /// One for each release that `earlier` calls and lacks, unless the roots of `present` hold it.
     pub fn of_old_releases(earlier: &Project, present: &Project) -> Vec<Self> {
-        let (mut releases, mut all) = (OldReleases::beside(present), Vec::new());
-        for root in earlier.deployed_roots() {
-            let directories = earlier.within_reach(root).into_iter();
-            let own = directories.filter(|it| it.setup.access != Access::Downloaded);
+        let (roots, mut releases) = (earlier.deployed_roots(), CachedReleases::beside(present));
+        releases.restart(roots.iter().any(|it| it.setup.unit.is_some()));
+        Self::of_releases(earlier, &roots, releases)
+    }
+
+    fn of_releases(
+        project: &Project,
+        roots: &[&Arc<Directory>],
+        mut releases: CachedReleases,
+    ) -> Vec<Self> {
+        let mut all = Vec::new();
+        for root in roots {
+            let own = project
+                .within_reach(root)
+                .into_iter()
+                .filter(|it| it.setup.access != Access::Downloaded);
             let lacking =
                 own.flat_map(|it| releases.take_from(it)).filter(|it| it.installs().is_empty());
             all.extend(
-                lacking
-                    .map(|it| Self { old_release: Some(it), ..Self::of(&root.path, &root.setup) }),
+                lacking.map(|it| Self { release: Some(it), ..Self::of(&root.path, &root.setup) }),
             );
         }
         all
@@ -74,7 +91,7 @@ impl Download {
         // Where nothing names an engine, someone who has only OpenTofu means that.
         let other = (!setup.is_engine_named).then_some(Engine::Tofu);
         let engines = [setup.engine].into_iter().chain(other).collect();
-        Self { root: root.clone(), engines, old_release: None }
+        Self { root: root.clone(), engines, release: None }
     }
 
     fn run(&self) -> Result<(), Failure> {
@@ -83,7 +100,7 @@ impl Download {
             .find_map(|name| Some((name, on_path(name)?)))
             .ok_or_else(|| Failure::NoEngine(Vec::from_iter(commands()).join(" or ")))?;
         let mut command = Command::new(program);
-        if let Some(release) = &self.old_release {
+        if let Some(release) = &self.release {
             let mut folder = OsString::from("-chdir=");
             folder.push(write_caller(release).map_err(Failure::NoCache)?);
             command.arg(folder).env_remove("TF_DATA_DIR");
@@ -98,7 +115,7 @@ impl Download {
             .output()
             .map_err(|cause| Failure::NotStarted { engine, cause })?;
         // Our call passes no providers, which an engine may refuse after the download.
-        if output.status.success() || self.old_release.iter().any(|it| !it.installs().is_empty()) {
+        if output.status.success() || self.release.iter().any(|it| !it.installs().is_empty()) {
             return Ok(());
         }
         let said = String::from_utf8_lossy(&output.stderr).trim().to_owned();
@@ -110,13 +127,8 @@ impl Download {
 /// Returns the folder.
 fn write_caller(release: &Release) -> io::Result<PathBuf> {
     let folder = release.folder().ok_or_else(|| io::Error::other("this user has none"))?;
-    let version = release.version.iter().map(|it| format!("  version = \"{}\"\n", escaped(it)));
-    let (source, version) = (escaped(&release.source), String::from_iter(version));
     fs::create_dir_all(&folder)?;
-    fs::write(
-        folder.join("main.tf"),
-        format!("module \"old\" {{\n  source = \"{source}\"\n{version}}}\n"),
-    )?;
+    fs::write(folder.join("main.tf"), release.caller())?;
     Ok(folder)
 }
 
@@ -134,7 +146,7 @@ pub fn run_all(
     mut finished: impl FnMut(&Download, Result<(), Failure>),
 ) -> Result<(), Failure> {
     let is_shared = env::var_os("TF_DATA_DIR").is_some_and(|dir| Path::new(&dir).is_absolute());
-    if is_shared && downloads.iter().filter(|it| it.old_release.is_none()).count() > 1 {
+    if is_shared && downloads.iter().filter(|it| it.release.is_none()).count() > 1 {
         return Err(Failure::SharedDataDir);
     }
     let (next, (sender, outcomes)) = (&AtomicUsize::new(0), mpsc::channel());

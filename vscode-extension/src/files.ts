@@ -5,11 +5,13 @@
 
 import * as vscode from "vscode";
 
-export const CONFIGURATION_GLOB = "**/*.{tf,tofu,tf.json,tofu.json}";
+export const CONFIGURATION_GLOB =
+  "**/{*.tf,*.tofu,*.tf.json,*.tofu.json,terragrunt.hcl,terragrunt.stack.hcl}";
 const CONFIGURATION = { scheme: "file", pattern: CONFIGURATION_GLOB };
-const VARIABLE_FILES = { scheme: "file", pattern: "**/*.{tfvars,tfvars.json}" };
+/** Terragrunt may include a file of any name. */
+const INPUTS = { scheme: "file", pattern: "**/*.{tfvars,tfvars.json,hcl}" };
 /** The documents whose unsaved text the server gets. */
-export const SELECTOR = [CONFIGURATION, VARIABLE_FILES];
+export const SELECTOR = [CONFIGURATION, INPUTS];
 
 const FALLBACK_LANGUAGE = "hcl-deps";
 

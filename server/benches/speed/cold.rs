@@ -83,7 +83,7 @@ pub fn against_peers(dir: &Path, root: Option<&Path>, check: Duration) -> anyhow
         match cost_of(&mut peer(line, &folder)) {
             Err(error) if error.kind() == ErrorKind::NotFound => row(line, "not installed"),
             cost => {
-                let Cost { time, megabytes, status } = cost?;
+                let Cost { time, megabytes, status, .. } = cost?;
                 let (ratio, status) = (time.div_duration_f64(check), status.unwrap_or(-1));
                 row(
                     line,

@@ -38,7 +38,7 @@ pub fn run(count: usize) -> anyhow::Result<()> {
 }
 
 /// 200 resources in chains of ten. The first of each uses the name of its environment.
-fn write(dir: &Path, environments: usize) -> anyhow::Result<()> {
+pub fn module() -> String {
     let resource = |index: usize| {
         let (input, trigger) =
             (format!("{{ index = {index}, label = upper(\"r{index}\") }}"), "\"first\"");
@@ -52,11 +52,12 @@ fn write(dir: &Path, environments: usize) -> anyhow::Result<()> {
         )
     };
     let variables = "variable \"name\" {}\nvariable \"upstream\" { default = \"none\" }\n";
+    variables.to_owned() + &String::from_iter((0..200).map(resource))
+}
+
+fn write(dir: &Path, environments: usize) -> anyhow::Result<()> {
     fs::create_dir_all(dir.join("env"))?;
-    fs::write(
-        dir.join("main.tf"),
-        variables.to_owned() + &String::from_iter((0..200).map(resource)),
-    )?;
+    fs::write(dir.join("main.tf"), module())?;
     let mut settings = String::new();
     for name in (0..environments).map(|index| format!("e{index}")) {
         fs::write(dir.join(format!("env/{name}.tfvars")), format!("name = \"{name}\"\n"))?;

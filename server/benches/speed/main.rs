@@ -14,6 +14,7 @@ mod live;
 mod measure;
 mod repository;
 mod typing;
+mod units;
 
 use std::path::PathBuf;
 
@@ -50,6 +51,10 @@ struct Args {
     #[arg(long, value_name = "COUNT", num_args = 0..=1, default_missing_value = "64")]
     #[arg(conflicts_with_all = ["dir", "scaling", "isolation", "impact"])]
     environments: Option<usize>,
+    /// Compare `impact` for so many Terragrunt units with what Terragrunt itself takes
+    #[arg(long, value_name = "COUNT", num_args = 0..=1, default_missing_value = "200")]
+    #[arg(conflicts_with_all = ["dir", "scaling", "isolation", "impact", "environments"])]
+    units: Option<usize>,
     /// Time only the typing and removing of TEXT at the top of this file below DIR
     #[arg(long, value_name = "FILE", requires = "text")]
     #[arg(conflicts_with_all = ["scaling", "isolation"])]
@@ -60,7 +65,7 @@ struct Args {
     /// The folder below DIR that the peers take as the root [default: tflint --recursive]
     #[arg(long)]
     root: Option<PathBuf>,
-    /// Leave out tflint and terraform
+    /// Leave out tflint, terraform and the plans of Terragrunt
     #[arg(long)]
     no_peers: bool,
     /// Edits of each kind; 0 leaves out the server
@@ -81,6 +86,9 @@ fn main() -> anyhow::Result<()> {
     }
     if let Some(count) = args.environments {
         return deployments::run(count);
+    }
+    if let Some(count) = args.units {
+        return units::run(count, !args.no_peers);
     }
     match (args.impact, &args.dir) {
         (true, Some(dir)) => return impact::against_check(dir),

@@ -25,6 +25,8 @@ pub fn sources(dir: &Path) -> Vec<Source> {
 #[derive(Clone, Copy)]
 pub struct Cost {
     pub time: Duration,
+    /// Of the process and all its children.
+    pub cpu: Duration,
     pub megabytes: f64,
     pub status: Option<i32>,
 }
@@ -38,7 +40,12 @@ pub fn cost_of(command: &mut Command) -> std::io::Result<Cost> {
         .spawn()?
         .wait4()?;
     let megabytes = usage.rusage.maxrss as f64 / 1e6;
-    Ok(Cost { time: started.elapsed(), megabytes, status: usage.status.code() })
+    Ok(Cost {
+        time: started.elapsed(),
+        cpu: usage.rusage.utime + usage.rusage.stime,
+        megabytes,
+        status: usage.status.code(),
+    })
 }
 
 pub fn percentile(times: &mut [Duration], percent: usize) -> Duration {

@@ -6,11 +6,12 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use hcl_deps_config::project::Deployment;
+use hcl_deps_config::project::{Deployment, Unit};
 use hcl_deps_semantics::links::{Link, Links};
-use hcl_deps_semantics::wording::{counted, listed_up_to};
+use hcl_deps_semantics::wording::{counted, listed, listed_up_to};
 use serde::Serialize;
 
+use super::graph::{self, DrawnRoot};
 use super::output::{BOLD, DIM, Output, clean};
 use super::paths::Paths;
 use super::shared::{Format, Shared, no_configuration_in, or_current_directory};
@@ -43,8 +44,11 @@ struct Entry {
 }
 
 pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
-    let format = shared.format(&[Format::Text, Format::Json])?;
-    let given = or_current_directory(&args.paths);
+    show(or_current_directory(&args.paths), shared)
+}
+
+pub fn show(given: Vec<PathBuf>, shared: &Shared) -> anyhow::Result<ExitCode> {
+    let format = shared.format(graph::FORMATS)?;
     let paths = Paths::new(&given)?;
     let mut workspace = ManuallyDrop::new(Workspace::new(given.clone(), shared.settings()));
     workspace.load(&|_, _| {});
@@ -64,13 +68,23 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
         .filter(|it| !taken.contains(it.as_path()));
     let document = Document {
         deployments: all
-            .map(|(index, it)| entry(it, links.of(&it.module, index), &paths))
+            .map(|(index, it)| {
+                let unit = workspace
+                    .project()
+                    .directory(&it.module)
+                    .and_then(|it| it.setup.unit.as_deref());
+                entry(it, unit, links.of(&it.module, index), &paths)
+            })
             .collect(),
         stray_var_files: strays.map(|it| paths.show(it)).collect(),
     };
     let mut out = shared.output();
     match format {
         Format::Json => out.json(&document)?,
+        Format::Dot | Format::Mermaid => {
+            let own = document.deployments.chunk_by(|a, b| a.root == b.root);
+            graph::draw_roots(&mut out, format, &Vec::from_iter(own.map(drawn)))?
+        }
         _ => write(&mut out, &document)?,
     }
     workspace
@@ -82,18 +96,19 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn entry(deployment: &Deployment, links: &[Link], paths: &Paths) -> Entry {
+fn entry(deployment: &Deployment, unit: Option<&Unit>, links: &[Link], paths: &Paths) -> Entry {
     let why = match (&deployment.evidence, deployment.takes_defaults, &deployment.environment) {
         (Some(evidence), ..) => evidence,
         (None, true, Some(_)) => "the settings name it",
         (None, true, None) => "the flags give its values",
+        (None, false, _) if unit.is_some() => "it is a Terragrunt unit",
         (None, false, _) => "it is a root module",
     };
     let producers = links.iter().flat_map(|link| link.producers.iter().flatten());
     Entry {
         root: paths.show(&deployment.module),
         environment: deployment.environment.clone(),
-        module: paths.show(&deployment.module),
+        module: paths.show(unit.and_then(|it| it.copies.first()).unwrap_or(&deployment.module)),
         var_files: deployment
             .inputs
             .iter()
@@ -104,6 +119,20 @@ fn entry(deployment: &Deployment, links: &[Link], paths: &Paths) -> Entry {
         reads: producers.map(|it| paths.show(&it.root.path)).collect(),
         why: why.to_owned(),
         guess: deployment.sure_inputs.is_some(),
+    }
+}
+
+/// For the deployments of one root.
+fn drawn(all: &[Entry]) -> DrawnRoot<'_> {
+    let (name, environments) = (&*all[0].root, all.iter().filter_map(|it| it.environment.clone()));
+    let label = match listed(environments, "and") {
+        environments if environments.is_empty() => name.to_owned(),
+        environments => format!("{name} ({environments})"),
+    };
+    DrawnRoot {
+        name,
+        label,
+        reads: all.iter().flat_map(|it| &it.reads).map(String::as_str).collect(),
     }
 }
 

@@ -41,14 +41,16 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
     );
     let mut loaded = shared.load(&args.paths, settings)?;
     let mut downloads = Download::needed_by(&loaded.analysis);
-    let roots = downloads.len();
     if let Some(revision) = &args.since {
         let earlier = loaded.workspace.at_revision(revision)?.project;
-        downloads.extend(Download::of_old_releases(&earlier, &loaded.analysis.project));
+        let mut more = Download::of_old_releases(&earlier, &loaded.analysis.project);
+        more.retain(|new| downloads.iter().all(|it| it.release != new.release));
+        downloads.extend(more);
     }
+    let roots = downloads.iter().filter(|it| it.release.is_none()).count();
     let failed = download(&downloads, args.jobs, &loaded.paths, shared)?;
 
-    let parts = [(roots, "root"), (downloads.len() - roots, "earlier release")];
+    let parts = [(roots, "root"), (downloads.len() - roots, "release")];
     let parts = parts.into_iter().filter(|it| it.0 > 0).map(|(count, noun)| counted(count, noun));
     let (roots, count) = (listed(parts, "and"), failed.len());
     let outcome = match count {
@@ -86,11 +88,7 @@ fn download(
         progress = None;
         done += 1;
         let (count, root) = (format!("[{done}/{total}]"), paths.show(&download.root));
-        let root = if download.old_release.is_some() {
-            format!("an earlier release for {root}")
-        } else {
-            root
-        };
+        let root = if download.release.is_some() { format!("a release for {root}") } else { root };
         match outcome {
             Ok(()) => shared.tell(output::HINT, &format!("{count} downloaded"), &root),
             Err(failure) => {

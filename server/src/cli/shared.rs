@@ -206,7 +206,7 @@ impl Shared {
         let loaded = self.analyse(workspace, &[directory.to_owned()])?;
         if loaded.analysis.roots.is_empty() {
             bail!(
-                "found no .tf, .tf.json, .tofu or .tofu.json file directly in `{}`; \
+                "found no .tf, .tf.json, .tofu, .tofu.json or terragrunt.hcl file directly in `{}`; \
                  name the folder of a root module",
                 directory.display()
             );

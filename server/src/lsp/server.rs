@@ -143,6 +143,16 @@ impl LanguageServer for Server {
         self.session().read(move |snapshot| requests::hover(snapshot, &at)).await
     }
 
+    async fn goto_definition(
+        &self,
+        params: GotoDefinitionParams,
+    ) -> Result<Option<GotoDefinitionResponse>> {
+        let at = params.text_document_position_params;
+        self.session()
+            .read(move |snapshot| Some(requests::definitions(snapshot, &at)?.into()))
+            .await
+    }
+
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
         let uri = params.text_document.uri;
         self.session().read(move |snapshot| Some(requests::code_lenses(snapshot, &uri))).await

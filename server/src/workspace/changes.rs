@@ -10,7 +10,7 @@ use super::Workspace;
 use super::discovery::coverage::PassedOver;
 use super::discovery::downloads::{DEFAULT_DATA_DIR, MANIFEST};
 use super::discovery::engine::LOCK_FILE;
-use super::discovery::folder::{Folder, GIT_DIR};
+use super::discovery::folder::{Folder, GIT_DIR, is_terragrunt_file};
 use super::discovery::pins::{Pins, may_pin};
 use super::discovery::provider_tables::{keeper_of, tables_folder};
 use super::discovery::walk::IGNORE_FILE;
@@ -70,6 +70,16 @@ impl Workspace {
             .chain(version_files.into_iter().cloned())
             .chain(self.states.elsewhere.iter().cloned())
             .chain(self.survey.detours.keys().cloned())
+            // A search for a file goes up to the top of the disk, which is not worth watching.
+            .chain(
+                self.unit_inputs
+                    .iter()
+                    .filter(|it| {
+                        it.parent().is_some_and(|it| self.survey.folders.contains_key(it))
+                            || it.exists()
+                    })
+                    .cloned(),
+            )
             .chain(self.survey.problems.iter().map(|problem| problem.path.clone()))
             .collect()
     }
@@ -163,6 +173,7 @@ fn has_telling_name(path: &Path) -> bool {
         || may_pin(name)
         || name.ends_with(".tfstate")
         || is_variable_file(path)
+        || is_terragrunt_file(path)
         || PassedOver::of_file(path).is_some()
 }
 

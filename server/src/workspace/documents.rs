@@ -66,6 +66,7 @@ impl Workspace {
         let mut rewired = false;
         // A document that was just opened is read by the index below.
         let files = self.project.files_kept_at(&document.real_path).filter(|_| !newly_open);
+        let files = files.filter(|file| file.kind != FileKind::TERRAGRUNT);
         for name in Vec::from_iter(files.map(|file| file.name())) {
             if holds(self.project.file(name.id), &document.text) {
                 continue;
@@ -84,6 +85,7 @@ impl Workspace {
         // Any file may be the target of a symlinked configuration file, which only an index finds.
         let is_rearranged = newly_open
             || rewired
+            || self.shapes_a_unit(document)
             || (!document.is_configuration() && self.sets_variables(document));
         if is_rearranged {
             self.index(&|_| false, &|_, _| {});
@@ -100,11 +102,16 @@ impl Workspace {
         if document.is_configuration()
             || self.project.files_kept_at(&document.real_path).next().is_some()
             || self.sets_variables(&document)
+            || self.shapes_a_unit(&document)
         {
             self.refresh(&[document.path, document.real_path].into_iter().collect());
         } else {
             self.refresh_data_files(&|_| false);
         }
+    }
+
+    fn shapes_a_unit(&self, document: &Document) -> bool {
+        self.unit_inputs.contains(&document.path) || self.unit_inputs.contains(&document.real_path)
     }
 
     fn sets_variables(&self, document: &Document) -> bool {

@@ -11,7 +11,7 @@ use hcl_deps_syntax::ProblemKind;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::discovery::old_releases::Release;
+use super::discovery::releases::Release;
 use super::report::ReportFilter;
 use super::vfs::files::{Content, Files, ReadError, Stale};
 use super::{Progress, Workspace};
@@ -30,6 +30,14 @@ impl Workspace {
         let mut starts = self.starts();
         let first = starts.keys().cloned().collect();
         let (mut drafts, called) = self.read_with_callees(first, &starts, stale, progress);
+
+        starts.retain(|path, it| *it != Standing::Candidate || !self.unit_parts.contains(path));
+        starts.extend(
+            drafts
+                .values()
+                .filter(|it| it.setup.unit.is_some())
+                .map(|it| (it.path.clone(), Standing::Root)),
+        );
 
         // What is neither walked nor loaded is not watched either, so it must be forgotten.
         self.survey.detours.retain(|path, _| called.contains(path.as_path()));
@@ -55,22 +63,33 @@ impl Workspace {
     ) -> (Drafts, FxHashSet<Arc<Path>>) {
         let mut meter = Meter { progress, done: AtomicUsize::new(0), total: 0 };
         let (mut drafts, mut called) = (Drafts::default(), FxHashSet::default());
+        let has_units = round.iter().any(|it| !self.survey.folder(it).terragrunt_files.is_empty());
+        let mut with_units = has_units.then(|| round.clone());
+        self.cached_releases.restart(has_units);
+        self.unit_inputs.clear();
+        self.unit_parts.clear();
         while !round.is_empty() {
             let loaded = self.read_directories(round, stale, &mut meter);
-            let mut wanted = Vec::new();
-            for directory in loaded {
+            let (mut paths, mut wanted) =
+                (Vec::from_iter(loaded.iter().map(|it| it.path.clone())), Vec::new());
+            drafts.extend(paths.iter().cloned().zip(loaded));
+            if let Some(folders) = with_units.take() {
+                self.unit_parts = self.read_units(&folders, &mut drafts, stale);
+                paths = drafts.keys().cloned().collect();
+                paths.sort();
+            }
+            for directory in paths.iter().map(|it| &drafts[it]) {
                 wanted.extend(directory.local_calls.iter().cloned());
                 if starts.contains_key(&directory.path) {
                     let installs = self.survey.folders[&directory.path].installs.values();
                     wanted.extend(installs.map(|install| install.directory.as_path().into()));
                 }
                 for install in
-                    self.old_releases.take_from(&directory).iter().flat_map(Release::installs)
+                    self.cached_releases.take_from(directory).iter().flat_map(Release::installs)
                 {
                     wanted.push(install.directory.as_path().into());
-                    self.old_releases.installs.push(install);
+                    self.cached_releases.installs.push(install);
                 }
-                drafts.insert(directory.path.clone(), directory);
             }
             wanted.retain(|path| !drafts.contains_key(&**path) && called.insert(path.clone()));
             round = wanted.iter().filter_map(|path| self.survey.follow(path)).collect();
@@ -78,6 +97,7 @@ impl Workspace {
             round.sort();
             round.dedup();
         }
+        self.finish_units(&mut drafts);
         (drafts, called)
     }
 
@@ -147,14 +167,15 @@ impl Workspace {
         }
         self.project.clear_detours();
         for draft in drafts.into_values() {
-            let unchanged = self.project.directory(&draft.path).is_some_and(|old| {
-                old.setup == draft.setup
-                    && old.files.iter().map(Arc::as_ptr).eq(draft.files.iter().map(Arc::as_ptr))
-            });
+            let unchanged = self
+                .project
+                .directory(&draft.path)
+                .is_some_and(|old| old.setup == draft.setup && old.has_files_of(&draft));
             if !unchanged {
                 self.project.set_directory(draft);
             }
         }
+        self.project.forget_unread_files();
         for (called, target) in &self.survey.detours {
             self.project.set_detour(called.clone(), target.clone());
         }
@@ -162,7 +183,7 @@ impl Workspace {
 }
 
 /// `old` itself where nothing has changed.
-fn source_file(
+pub(super) fn source_file(
     name: FileName,
     content: Result<Content, ReadError>,
     old: Option<&Arc<SourceFile>>,

@@ -21,12 +21,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hcl_deps_config::project::Project;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use callers::caller_search::{CallerSearch, WithCallers};
 pub use discovery::coverage::{Coverage, PassedOver};
-pub(crate) use discovery::old_releases::{OldReleases, Release};
 pub use discovery::provider_tables::table_file;
+pub(crate) use discovery::releases::{CachedReleases, Release};
 use discovery::survey::Survey;
 use documents::Document;
 pub use documents::listed_path;
@@ -56,11 +56,15 @@ pub struct Workspace {
     paths_are_roots: bool,
     overrides: Settings,
     survey: Survey,
-    old_releases: OldReleases,
+    cached_releases: CachedReleases,
     project: Project,
     report_filter: Arc<ReportFilter>,
     states: States,
     variables: VariableFiles,
+    /// The paths that were read or looked for to make the units.
+    unit_inputs: FxHashSet<PathBuf>,
+    /// The folders that only hold what units include or generate from.
+    unit_parts: Vec<Arc<Path>>,
     data_files: Arc<DataFileCache>,
     /// By the path that the editor uses.
     open: FxHashMap<PathBuf, Document>,

@@ -8,6 +8,8 @@ use crate::ordering::state_input;
 
 /// These are about files that cannot be shown on a page.
 const WITHOUT_EXAMPLE: [Code; 2] = [Code::LimitExceeded, Code::UnreadableInput];
+/// Units are read from a disk, so the tests of the command line try those examples.
+const UNIT_FILE: &str = "/terragrunt.hcl\n";
 
 fn fenced(page: &str, language: &str) -> Vec<String> {
     let blocks = page.split("```").skip(1).step_by(2);
@@ -37,7 +39,8 @@ fn every_example_produces_its_finding() {
         assert!(**code == Code::SyntaxError || findings(&analysis, Code::SyntaxError).is_empty());
         findings(&analysis, **code).is_empty()
     };
-    assert_eq!(Code::ALL.iter().filter(is_silent).copied().collect::<Vec<_>>(), WITHOUT_EXAMPLE);
+    let of_modules = Code::ALL.iter().filter(|it| !it.page().contains(UNIT_FILE));
+    assert_eq!(Vec::from_iter(of_modules.filter(is_silent).copied()), WITHOUT_EXAMPLE);
 }
 
 #[test]

@@ -26,7 +26,11 @@ fn node_field(case: &Path, engine: &str, field: &str) -> Value {
 fn matches(wanted: &Value, finding: &Value) -> bool {
     let is_replaced = |address| list(&finding["replaces"]).iter().any(|r| &r["address"] == address);
     finding["code"] == wanted["code"]
-        && (finding["address"] == wanted["address"]
+        && wanted["says"]
+            .as_str()
+            .is_none_or(|it| finding["message"].as_str().unwrap().contains(it))
+        && (wanted["address"].is_null()
+            || finding["address"] == wanted["address"]
             || list(&wanted["members"]).contains(&finding["address"]))
         && wanted["file"]
             .as_str()

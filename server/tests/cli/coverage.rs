@@ -16,8 +16,8 @@ module "local" { source = "../shared" }
 module "remote" { source = "acme/vpc/aws" }
 #- shared/main.tf
 resource "terraform_data" "a" { input = "one" }
-#- live/a/terragrunt.hcl
-#- live/b/terragrunt.hcl
+#- live/a/terragrunt.hcl.json
+#- live/b/terragrunt.hcl.json
 #- live/b/.terragrunt-cache/x/terragrunt.hcl
 #- stack/components.tfcomponent.hcl
 "#;
@@ -45,8 +45,8 @@ fn every_format_of_check_tells_the_gaps() {
 fn impact_counts_the_calls_of_the_roots_that_the_change_reaches() {
     let sandbox = Sandbox::new(GAPS);
     commit(&sandbox.path(""));
-    sandbox.write("live/a/terragrunt.hcl", "inputs = { cidr = 2 }\n");
-    let unreached = "terragrunt.hcl is changed, and was not analysed\n\n\
+    sandbox.write("live/a/terragrunt.hcl.json", "inputs = { cidr = 2 }\n");
+    let unreached = "terragrunt.hcl.json is changed, and was not analysed\n\n\
                      Passed over 2 Terragrunt units and 1 Stacks file.\n\
                      The change since HEAD reaches 1 root (live/a)";
     sandbox.run("impact").exits(0).prints(unreached);

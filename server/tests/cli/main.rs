@@ -41,6 +41,7 @@ mod rule;
 mod stand_in_engine;
 mod state;
 mod terminal;
+mod terragrunt;
 mod undeclared;
 mod variables;
 mod writing;

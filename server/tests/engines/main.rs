@@ -16,3 +16,4 @@ mod plans;
 mod provider_changes;
 mod provider_facts;
 mod rewrites;
+mod terragrunt;

@@ -48,8 +48,8 @@ fn the_action_downloads_and_the_status_follows() {
     editor.replace("main.tf", "1.0.0", "2.0.0");
     assert_eq!(status(&mut editor)["callsAnalysed"], 0);
     editor.replace("main.tf", "2.0.0", "1.0.0");
-    disk.write("terragrunt.hcl", "");
-    editor.report_on_disk(&["terragrunt.hcl"]);
+    disk.write("terragrunt.hcl.json", "");
+    editor.report_on_disk(&["terragrunt.hcl.json"]);
     let sentence = "Analysed 1 of 1 module call; passed over 1 Terragrunt unit.";
     assert_eq!(status(&mut editor)["coverage"], sentence);
 }

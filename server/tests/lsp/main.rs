@@ -25,6 +25,7 @@ mod settings;
 #[cfg(unix)]
 #[path = "../support/stand_in_engine.rs"]
 mod stand_in_engine;
+mod terragrunt;
 mod text;
 mod undeclared;
 mod values;

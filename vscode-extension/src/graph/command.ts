@@ -1,4 +1,4 @@
-/** The command "Show Dependency Graph", and the return of its tab after a reload. */
+/** The commands that show a graph, and the return of its tab after a reload. */
 
 import * as vscode from "vscode";
 import type { Position } from "vscode-languageclient";
@@ -16,6 +16,13 @@ export function offerGraph(server: Server, extension: vscode.Uri): vscode.Dispos
     return new GraphPanel(tab, server, extension, trail);
   };
 
+  const open = (query: GraphQuery) => {
+    panel ??= fill(
+      vscode.window.createWebviewPanel(VIEW_TYPE, "Dependency Graph", vscode.ViewColumn.Beside),
+    );
+    return panel.show(query);
+  };
+
   /** A code lens passes a URI and a position; a menu passes a `Uri`; the palette, nothing. */
   const show = async (uri?: string | vscode.Uri, position?: Position) => {
     const query =
@@ -26,11 +33,12 @@ export function offerGraph(server: Server, extension: vscode.Uri): vscode.Dispos
       );
       return;
     }
-    panel ??= fill(
-      vscode.window.createWebviewPanel(VIEW_TYPE, "Dependency Graph", vscode.ViewColumn.Beside),
-    );
-    await panel.show(query);
+    await open(query);
   };
+
+  /** An empty root stands for the graph of the roots themselves. */
+  const showDeployments = () =>
+    open({ root: "", address: vscode.window.activeTextEditor?.document.uri.fsPath ?? "" });
 
   /** A hidden tab is restored only once it is shown, when a newer graph may be open already. */
   const deserializeWebviewPanel = (tab: vscode.WebviewPanel, trail: Trail | undefined) => {
@@ -44,6 +52,7 @@ export function offerGraph(server: Server, extension: vscode.Uri): vscode.Dispos
 
   return vscode.Disposable.from(
     vscode.commands.registerCommand("hcl-deps.showGraph", show),
+    vscode.commands.registerCommand("hcl-deps.showDeployments", showDeployments),
     vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, { deserializeWebviewPanel }),
   );
 }

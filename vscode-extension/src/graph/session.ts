@@ -71,6 +71,9 @@ function describeAbsence(query: GraphQuery, lastGraph: Graph | null): string {
   if ("position" in query) {
     return "This file has no block that a root module uses. Is it excluded, or still empty?";
   }
+  if (!query.root) {
+    return "This workspace has no root module or Terragrunt unit.";
+  }
   const absence = `${query.address} is no longer in the configuration.`;
   return lastGraph ? `${absence} This is its last graph.` : absence;
 }

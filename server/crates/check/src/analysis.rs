@@ -7,12 +7,13 @@ use std::sync::{Arc, OnceLock};
 use hcl_deps_config::Code;
 use hcl_deps_config::project::{Directory, Keepers, Project};
 use hcl_deps_semantics::graph::{CallCounts, Calls, NodeId};
+use hcl_deps_semantics::links::Links;
 use hcl_deps_syntax::{Anchor, FileId};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ignores::is_ignored;
-use crate::rules::reachable;
+use crate::rules::{UnitFindings, between_units, reachable};
 use crate::{Finding, Root, RootList};
 
 #[derive(Clone, Debug, Default)]
@@ -26,6 +27,8 @@ pub struct Analysis {
     call_counts: Arc<OnceLock<CallCounts>>,
     /// Likewise, and shared for as long as each root has the same backend and outputs.
     keepers: Arc<OnceLock<Keepers>>,
+    /// Shared like `readers`, since no mere edit changes a unit's dependencies.
+    between_units: Arc<OnceLock<UnitFindings>>,
 }
 
 /// For each directory, the indexes of the roots that may read it, in ascending order.
@@ -82,7 +85,8 @@ impl Analysis {
             }
             Arc::make_mut(&mut roots).replace(index, root);
         }
-        Self { project, roots, readers: self.readers.clone(), call_counts, keepers }
+        let (readers, between_units) = (self.readers.clone(), self.between_units.clone());
+        Self { project, roots, readers, call_counts, keepers, between_units }
     }
 
     /// Whether a root that is the same in both also has the same findings about other roots.
@@ -91,11 +95,18 @@ impl Analysis {
     }
 
     fn across_roots(&self, root: &Root) -> Vec<Finding> {
+        let of_units = || self.between_units.get_or_init(|| between_units(&self.project));
+        let own = root
+            .graph
+            .unit()
+            .and_then(|_| of_units().get(root.path()))
+            .cloned()
+            .unwrap_or_default();
         if root.reads.outputs.is_empty() {
-            return Vec::new();
+            return own;
         }
         let keepers = self.keepers.get_or_init(|| Keepers::new(self.project.deployed_roots()));
-        reachable(root, root.reads.findings(&root.graph, &self.project, keepers))
+        [own, reachable(root, root.reads.findings(&root.graph, &self.project, keepers))].concat()
     }
 
     fn readers_of(&self, directory: &Path) -> &[usize] {
@@ -121,6 +132,11 @@ impl Analysis {
         let directories = FxHashSet::from_iter(directories).into_iter();
         let indexes = BTreeSet::from_iter(directories.flat_map(|path| self.readers_of(path)));
         indexes.into_iter().map(|&index| &self.roots[index])
+    }
+
+    /// Which roots read each other. It is worked out on each call.
+    pub fn links(&self) -> Links {
+        Links::new(&self.project, &|path| Some(self.root(path)?.graph.clone()))
     }
 
     pub fn call_counts(&self) -> CallCounts {
@@ -180,18 +196,19 @@ impl Analysis {
     ) -> Vec<Finding> {
         let configured = |root: &Root, finding: &Finding| {
             let Finding { code, at, retold, .. } = *finding;
+            let at = self.project.file(at.file).written_at.map_or(at, |it| it.0);
+            is_wanted(at.file).then_some(())?;
             let chosen = root.graph.root.setup.rules.severities.get(&code);
             let severity = chosen.copied().unwrap_or(Some(finding.severity))?;
             let ignored = |code| is_ignored(self.project.file(at.file), code, at);
             let silent = ignored(code) || (retold && ignored(Code::DeferredRead));
-            (!silent).then(|| Finding { severity, ..finding.clone() })
+            (!silent).then(|| Finding { severity, at, ..finding.clone() })
         };
         let mut findings = Vec::new();
         for root in roots {
             let across = self.across_roots(root);
-            let wanted =
-                root.findings.iter().chain(&across).filter(|finding| is_wanted(finding.at.file));
-            findings.extend(wanted.filter_map(|finding| configured(root, finding)));
+            let all = root.findings.iter().chain(&across);
+            findings.extend(all.filter_map(|finding| configured(root, finding)));
         }
         findings.sort_by_cached_key(|f| {
             let place =

@@ -35,6 +35,16 @@ pub struct Finding {
     pub retold: bool,
     /// The block that this one needs and does not get in time, for the fix.
     pub awaited: Option<Awaited>,
+    pub mending: Option<Box<Mending>>,
+}
+
+/// An edit that is so plain that the rule itself knows it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Mending {
+    /// A slip in a name within the text at `at`.
+    Respell { at: Anchor, written: Name, meant: Name },
+    /// Keeps the mocks that the finding points at from an apply.
+    LimitMocks,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -134,11 +144,16 @@ impl Finding {
             victims,
             retold,
             awaited,
+            mending: None,
         }
     }
 
     pub(crate) fn pointing_at(self, at: Anchor, label: impl Into<String>) -> Self {
         Self { at, label: label.into(), ..self }
+    }
+
+    pub(crate) fn mended_by(self, mending: Option<Mending>) -> Self {
+        Self { mending: mending.map(Box::new), ..self }
     }
 
     pub(crate) fn with_note(mut self, at: Anchor, message: impl Into<String>) -> Self {

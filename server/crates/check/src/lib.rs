@@ -8,7 +8,7 @@ mod root_list;
 mod rules;
 
 pub use analysis::{Analysis, grouped};
-pub use finding::{Awaited, Finding, Replacement, Victim};
+pub use finding::{Awaited, Finding, Mending, Replacement, Victim};
 pub use ignores::ignore_comment;
 pub use root::Root;
 pub use root_list::RootList;

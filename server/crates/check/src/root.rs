@@ -73,8 +73,10 @@ impl Root {
             let semantics = evaluated(deployment, old, Some(&sibling.semantics));
             deployments.push(Checked::new(semantics, [old, Some(sibling)]));
         }
+        let reads = Reads::of(&graph, &**project.data_files());
         let is_same = |old: &&Self| {
-            deployments.is_empty()
+            graph.unit().or(old.graph.unit()).is_none()
+                && deployments.is_empty()
                 && old.deployments.is_empty()
                 && keeps_flow
                 && old.of_values.findings == of_values.findings
@@ -82,9 +84,13 @@ impl Root {
         let findings =
             earlier.filter(is_same).map(|old| old.findings.clone()).unwrap_or_else(|| {
                 let merged = rules::merged_findings(&free, &deployments);
-                merged.into_iter().chain(of_values.findings.iter().cloned()).collect()
+                let of_unit = rules::units::check(&graph, &reads.outputs);
+                merged
+                    .into_iter()
+                    .chain(of_values.findings.iter().cloned())
+                    .chain(of_unit)
+                    .collect()
             });
-        let reads = Reads::of(&graph, &**project.data_files());
         Self { free, deployments, findings, of_values, reads, calls: graph.calls() }
     }
 

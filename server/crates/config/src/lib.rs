@@ -7,6 +7,7 @@ mod engine;
 pub mod model;
 pub mod project;
 pub mod state;
+pub mod terragrunt;
 
 pub use address::{Address, InstanceKey};
 pub use code::{Code, Severity};

@@ -107,6 +107,13 @@ fn attribute(shape: &Shape, name: &str) -> Value {
             all.field(name).cloned().unwrap_or_else(|| further(all))
         }
         Shape::Instance(instance) => instance.attribute(name),
+        // A table does not say which nested blocks are one object, and which a list.
+        Shape::Collection(all)
+            if let [only] = &Vec::from_iter(all.parts().take(2))[..]
+                && matches!(&only.shape, Shape::Instance(it) if it.is_nested()) =>
+        {
+            if all.len().is_some() { only.attribute(name) } else { Value::free().failing_if(true) }
+        }
         Shape::Any => Value::free().failing_if(true),
         _ => Value::error(),
     }

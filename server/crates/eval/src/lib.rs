@@ -27,7 +27,7 @@ mod types;
 mod value;
 
 pub use cause::{Event, Impure, NodeKey, Origin, UnknownCause};
-pub use evaluator::{Evaluator, Names, constant, held_value};
+pub use evaluator::{Evaluator, Names, constant, held_value, is_file_function};
 pub use functions::call;
 pub use provenance::Listed;
 pub use types::Type;

@@ -8,6 +8,7 @@ mod form;
 mod ineffective_depends_on;
 mod interfaces;
 mod listing;
+mod mending;
 mod missing_dependency;
 mod moved;
 mod ordering;
@@ -140,6 +141,7 @@ pub fn has_fixes(finding: &Finding) -> bool {
     use Code::{DestroyBeforeUpdate, OrderLostThroughEmptyBlock, RedundantDependsOn};
     needs_rewrite(finding)
         || finding.awaited.is_some()
+        || finding.mending.is_some()
         || matches!(
             finding.code,
             OrderLostThroughEmptyBlock | RedundantDependsOn | DestroyBeforeUpdate
@@ -174,6 +176,9 @@ fn proposals<'a>(analysis: &'a Analysis, finding: &Finding) -> Vec<Proposal<'a>>
         }
         Code::IneffectiveDependsOn if let Some(awaited) = &finding.awaited => {
             vec![ineffective_depends_on::proposal(subject, awaited)]
+        }
+        _ if let Some(it) = &finding.mending => {
+            Vec::from_iter(mending::proposal(&analysis.project, finding, it))
         }
         _ => Vec::new(),
     }

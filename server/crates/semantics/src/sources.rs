@@ -25,7 +25,7 @@ pub fn definition(graph: &Graph, node: NodeId) -> Option<(NodeId, &Attribute)> {
     let own = match (graph.kind(node), graph.enclosing_calls(node).next()) {
         (Kind::Local, _) => item.definition(),
         (Kind::Output, _) => item.meta("value"),
-        (Kind::Variable, None) => item.meta("default"),
+        (Kind::Variable, None) => item.input().or_else(|| item.meta("default")),
         (Kind::Variable, Some(call)) => match graph.item(call).body().attribute(&item.key.name) {
             Some(passed) => return Some((call, passed)),
             // The argument may be on the line that is being typed.
@@ -177,6 +177,12 @@ impl<'a> Trace<'a> {
                     other => Part::Element(other.map(|(_, rest)| rest.into()).unwrap_or_default()),
                 };
                 self.add(writer, part, &[], Some((reader, expr.at)));
+            }
+            (ExprKind::Call(call), _)
+                if matches!(&*call.name, "merge" | "deep_merge") && !call.expands_last =>
+            {
+                self.functions.push(&call.name);
+                return call.arguments.iter().for_each(|map| self.expression(within, map, path));
             }
             (ExprKind::Call(call), _) => self.functions.push(&call.name),
             _ => {

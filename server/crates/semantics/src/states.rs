@@ -132,7 +132,9 @@ impl OutputRead {
         let blocks = graph.with_calls(self.node).skip(usize::from(is_switch));
         let lacks_default = |arguments: Value| {
             let name = self.output.as_deref().unwrap_or_default();
-            arguments.attribute("defaults").attribute(name).is_error()
+            // A mock that stands in for an output for good hides the fault, and does not mend it.
+            graph.item(self.reader).key.is_of_terragrunt()
+                || arguments.attribute("defaults").attribute(name).is_error()
         };
         blocks.filter(|&it| graph.head(it).repeats).all(|it| !outcome(it).instances.all.is_empty())
             && outcome(self.reader).values.iter().flat_map(arguments).all(lacks_default)

@@ -293,6 +293,69 @@ impl<At> Expr<At> {
     }
 }
 
+impl<At: Copy> Expr<At> {
+    /// A copy with each direct subexpression replaced.
+    pub fn map_children(&self, change: &mut impl FnMut(&Self) -> Self) -> Self {
+        let kind = match &self.kind {
+            ExprKind::Null | ExprKind::Bool(_) | ExprKind::Number(_) | ExprKind::Text(_) => {
+                self.kind.clone()
+            }
+            ExprKind::Template(parts) => ExprKind::Template(parts.iter().map(change).collect()),
+            ExprKind::Tuple(parts) => ExprKind::Tuple(parts.iter().map(change).collect()),
+            ExprKind::Invalid(parts) => ExprKind::Invalid(parts.iter().map(change).collect()),
+            ExprKind::Traversal(root, steps) => ExprKind::Traversal(
+                root.clone(),
+                steps.iter().map(|it| it.map_key(change)).collect(),
+            ),
+            ExprKind::Access(base, steps) => ExprKind::Access(
+                change(base).into(),
+                steps.iter().map(|it| it.map_key(change)).collect(),
+            ),
+            ExprKind::Call(call) => {
+                let (name, arguments) =
+                    (call.name.clone(), call.arguments.iter().map(change).collect());
+                ExprKind::Call(Call { name, arguments, expands_last: call.expands_last }.into())
+            }
+            ExprKind::Object(items) => {
+                ExprKind::Object(items.iter().map(|(key, it)| (change(key), change(it))).collect())
+            }
+            ExprKind::For(each) => ExprKind::For(Box::new(For {
+                key_name: each.key_name.clone(),
+                value_name: each.value_name.clone(),
+                collection: change(&each.collection),
+                key: each.key.as_ref().map(&mut *change),
+                value: change(&each.value),
+                condition: each.condition.as_ref().map(change),
+                groups: each.groups,
+            })),
+            ExprKind::Conditional(parts) => {
+                ExprKind::Conditional(parts.each_ref().map(change).into())
+            }
+            ExprKind::Unary(operator, one) => ExprKind::Unary(*operator, change(one).into()),
+            ExprKind::Binary(operator, both) => {
+                ExprKind::Binary(*operator, both.each_ref().map(change).into())
+            }
+        };
+        Self { at: self.at, kind }
+    }
+
+    pub fn text(at: At, text: impl Into<Name>) -> Self {
+        Self { at, kind: ExprKind::Text(text.into()) }
+    }
+
+    pub fn call(at: At, name: &str, arguments: Vec<Self>) -> Self {
+        let call = Call { name: name.into(), arguments: arguments.into(), expands_last: false };
+        Self { at, kind: ExprKind::Call(call.into()) }
+    }
+}
+
+impl<At: Copy> Step<At> {
+    fn map_key(&self, change: &mut impl FnMut(&Expr<At>) -> Expr<At>) -> Self {
+        let index = self.key().map(|key| StepKind::Index(change(key).into()));
+        Self { end: self.end, kind: index.unwrap_or_else(|| self.kind.clone()) }
+    }
+}
+
 impl<At> Step<At> {
     pub fn attribute(&self) -> Option<&Name> {
         match &self.kind {

@@ -33,6 +33,9 @@ use source::Source;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Format {
     Native,
+    /// The native syntax with attributes at the top too, as Terragrunt has them. Each of those
+    /// becomes a block without a kind, whose label is its name.
+    Terragrunt,
     Json,
 }
 
@@ -45,6 +48,7 @@ pub fn parse(file: FileId, format: Format, text: &str) -> FileFacts {
     let source = Source::new(file, text);
     match format {
         Format::Native => Outline::of(source).into_facts(|_| None),
+        Format::Terragrunt => Outline::with_attributes(source, true).into_facts(|_| None),
         Format::Json => json::read(source),
     }
 }

@@ -29,7 +29,7 @@ impl LiveParse {
 
     /// Takes the document's whole new text.
     pub fn update(&mut self, text: &str) -> FileFacts {
-        if self.format == Format::Json || text.len() > limits::FILE_BYTES {
+        if self.format != Format::Native || text.len() > limits::FILE_BYTES {
             *self = Self::new(self.file, self.format);
             return crate::parse(self.file, self.format, text);
         }

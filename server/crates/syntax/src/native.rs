@@ -22,6 +22,10 @@ pub(crate) struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     pub fn of(source: Source<'a>) -> Self {
+        Self::with_attributes(source, false)
+    }
+
+    pub fn with_attributes(source: Source<'a>, takes_attributes: bool) -> Self {
         let mut outline = Self {
             source,
             respelled: Vec::with_capacity(source.text.len()),
@@ -31,17 +35,23 @@ impl<'a> Outline<'a> {
         };
         let mut position = outline.recovery.skip_trivia(0);
         while position < source.text.len() && !outline.recovery.gives_up(position) {
-            let end = outline.add(position);
+            let end = outline.add(position, takes_attributes);
             position = outline.recovery.skip_trivia(end);
         }
         outline
     }
 
     /// Adds whatever starts here, and returns its end.
-    fn add(&mut self, start: usize) -> usize {
+    fn add(&mut self, start: usize, takes_attributes: bool) -> usize {
         let text = self.source.text;
-        if !matches!(Scanner::new(text, start, 0).opening(), Ok(Opening::Block { .. })) {
-            return self.recovery.stray_text(start);
+        match Scanner::new(text, start, 0).opening() {
+            Ok(Opening::Block { .. }) => {}
+            Ok(Opening::Attribute(_)) if takes_attributes => {
+                let (block, end) = self.recovery.top_level_attribute(start);
+                self.blocks.extend(block.map(Arc::new));
+                return end;
+            }
+            _ => return self.recovery.stray_text(start),
         }
         let mut scanner = Scanner::new(text, start, 0);
         match scanner.item() {

@@ -1,14 +1,18 @@
 //! The graph for Graphviz and Mermaid, with a box around each module call.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use hcl_deps_config::model::Kind;
 use hcl_deps_semantics::graph::{Edge, NodeId, ScopeId, Via};
+use rustc_hash::FxHashMap;
 
 use super::view::View;
 use crate::cli::output::{Output, clean};
+use crate::cli::shared::Format;
 
 const STRESS: &str = "#d9730d";
+const DOT_HEAD: &str = "digraph {\n  rankdir=RL\n  node [fontname=\"sans-serif\"]";
 
 enum Part {
     Open(NodeId),
@@ -46,11 +50,8 @@ fn is_tie(edge: Edge) -> bool {
 }
 
 pub(super) fn dot(out: &mut Output, view: &View) -> io::Result<()> {
-    let quoted =
-        |text: &str| format!("\"{}\"", clean(text).replace('\\', "\\\\").replace('"', "\\\""));
-    // Graphviz reads entities in every label.
-    let label = |node| quoted(&view.label(node).replace('&', "&amp;"));
-    writeln!(out, "digraph {{\n  rankdir=RL\n  node [fontname=\"sans-serif\"]")?;
+    let label = |node| dot_label(&view.label(node));
+    writeln!(out, "{DOT_HEAD}")?;
     for part in outline(view, ScopeId::ROOT) {
         match part {
             Part::Open(call) => {
@@ -114,6 +115,37 @@ pub(super) fn mermaid(out: &mut Output, view: &View) -> io::Result<()> {
         writeln!(out, "  n{} {arrow} n{}", from.0, edge.node.0)?;
     }
     view.focus.iter().try_for_each(|focus| writeln!(out, "  class n{} focus", focus.0))
+}
+
+pub struct DrawnRoot<'a> {
+    pub name: &'a str,
+    pub label: String,
+    pub reads: BTreeSet<&'a str>,
+}
+
+pub fn draw_roots(out: &mut Output, format: Format, roots: &[DrawnRoot]) -> io::Result<()> {
+    let is_dot = format == Format::Dot;
+    let index_of = FxHashMap::from_iter(roots.iter().map(|it| it.name).zip(0..));
+    writeln!(out, "{}", if is_dot { DOT_HEAD } else { "flowchart RL" })?;
+    for (from, DrawnRoot { label, reads, .. }) in roots.iter().enumerate() {
+        match is_dot {
+            true => writeln!(out, "  n{from} [label={}, shape=box]", dot_label(label))?,
+            false => writeln!(out, "  n{from}[\"{}\"]", mermaid_text(label))?,
+        }
+        for to in reads.iter().filter_map(|it| index_of.get(it)) {
+            writeln!(out, "  n{from} {} n{to}", if is_dot { "->" } else { "-->" })?;
+        }
+    }
+    write!(out, "{}", if is_dot { "}\n" } else { "" })
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", clean(text).replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// Graphviz reads entities in every label.
+fn dot_label(text: &str) -> String {
+    quoted(&text.replace('&', "&amp;"))
 }
 
 /// Labels are read as HTML and as Markdown, and only an entity is safe from both.

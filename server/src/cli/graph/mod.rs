@@ -13,9 +13,10 @@ use hcl_deps_config::Code;
 use hcl_deps_semantics::wording::counted;
 
 use super::shared::{Analysed, Format, Shared};
+pub(super) use diagrams::{DrawnRoot, draw_roots};
 use view::View;
 
-const FORMATS: &[Format] = &[Format::Text, Format::Json, Format::Dot, Format::Mermaid];
+pub(super) const FORMATS: &[Format] = &[Format::Text, Format::Json, Format::Dot, Format::Mermaid];
 /// Mermaid's default `maxEdges`.
 const MERMAID_EDGES: usize = 500;
 
@@ -27,9 +28,15 @@ pub struct Args {
     /// Keep only this block, all that it depends on and all that depends on it
     #[arg(long, value_name = "ADDRESS")]
     focus: Option<String>,
+    /// Draw the roots and Terragrunt units below DIR, and which of them read each other
+    #[arg(long, conflicts_with = "focus")]
+    deployments: bool,
 }
 
 pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
+    if args.deployments {
+        return super::deployments::show(vec![args.directory.clone()], shared);
+    }
     let format = shared.format(FORMATS)?;
     let loaded = shared.load_root(&args.directory, shared.settings())?;
     warn_of_gaps(&loaded, shared);

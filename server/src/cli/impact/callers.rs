@@ -47,7 +47,10 @@ impl Callers {
         };
         if !roots.is_empty() {
             // A file stands for its module alone, where a folder would bring all that is below it.
-            let files = roots.iter().map(|root| root.files[0].path.to_path_buf());
+            let files = roots.iter().map(|root| match &root.setup.unit {
+                Some(unit) => unit.declared_in.clone(),
+                None => root.files[0].path.to_path_buf(),
+            });
             workspace.set_paths(given.iter().cloned().chain(files).collect());
         }
         callers

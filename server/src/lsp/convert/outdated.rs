@@ -106,6 +106,7 @@ fn reads_alike(old: &Finding, new: &Finding) -> bool {
         replaces,
         victims,
         retold,
+        mending: _,
     } = old;
     (code, severity, address, at, retold)
         == (&new.code, &new.severity, &new.address, &new.at, &new.retold)

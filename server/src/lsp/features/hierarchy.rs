@@ -10,6 +10,7 @@ use hcl_deps_config::model::Kind;
 use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_semantics::wording::listed;
 use hcl_deps_syntax::FileId;
+use hcl_deps_views::across_roots;
 use hcl_deps_views::neighbourhood::{Neighbour, Side, neighbours};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -82,7 +83,10 @@ fn rows(
     let subjects: Vec<Node> = places.into_iter().filter_map(find).collect();
     let (mut found, mut indexes) = (Vec::<(&Root, Vec<Neighbour>)>::new(), FxHashMap::default());
     for &(root, subject) in &subjects {
-        for neighbour in neighbours(root, subject, side) {
+        let own = neighbours(root, subject, side).into_iter().map(|it| (root, it));
+        for (root, neighbour) in
+            own.chain(across_roots::neighbours(&snapshot.analysis, root, subject, side))
+        {
             let index = *indexes.entry((root.path(), neighbour.node)).or_insert(found.len());
             if index == found.len() {
                 found.push((root, Vec::new()));

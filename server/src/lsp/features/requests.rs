@@ -1,7 +1,7 @@
 //! Answers to the requests that only read a snapshot.
 
 use hcl_deps_views::lenses::{Lens, lenses};
-use hcl_deps_views::{hints, hover};
+use hcl_deps_views::{across_roots, hints, hover};
 use rustc_hash::FxHashSet;
 use tower_lsp::lsp_types::*;
 
@@ -48,6 +48,15 @@ pub fn hover(snapshot: &Snapshot, at: &TextDocumentPositionParams) -> Option<Hov
         let offset = positions::offset(snapshot, file, at.position);
         Some(to_proto::hover(snapshot, &hover::hover(&snapshot.analysis, file.id, offset)?))
     })
+}
+
+/// Only across roots. Within one, that is the job of terraform-ls.
+pub fn definitions(snapshot: &Snapshot, at: &TextDocumentPositionParams) -> Option<Vec<Location>> {
+    let file = *snapshot.files_at(&at.text_document.uri).first()?;
+    let offset = positions::offset(snapshot, file, at.position);
+    let found = across_roots::definitions(&snapshot.analysis, file.id, offset);
+    (!found.is_empty())
+        .then(|| found.into_iter().map(|it| to_proto::location(snapshot, it)).collect())
 }
 
 pub fn code_lenses(snapshot: &Snapshot, uri: &Url) -> Vec<CodeLens> {

@@ -12,7 +12,6 @@ use std::sync::Arc;
 use hcl_deps_check::Analysis;
 use hcl_deps_config::project::{Directory, Project, TestFile};
 
-use super::with_setup;
 use crate::workspace::Workspace;
 use crate::workspace::discovery::survey::Survey;
 use crate::workspace::settings::config::Overrides;
@@ -154,8 +153,7 @@ impl WithCallers {
         } else {
             let mut project = self.analysis.project.clone();
             for file in edited {
-                let setup = project.directory_of(file.id).setup.clone();
-                project.set_directory(with_setup(own.project.directory_of(file.id), setup));
+                project.set_shared_file(file.clone());
             }
             project.set_data_files(own.project.data_files().clone());
             self.analysis.update(project)

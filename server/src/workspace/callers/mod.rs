@@ -22,7 +22,8 @@ impl Workspace {
         let (mut drafts, _) =
             self.read_with_callees(modules, &BTreeMap::new(), &|_| false, &|_, _| {});
         // The project's own version of a directory also has the files that were never saved.
-        let copies = own.directories().map(|known| with_setup(known, known.setup.clone()));
+        let copies =
+            own.directories().map(|known| known.with(known.files.clone(), known.setup.clone()));
         drafts.extend(copies.map(|copy| (copy.path.clone(), copy)));
 
         let mut callers_of = FxHashMap::<Arc<Path>, Vec<Arc<Path>>>::default();
@@ -61,23 +62,32 @@ impl Workspace {
 
     /// Puts the callers into the project, with the modules that they call. Returns all of those.
     fn add_callers(&mut self, callers: Vec<Directory>, own: &Project) -> BTreeSet<Arc<Path>> {
-        let mut starts = BTreeMap::new();
+        let (mut starts, mut first) = (BTreeMap::new(), BTreeSet::new());
         for caller in callers {
+            let declaring = caller.setup.unit.as_ref().and_then(|it| it.declared_in.parent());
+            first.insert(declaring.map_or_else(|| caller.path.clone(), Arc::from));
             let listed = self.survey.folder(&caller.path).context.config.lists_root(&caller.path);
             let standing = if listed == Some(true) { Standing::Root } else { Standing::Candidate };
             starts.insert(caller.path.clone(), standing);
             // The second reading, which adds the downloads, then finds its files parsed.
             self.project.set_directory(caller);
         }
-        let first = starts.keys().cloned().collect();
-        let (mut drafts, _) = self.read_with_callees(first, &starts, &|_| false, &|_, _| {});
+        let (mut drafts, _) =
+            self.read_with_callees(first.into_iter().collect(), &starts, &|_| false, &|_, _| {});
+        starts.extend(
+            drafts
+                .values()
+                .filter(|it| it.setup.unit.is_some())
+                .map(|it| (it.path.clone(), Standing::Root)),
+        );
         self.set_up(&mut drafts, &starts);
         drafts.retain(|path, _| starts.contains_key(path) || own.directory(path).is_none());
         for draft in drafts.values() {
             let known = own.directory(&draft.path);
             let access = known.map_or_else(|| self.access_to_added(draft), |old| old.setup.access);
             let setup = Arc::new(Setup { access, ..Setup::clone(&draft.setup) });
-            self.project.set_directory(with_setup(known.map_or(draft, Arc::as_ref), setup));
+            let own = known.map_or(draft, Arc::as_ref);
+            self.project.set_directory(own.with(own.files.clone(), setup));
         }
         for (called, target) in &self.survey.detours {
             self.project.set_detour(called.clone(), target.clone());
@@ -100,11 +110,7 @@ impl Workspace {
         let roots = FxHashSet::from_iter(self.project.roots().iter().map(|root| root.path.clone()));
         for former in own.roots().into_iter().filter(|root| !roots.contains(&root.path)) {
             let setup = Setup { standing: Standing::Root, ..Setup::clone(&former.setup) };
-            self.project.set_directory(with_setup(former, Arc::new(setup)));
+            self.project.set_directory(former.with(former.files.clone(), Arc::new(setup)));
         }
     }
-}
-
-fn with_setup(directory: &Directory, setup: Arc<Setup>) -> Directory {
-    Directory::new(directory.path.clone(), directory.files.clone(), setup)
 }

@@ -6,8 +6,6 @@ use std::path::Path;
 use hcl_deps_semantics::graph::CallCounts;
 use hcl_deps_semantics::wording::{counted, listed};
 
-const TERRAGRUNT_NAMES: [&str; 3] =
-    ["terragrunt.hcl", "terragrunt.hcl.json", "terragrunt.stack.hcl"];
 const STACKS_ENDINGS: [&str; 6] = [
     ".tfcomponent.hcl",
     ".tfcomponent.json",
@@ -29,7 +27,7 @@ impl PassedOver {
     pub(crate) fn of_file(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_str()?;
         let found = Self {
-            terragrunt_units: TERRAGRUNT_NAMES.contains(&name).into(),
+            terragrunt_units: (name == "terragrunt.hcl.json").into(),
             stacks_files: STACKS_ENDINGS.iter().any(|ending| name.ends_with(ending)).into(),
         };
         (found != Self::default()).then_some(found)

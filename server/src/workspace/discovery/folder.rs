@@ -9,6 +9,7 @@ use std::sync::Arc;
 use hcl_deps_config::Engine;
 use hcl_deps_config::model::FileKind;
 use hcl_deps_config::project::Install;
+use hcl_deps_config::terragrunt::{STACK_FILE, UNIT_FILE};
 use hcl_deps_knowledge::{OwnTables, Version};
 
 use super::coverage::PassedOver;
@@ -104,7 +105,9 @@ pub(crate) struct Listing {
     pub files: Vec<ListedFile>,
     pub variable_files: Vec<PathBuf>,
     pub test_files: Vec<PathBuf>,
-    /// Those of Terragrunt and Stacks.
+    /// Those that declare a unit or a stack.
+    pub terragrunt_files: Vec<PathBuf>,
+    /// Those of Terraform Stacks, and Terragrunt's in JSON.
     pub passed_over: Vec<PathBuf>,
     pub subfolders: Vec<PathBuf>,
     pub hidden_subfolders: Vec<PathBuf>,
@@ -137,6 +140,8 @@ impl Listing {
                 listing.files.push(ListedFile { path, target });
             } else if is_test_file(Path::new(&name)) {
                 listing.test_files.push(path.join(name));
+            } else if is_terragrunt_file(Path::new(&name)) {
+                listing.terragrunt_files.push(path.join(name));
             } else if PassedOver::of_file(Path::new(&name)).is_some() {
                 listing.passed_over.push(path.join(name));
             } else {
@@ -156,6 +161,7 @@ pub(crate) struct Folder {
     pub files: Vec<ListedFile>,
     pub variable_files: Vec<PathBuf>,
     pub test_files: Vec<PathBuf>,
+    pub terragrunt_files: Vec<PathBuf>,
     pub has_licence: bool,
     pub context: Context,
     /// The engine that wrote its lock file.
@@ -194,6 +200,7 @@ impl Folder {
             files: std::mem::take(&mut listing.files),
             variable_files: std::mem::take(&mut listing.variable_files),
             test_files: std::mem::take(&mut listing.test_files),
+            terragrunt_files: std::mem::take(&mut listing.terragrunt_files),
             has_licence: listing.has_licence,
             problems,
             walked: false,
@@ -205,4 +212,8 @@ impl Folder {
 fn is_test_file(path: &Path) -> bool {
     let name = path.file_name().and_then(|name| name.to_str());
     name.is_some_and(|name| TEST_ENDINGS.iter().any(|ending| name.ends_with(ending)))
+}
+
+pub(crate) fn is_terragrunt_file(path: &Path) -> bool {
+    path.ends_with(UNIT_FILE) || path.ends_with(STACK_FILE)
 }

@@ -10,7 +10,7 @@ use hcl_deps_config::project::Standing;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::coverage::PassedOver;
-use super::folder::{Context, Folder, Globals};
+use super::folder::{Context, Folder, Globals, is_terragrunt_file};
 use super::walk::Walk;
 use crate::workspace::settings::config::{Config, Overrides};
 use crate::workspace::vfs::files::Files;
@@ -203,9 +203,12 @@ impl Entry {
             files.list(&real).map_err(unreadable)?;
             return Ok(Self { directory: real.into(), file: None });
         }
-        match file.parent().filter(|_| FileKind::of(&file).is_some()) {
+        match file.parent().filter(|_| FileKind::of(&file).is_some() || is_terragrunt_file(&file)) {
             Some(directory) => Ok(Self { directory: directory.into(), file: Some(file) }),
-            None => Err(Problem::error(&file, "is not a .tf, .tf.json, .tofu or .tofu.json file")),
+            None => Err(Problem::error(
+                &file,
+                "is not a .tf, .tf.json, .tofu or .tofu.json file, or one of a unit or stack",
+            )),
         }
     }
 }

@@ -20,7 +20,11 @@ impl Tracked {
     pub fn holds(&self, repository: &Arc<Path>, path: &Path) -> bool {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let files = known.entry(repository.clone()).or_insert_with(|| {
-            staged_files(repository, |path| FileKind::of(path).is_some() || is_variable_file(path))
+            staged_files(repository, |path| {
+                FileKind::of(path).is_some()
+                    || is_variable_file(path)
+                    || super::folder::is_terragrunt_file(path)
+            })
         });
         files.range(path.to_owned()..).next().is_some_and(|file| file.starts_with(path))
     }

@@ -62,7 +62,8 @@ impl Walk<'_> {
             excluded |= is_excluded;
             !is_excluded && (!hides(path, is_dir) || is_tracked(path))
         };
-        let is_module = folder.files.iter().any(|file| is_wanted(&file.path, false));
+        let is_module = (folder.files.iter().map(|it| &it.path).chain(&folder.terragrunt_files))
+            .any(|it| is_wanted(it, false));
         let foreign = listing.passed_over.iter().filter(|file| is_wanted(file, false));
         let passed_over = (foreign.filter_map(|file| PassedOver::of_file(file)))
             .fold(PassedOver::default(), PassedOver::plus);

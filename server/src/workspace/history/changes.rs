@@ -46,7 +46,8 @@ impl Workspace {
     /// left out by the settings.
     fn is_configuration(&self, path: &Path) -> bool {
         let folder = path.parent().unwrap_or(path);
-        let is_include = self.survey.passed_over.terragrunt_units > 0
+        let is_include = (self.survey.passed_over.terragrunt_units > 0
+            || !self.unit_inputs.is_empty())
             && path.extension().is_some_and(|it| it == "hcl")
             && path.file_name().is_some_and(|it| {
                 !it.as_encoded_bytes().starts_with(b".") && !it.to_string_lossy().contains("test.")

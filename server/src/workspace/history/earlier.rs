@@ -7,7 +7,7 @@ use std::sync::Arc;
 use hcl_deps_config::project::{Project, Standing};
 
 use super::git::{Revision, RevisionError, RevisionFiles};
-use crate::workspace::discovery::old_releases::OldReleases;
+use crate::workspace::discovery::releases::CachedReleases;
 use crate::workspace::discovery::survey::{Entry, Survey};
 use crate::workspace::discovery::walk::IGNORE_FILE;
 use crate::workspace::inputs::data_files::DataFileCache;
@@ -163,7 +163,7 @@ impl History {
             overrides: self.overrides.settings.clone(),
             survey: Survey::of_entries(files.clone(), entries, as_roots, overrides),
             project: other.clone(),
-            old_releases: OldReleases::beside(present),
+            cached_releases: CachedReleases::beside(present),
             states: self.states.clone(),
             variables: self.variables.clone(),
             data_files: Arc::new(DataFileCache::new(unsaved.clone())),

@@ -29,7 +29,8 @@ impl Workspace {
             let mut own =
                 path.ancestors().take_while(|it| self.survey.entries_at(it).next().is_none());
             let is_vendored = access == Access::Editable && own.any(|it| self.survey.is_copy(it));
-            draft.setup = Arc::new(Setup { access, is_vendored, ..setup });
+            draft.setup =
+                Arc::new(Setup { access, is_vendored, unit: draft.setup.unit.clone(), ..setup });
         }
     }
 
@@ -39,7 +40,7 @@ impl Workspace {
         starts: &BTreeMap<Arc<Path>, Standing>,
     ) -> SharedInstalls {
         let installs = starts.keys().flat_map(|path| self.survey.folders[path].installs.values());
-        let installs = installs.chain(&self.old_releases.installs);
+        let installs = installs.chain(&self.cached_releases.installs);
         let is_on_disk = |directory: &Path| {
             drafts.get(self.survey.followed(directory)).is_some_and(|draft| !draft.files.is_empty())
         };

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use hcl_deps_config::model::Kind;
 use hcl_deps_config::project::tfvars_names::{is_automatic, is_variable_file, stem};
 use hcl_deps_config::project::{
-    Directory, Environment, Standing, VariableSource, joined, roots_among,
+    Directory, Environment, Standing, Unit, UnitVariables, VariableSource, joined, roots_among,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -29,15 +29,18 @@ impl Workspace {
         let mut unnamed = FxHashMap::default();
         for draft in drafts.values_mut().filter(|draft| draft.setup.standing != Standing::Library) {
             let root = &draft.path;
-            let (automatic, others): (Vec<_>, Vec<_>) =
-                self.variable_files_in(root).into_iter().partition(|path| is_automatic(path));
+            let unit = draft.setup.unit.clone();
+            let (automatic, others): (Vec<_>, Vec<_>) = self
+                .variable_files_in(root, unit.as_deref())
+                .into_iter()
+                .partition(|path| is_automatic(path));
             let mut read = |paths: Vec<&Path>, purpose| -> Sources {
                 paths
                     .iter()
                     .filter_map(|path| reader.relative_source(root, path, purpose))
                     .collect()
             };
-            let (automatic, setup) =
+            let (mut automatic, setup) =
                 (read(automatic, Purpose::Automatic), Arc::make_mut(&mut draft.setup));
             // Whoever runs an example does so with the files beside it.
             let of_example =
@@ -46,11 +49,23 @@ impl Workspace {
             if let Some(state) = &mut setup.state {
                 state.other_variable_files = read(others, Purpose::BesideState);
             }
+            for passed in unit.iter().flat_map(|it| &it.variable_files) {
+                automatic.extend(match passed {
+                    UnitVariables::Given(source) => Some(source.clone()),
+                    // A script may write a required file before the plan.
+                    UnitVariables::File { path, is_required } => {
+                        (reader.relative_source(root, path, Purpose::Found)).or_else(|| {
+                            is_required
+                                .then(|| VariableSource::unreadable("extra_arguments").into())
+                        })
+                    }
+                });
+            }
             setup.environments = self.named_environments(root, &automatic, &mut reader);
             if setup.environments.is_empty() {
                 let plain = Environment { sources: automatic.clone(), ..Environment::default() };
                 setup.environments.extend((!automatic.is_empty()).then_some(plain));
-                unnamed.insert(root.clone(), automatic);
+                unnamed.extend(unit.is_none().then(|| (root.clone(), automatic)));
             }
         }
         for (root, environments, strays) in self.found_environments(drafts, &unnamed, &mut reader) {
@@ -122,7 +137,9 @@ impl Workspace {
         }
         let mut directories =
             roots_among(drafts.values().collect(), |path| drafts.get(self.survey.followed(path)));
-        directories.retain(|it| it.setup.standing != Standing::Extra && has_contents(it));
+        directories.retain(|it| {
+            it.setup.standing != Standing::Extra && it.setup.unit.is_none() && has_contents(it)
+        });
         let sources = reader.candidates(Vec::from_iter(paths));
         let nearby = FxHashSet::from_iter(&self.survey.nearby_variable_files);
         let files = sources.iter().map(|(path, source)| {
@@ -150,13 +167,18 @@ impl Workspace {
     }
 
     /// In the engines' order: `terraform.tfvars`, its JSON form, then the others by name.
-    fn variable_files_in(&self, root: &Path) -> Vec<&Path> {
+    fn variable_files_in(&self, root: &Path, unit: Option<&Unit>) -> Vec<&Path> {
         let open = self.open.values().map(|document| &document.path);
         let open = open.filter(|path| path.parent() == Some(root) && is_variable_file(path));
-        let listed = &self.survey.folders[root].variable_files;
-        let mut paths: Vec<&Path> = listed.iter().chain(open).map(PathBuf::as_path).collect();
-        paths.sort_by_key(|&path| (stem(path) != "terraform.tfvars", path));
-        paths.dedup();
+        let copies = unit.into_iter().flat_map(|it| it.copies.iter().rev()).map(|it| &**it);
+        let listed = [root]
+            .into_iter()
+            .chain(copies)
+            .filter_map(|it| self.survey.folders.get(it))
+            .flat_map(|it| &it.variable_files);
+        let mut paths: Vec<&Path> = open.chain(listed).map(PathBuf::as_path).collect();
+        paths.sort_by_key(|&path| (stem(path) != "terraform.tfvars", path.file_name()));
+        paths.dedup_by_key(|path| path.file_name().map(ToOwned::to_owned));
         paths
     }
 

@@ -1,6 +1,6 @@
 //! `missing-output`: a root reads an output that the root which keeps the state does not declare.
 
-use hcl_deps_config::model::{Key, Kind};
+use hcl_deps_config::model::{Item, Key, Kind};
 use hcl_deps_config::project::{DataFiles, Keepers, Project, StateAddress};
 use hcl_deps_config::{Code, Severity};
 use hcl_deps_semantics::graph::Graph;
@@ -8,7 +8,7 @@ use hcl_deps_semantics::states::{OutputRead, StateRead, output_reads, state_read
 
 use super::deployments::in_environments;
 use super::undeclared::MAX_SLIPS;
-use crate::Finding;
+use crate::{Finding, Mending};
 
 /// What a root reads of others. The findings depend on those too, and so are made when asked for.
 #[derive(Debug, Default)]
@@ -46,8 +46,11 @@ impl Reads {
                     let producer =
                         keepers.producer(address, deployment).filter(|it| it.is_root_sure)?;
                     let root = project.directory(&producer.root.path)?;
-                    (root.own_module().is_whole() && root.own_module().get(&output).is_none())
-                        .then_some(root)
+                    let is_sure = root.setup.unit.as_ref().is_none_or(|it| !it.source.is_guess);
+                    (is_sure
+                        && root.own_module().is_whole()
+                        && root.own_module().get(&output).is_none())
+                    .then_some(root)
                 };
                 // The expression may pick any instance, so each must lack the output.
                 let roots = state.addresses.iter().map(lacking).collect::<Option<Vec<_>>>()?;
@@ -70,13 +73,22 @@ impl Reads {
         let meant = slips.filter(|&(slips, _)| slips <= MAX_SLIPS).min_by_key(|&(slips, _)| slips);
         let help = match meant {
             Some((_, meant)) => format!("did you mean {}?", meant.key.name),
+            None if graph.item(read.reader).key.is_of_terragrunt() => {
+                format!("declare the output in the module of {folder}")
+            }
             None => format!(
                 "declare the output in {folder} and apply that first, or give it in `defaults`"
             ),
         };
         let finding =
             Finding::new(graph, read.node, Code::MissingOutput, Severity::Warning, message);
+        let respell = |(_, it): (_, &Item)| Mending::Respell {
+            at: read.at,
+            written: name.clone(),
+            meant: it.key.name.clone(),
+        };
         let finding = finding.pointing_at(read.at, "no such output").with_help(help);
+        let finding = finding.mended_by(meant.map(respell));
         Some(finding.with_note(
             graph.item(read.reader).header(),
             format!("{} reads the state of {folder}", graph.address(read.reader)),

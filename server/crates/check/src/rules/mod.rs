@@ -20,6 +20,8 @@ mod redundant;
 mod removed_keys;
 mod replaced_in_use;
 mod undeclared;
+mod unit_order;
+pub mod units;
 
 use std::sync::Arc;
 
@@ -38,6 +40,7 @@ use crate::Finding;
 use by_names::CheckedNames;
 pub use deployments::merged_findings;
 pub use missing_output::Reads;
+pub use unit_order::{UnitFindings, between_units};
 
 type Rule = fn(&Semantics) -> Vec<Finding>;
 

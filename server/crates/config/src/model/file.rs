@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use hcl_deps_syntax::{FileFacts, FileId, Format, ProblemKind, anchored};
 
-use super::Block;
 use super::item::{Item, items_of};
+use super::{Block, UnitInputs};
 
 /// What a file's name says about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +17,10 @@ pub struct FileKind {
 }
 
 impl FileKind {
+    /// Terragrunt reads files of any name.
+    pub const TERRAGRUNT: Self =
+        Self { format: Format::Terragrunt, tofu_only: false, overrides: false };
+
     /// `None` for a file that no engine loads, which includes editors' lock and backup files.
     pub fn of(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_str().filter(|name| !name.starts_with('.'))?;
@@ -39,22 +43,26 @@ pub struct LoweredFile {
     pub kind: FileKind,
     pub items: Vec<Arc<Item>>,
     /// The top-level blocks that declare no item, such as `terraform` and `moved`.
-    pub(crate) other_blocks: Vec<Block>,
+    pub other_blocks: Vec<Block>,
     /// With their messages. `Anchor::of_problem` gives their places.
     pub problems: Vec<(ProblemKind, String)>,
+    /// In the file that stands for all of a unit's Terragrunt configuration.
+    pub(crate) unit: Option<UnitInputs>,
 }
 
 impl LoweredFile {
     pub(crate) fn new(id: FileId, path: Arc<Path>, kind: FileKind, facts: &FileFacts) -> Self {
         let (mut items, mut other_blocks) = (Vec::with_capacity(facts.blocks.len()), Vec::new());
         for block in anchored(facts) {
-            match items_of(block) {
+            // What a Terragrunt file declares depends on the unit that reads it.
+            let is_plain = kind.format != Format::Terragrunt;
+            match if is_plain { items_of(block) } else { Err(block.into()) } {
                 Ok(declared) => items.extend(declared.into_iter().map(Arc::new)),
                 Err(other) => other_blocks.push(*other),
             }
         }
         let problems = facts.problems.iter().map(|one| (one.kind, one.message.clone())).collect();
-        Self { id, path, kind, items, other_blocks, problems }
+        Self { id, path, kind, items, other_blocks, problems, unit: None }
     }
 
     /// Whether all but the items is the same.

@@ -1,5 +1,6 @@
 //! Finds the calls of the functions that read from disk.
 
+use hcl_deps_eval::is_file_function;
 use hcl_deps_syntax::ExprKind;
 
 use super::{Body, Call, Expr};
@@ -11,10 +12,6 @@ pub struct FileCall<'a> {
     pub is_guarded: bool,
     /// It is in a `provisioner` or `connection` block, which a plan does not evaluate.
     pub is_in_provisioner: bool,
-}
-
-fn is_file_function(name: &str) -> bool {
-    name.starts_with("file") || name == "templatefile"
 }
 
 pub fn file_function_calls(body: &Body) -> Vec<FileCall<'_>> {

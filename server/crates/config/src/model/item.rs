@@ -3,8 +3,9 @@
 use hcl_deps_syntax::{Anchor, ExprKind, Name};
 
 use super::file_functions::reads_files;
-use super::key::KeyHash;
+use super::key::{DEPENDENCY, KeyHash};
 use super::reference::{Reference, Role, block_type, references_of, split_target};
+use super::unit_inputs::INPUT;
 use super::{Attribute, Block, Body, Expr, Key, Kind, Step};
 
 #[derive(Debug, PartialEq)]
@@ -43,7 +44,7 @@ pub struct Head {
 }
 
 impl Item {
-    pub(super) fn new(key: Key, block: Block) -> Self {
+    pub(crate) fn new(key: Key, block: Block) -> Self {
         let (references, has_unfinished_reference, reads_workspace) =
             references_of(key.kind, &block.body);
         let place = |names: &[&str]| {
@@ -94,7 +95,8 @@ impl Item {
 
     /// The block's keyword and labels, or a local's name.
     pub fn header(&self) -> Anchor {
-        self.definition().map_or(self.block.header, |attribute| attribute.at.name())
+        let written = self.definition().filter(|_| !self.key.is_of_terragrunt());
+        written.map_or(self.block.header, |attribute| attribute.at.name())
     }
 
     /// A meta-argument such as `count`, which a local of that name is not.
@@ -170,7 +172,7 @@ impl Item {
     /// For a data source that reads the outputs of another root, the attributes that hold them.
     pub fn output_attributes(&self) -> &'static [&'static str] {
         match (self.key.kind, self.key.type_name.as_str()) {
-            (Kind::Data, "terraform_remote_state") => &["outputs"],
+            (Kind::Data, "terraform_remote_state" | DEPENDENCY) => &["outputs"],
             (Kind::Data, "tfe_outputs") => &["values", "nonsensitive_values"],
             _ => &[],
         }
@@ -180,8 +182,18 @@ impl Item {
         !self.output_attributes().is_empty()
     }
 
+    /// For a variable of a Terragrunt unit's module, what `inputs` gives it.
+    pub fn input(&self) -> Option<&Attribute> {
+        (self.key.kind == Kind::Variable).then(|| self.meta(INPUT))?
+    }
+
+    /// For a variable that its unit leaves alone.
+    pub fn keeps_default(&self) -> bool {
+        self.body().attribute(super::unit_inputs::KEEPS_DEFAULT).is_some()
+    }
+
     pub fn is_required_variable(&self) -> bool {
-        self.key.kind == Kind::Variable && self.meta("default").is_none()
+        self.key.kind == Kind::Variable && self.meta("default").is_none() && self.input().is_none()
     }
 
     pub fn prevents_destroy(&self) -> bool {

@@ -48,6 +48,9 @@ impl Kind {
     }
 }
 
+/// The type of the data source that stands for a `dependency` block of Terragrunt.
+pub const DEPENDENCY: &str = "dependency";
+
 /// Identifies an item within its module, and displays as its address there.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Key {
@@ -77,10 +80,20 @@ impl Key {
         Self { kind, type_name: Name::default(), name: name.into() }
     }
 
+    /// Whether it stands for a part of a Terragrunt file. Such a local or variable is named by its
+    /// whole address, as in `inputs.cidr`, which no module can declare.
+    pub fn is_of_terragrunt(&self) -> bool {
+        match self.kind {
+            Kind::Local | Kind::Variable => self.name.contains('.'),
+            kind => kind == Kind::Data && self.type_name == DEPENDENCY,
+        }
+    }
+
     /// Of its address.
     pub fn parts(&self) -> impl Iterator<Item = &str> {
         let keyword = match self.kind {
             Kind::Resource => "",
+            _ if self.is_of_terragrunt() => "",
             Kind::Variable => "var",
             kind => kind.as_str(),
         };

@@ -14,19 +14,21 @@ mod outline;
 mod overrides;
 mod provider;
 mod reference;
+mod unit_inputs;
 
 use hcl_deps_syntax::Anchor;
 
 pub use file::{FileKind, LoweredFile};
 pub use ignore_changes::IgnoredPath;
 pub use item::{Head, Item, as_path, dotted_names, is_at_most_one};
-pub use key::{Key, KeyHash, Kind};
+pub use key::{DEPENDENCY, Key, KeyHash, Kind};
 pub use module::Module;
 pub use outline::ItemId;
 pub use provider::ProviderName;
 pub use reference::{
     Index, Link, Reference, Role, block_type, is_workspace, iterator_name, split_target,
 };
+pub use unit_inputs::{InputLayer, UnitInputs};
 
 pub type Attribute = hcl_deps_syntax::Attribute<Anchor>;
 pub type Block = hcl_deps_syntax::Block<Anchor>;

@@ -39,6 +39,11 @@ impl Module {
             let items = file.items.iter().filter(|item| !is_passed_over(item, file, engine));
             items.for_each(|item| module.declare(item, file.kind.overrides));
         }
+        for inputs in loaded.iter().filter_map(|file| file.unit.as_ref()) {
+            let is_own =
+                |it: &&mut Arc<Item>| it.key.kind == Kind::Variable && !it.key.is_of_terragrunt();
+            module.items.iter_mut().filter(is_own).for_each(|it| *it = inputs.given_to(it));
+        }
         module.files = loaded;
         let alike = earlier.filter(|old| {
             are_alike(&old.files, &module.files, LoweredFile::has_frame_of)
@@ -142,7 +147,12 @@ impl Module {
 
     /// Whether every file could be read whole, so that what it lacks is surely not declared.
     pub fn is_whole(&self) -> bool {
-        self.files.iter().all(|file| file.problems.is_empty())
+        self.files.iter().all(|file| file.problems.is_empty()) && !self.is_partial()
+    }
+
+    /// Whether it is a unit's working copy, of which some files cannot be had.
+    pub fn is_partial(&self) -> bool {
+        self.files.iter().any(|file| file.unit.as_ref().is_some_and(|it| it.is_partial))
     }
 
     /// Its `backend` or `cloud` block. The last counts, since override files come last.

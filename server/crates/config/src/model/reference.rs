@@ -3,6 +3,7 @@
 use hcl_deps_syntax::{Anchor, ExprKind, Name, StepKind, parse_expression};
 
 use super::key::KeyHash;
+use super::unit_inputs::INPUT;
 use super::{Attribute, Block, Body, Expr, Key, Kind, Step};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -73,6 +74,7 @@ impl Role {
         match (kind, name) {
             (Kind::Local, _) => Some(Self::Argument),
             (Kind::Variable, "validation") | (Kind::Check, "assert") => Some(Self::Condition),
+            (Kind::Variable, INPUT) => Some(Self::Argument),
             (Kind::Variable | Kind::Check, _) => None,
             (Kind::Output, "precondition") => Some(Self::Condition),
             (Kind::Call, "source" | "version") | (Kind::Provider, "alias" | "version") => None,

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use super::{Deployment, Setup, SourceFile, StateAddress};
+use super::{Deployment, Setup, SourceFile, StateAddress, UnitFiles};
 use crate::Engine;
 use crate::model::{Item, Module};
 
@@ -16,6 +16,7 @@ pub struct Directory {
     pub setup: Arc<Setup>,
     /// The directories that its module calls name by a local path.
     pub local_calls: Vec<Arc<Path>>,
+    pub unit_files: UnitFiles,
     modules: [OnceLock<Arc<Module>>; 2],
     deployments: OnceLock<Arc<[Deployment]>>,
 }
@@ -27,7 +28,34 @@ impl Directory {
             Vec::from_iter(files.iter().flat_map(|file| file.local_calls.iter().cloned()));
         local_calls.dedup();
         let (modules, deployments) = Default::default();
-        Self { path, files, setup, local_calls, modules, deployments }
+        local_calls.extend(setup.unit.iter().flat_map(|unit| unit.copies.iter().cloned()));
+        Self {
+            path,
+            files,
+            setup,
+            local_calls,
+            unit_files: UnitFiles::default(),
+            modules,
+            deployments,
+        }
+    }
+
+    /// The same directory with other files or another setup.
+    pub fn with(&self, files: Vec<Arc<SourceFile>>, setup: Arc<Setup>) -> Self {
+        Self { unit_files: self.unit_files.clone(), ..Self::new(self.path.clone(), files, setup) }
+    }
+
+    /// Whether an engine would find anything to load.
+    pub fn has_module(&self) -> bool {
+        !self.files.is_empty() || self.setup.unit.is_some()
+    }
+
+    /// Whether both hold the very same versions of files.
+    pub fn has_files_of(&self, other: &Self) -> bool {
+        fn all(it: &Directory) -> impl Iterator<Item = *const SourceFile> {
+            it.files.iter().chain(&it.unit_files.copied).chain(&it.unit_files.own).map(Arc::as_ptr)
+        }
+        all(self).eq(all(other))
     }
 
     pub fn module(&self, engine: Engine) -> &Arc<Module> {
@@ -42,7 +70,8 @@ impl Directory {
 
     /// Where it is a root.
     pub fn state(&self) -> StateAddress {
-        StateAddress::of_module(&self.path, self.own_module())
+        let of_unit = self.setup.unit.as_ref().and_then(|unit| unit.state.clone());
+        of_unit.unwrap_or_else(|| StateAddress::of_module(&self.path, self.own_module()))
     }
 
     /// As its own engine reads it.
@@ -52,13 +81,16 @@ impl Directory {
 
     /// Those of all its files, for questions that need no engine and no overrides.
     pub fn items(&self) -> impl Iterator<Item = &Arc<Item>> {
-        self.files.iter().flat_map(|file| &file.lowered.items)
+        let of_unit = self.setup.unit.iter().flat_map(|unit| &unit.configuration);
+        let files = self.files.iter().chain(&self.unit_files.copied).map(|file| &file.lowered);
+        files.chain(of_unit).flat_map(|file| &file.items)
     }
 
     pub fn has_backend(&self) -> bool {
         let blocks = self.files.iter().flat_map(|file| &file.facts.blocks);
         let mut nested = blocks.filter(|it| it.kind == "terraform").flat_map(|it| &it.body.blocks);
         nested.any(|block| matches!(&*block.kind, "backend" | "cloud"))
+            || self.setup.unit.as_ref().is_some_and(|unit| unit.state.is_some())
     }
 
     pub fn located(&self, engine: Engine) -> LocatedModule {
@@ -83,7 +115,11 @@ impl Directory {
     }
 
     fn read_by(&self, engine: Engine, earlier: Option<&Arc<Module>>) -> Arc<Module> {
-        Module::new(&Vec::from_iter(self.files.iter().map(|file| &file.lowered)), engine, earlier)
+        let files = match &self.setup.unit {
+            Some(unit) => unit.working_copy(&self.unit_files, &self.files),
+            None => self.files.iter().map(|file| &file.lowered).collect(),
+        };
+        Module::new(&files, engine, earlier)
     }
 }
 

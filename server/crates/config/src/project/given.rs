@@ -7,10 +7,14 @@ use super::{Deployment, Given};
 use crate::model::Item;
 
 /// The value of a root's variable before its constraint, with the name of its source, which is
-/// `None` for the default. Nothing where the variable stays free.
+/// `None` for the default. Nothing where the variable stays free, or takes a unit's input.
 pub fn given<'a>(variable: &Item, deployment: &'a Deployment) -> Option<(Value, Option<&'a str>)> {
     let Some((source, given)) = deployment.given(&variable.key.name) else {
-        let default = variable.body().value("default").filter(|_| deployment.takes_defaults)?;
+        let default = variable
+            .body()
+            .value("default")
+            .filter(|_| variable.input().is_none())
+            .filter(|_| deployment.takes_defaults || variable.keeps_default())?;
         return Some((constant(default), None));
     };
     let is_text = |written| matches!(Type::written(written), Type::Primitive(_));

@@ -3,6 +3,7 @@
 //! The key must be known and equal. The other parts of an address only rule a root out. With no root
 //! or with several, nothing is claimed.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use hcl_deps_syntax::Name;
@@ -10,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::state_address::{DEFAULT_WORKSPACE, TFE_OUTPUTS};
 use super::{Deployment, Directory, StateAddress};
+use crate::model::DEPENDENCY;
 
 #[derive(Debug, Default)]
 pub struct Keepers {
@@ -17,6 +19,7 @@ pub struct Keepers {
     by_key: FxHashMap<Name, Vec<usize>>,
     /// By the name of the folder, with hyphens for underscores.
     by_name: FxHashMap<String, Vec<usize>>,
+    units: FxHashMap<Arc<Path>, usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -44,6 +47,7 @@ impl Keepers {
                 .entry(name.to_string_lossy().replace('_', "-"))
                 .or_default()
                 .push(index);
+            keepers.units.extend(root.setup.unit.is_some().then(|| (root.path.clone(), index)));
             keepers.roots.push((root.clone(), state));
         }
         keepers
@@ -52,6 +56,9 @@ impl Keepers {
     pub fn producer(&self, read: &StateAddress, reader: &Deployment) -> Option<Producer> {
         let is_root_sure = read.backend.as_deref() != Some(TFE_OUTPUTS);
         let found = match is_root_sure {
+            _ if read.backend.as_deref() == Some(DEPENDENCY) => {
+                vec![(*self.units.get(Path::new(read.key.as_ref()?))?, StateAddress::default())]
+            }
             true => Vec::from_iter(read.spellings().into_iter().flat_map(|it| self.at(it))),
             false => Vec::from_iter(
                 self.named(read.key.as_ref()?).into_iter().map(|it| (it, read.clone())),

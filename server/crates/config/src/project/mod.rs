@@ -16,6 +16,7 @@ mod state_address;
 mod storage;
 mod test_files;
 pub mod tfvars_names;
+mod unit;
 mod variables;
 mod workspaces;
 
@@ -35,13 +36,14 @@ pub use given::given;
 pub use installs::{Install, SharedInstalls};
 pub use keepers::{Keepers, Producer};
 pub use module_source::ModuleSource;
-pub use paths::{joined, local_source, may_match};
+pub use paths::{joined, local_source, may_match, relative};
 pub use roots::roots_among;
 pub use setup::{Access, RuleSettings, Setup, Standing, StateInput};
 pub use source::{FileName, SourceFile};
 pub use state_address::{DEFAULT_STATE_FILE, StateAddress};
 pub use storage::{Encoding, Storage};
 pub use test_files::TestFile;
+pub use unit::{Dependency, Mocks, Source, UNWEIGHED, Unit, UnitFiles, UnitVariables};
 pub use variables::{Environment, Given, VariableFileError, VariableSource};
 
 /// Cloning copies only the list of edits, so a snapshot or a trial edit is cheap.
@@ -65,6 +67,7 @@ struct Layout {
     files: Vec<Option<Arc<SourceFile>>>,
     /// The files that are symlinks, by their real paths.
     links: FxHashMap<Arc<Path>, BTreeSet<FileId>>,
+    has_units: bool,
 }
 
 /// A place in a file, in either of its two forms.
@@ -88,7 +91,10 @@ impl Project {
     /// Names a file for parsing. A path keeps its id for the life of the project.
     /// `None` when it is no configuration file.
     pub fn name_file(&mut self, path: &Path, real_path: Option<&Path>) -> Option<FileName> {
-        let kind = FileKind::of(path)?;
+        Some(self.name_as(FileKind::of(path)?, path, real_path))
+    }
+
+    pub fn name_as(&mut self, kind: FileKind, path: &Path, real_path: Option<&Path>) -> FileName {
         let path: Arc<Path> = path.into();
         let id = self.layout.ids.get(&path).copied().unwrap_or_else(|| {
             let layout = self.rearrange();
@@ -98,7 +104,7 @@ impl Project {
             id
         });
         let real_path = real_path.map_or_else(|| path.clone(), Arc::from);
-        Some(FileName { id, path, real_path, kind })
+        FileName { id, path, real_path, kind }
     }
 
     /// The layout to change, with the edits taken in. No clone of the project shares it.
@@ -129,7 +135,26 @@ impl Project {
                 layout.links.entry(file.real_path.clone()).or_default().insert(file.id);
             }
         }
+        // Units share these, so they stay until `forget_unread_files`.
+        for file in &directory.unit_files.own {
+            layout.files[file.id.0 as usize] = Some(file.clone());
+            let folder: Arc<Path> = file.path.parent().unwrap_or(&file.path).into();
+            let library = || Setup { standing: Standing::Library, ..Setup::default() }.into();
+            let empty = || Directory::new(folder.clone(), Vec::new(), library()).into();
+            layout.directories.entry(folder.clone()).or_insert_with(empty);
+        }
+        layout.has_units |= directory.setup.unit.is_some();
         layout.directories.insert(directory.path.clone(), Arc::new(directory));
+    }
+
+    /// Drops the Terragrunt files that no unit has any more.
+    pub fn forget_unread_files(&mut self) {
+        let kept = BTreeSet::from_iter(
+            self.directories().flat_map(|it| &it.unit_files.own).map(|it| it.id),
+        );
+        let is_unread =
+            |it: &mut Arc<SourceFile>| it.kind == FileKind::TERRAGRUNT && !kept.contains(&it.id);
+        self.rearrange().files.iter_mut().for_each(|file| drop(file.take_if(is_unread)));
     }
 
     pub fn remove_directory(&mut self, path: &Path) {
@@ -144,14 +169,44 @@ impl Project {
 
     /// Adds a file to its directory or replaces it there. A new directory gets the default setup.
     pub fn set_file(&mut self, file: SourceFile) {
+        self.set_shared_file(file.into());
+    }
+
+    pub fn set_shared_file(&mut self, file: Arc<SourceFile>) {
+        if file.kind == FileKind::TERRAGRUNT {
+            return self.set_unit_file(&file);
+        }
         let path: Arc<Path> = file.path.parent().unwrap_or(Path::new("")).into();
-        let (mut files, setup) = self
-            .loaded(&path)
-            .map(|old| (old.files.clone(), old.setup.clone()))
-            .unwrap_or_default();
-        files.retain(|other| other.id != file.id);
-        files.push(Arc::new(file));
-        self.set_directory(Directory::new(path, files, setup));
+        let empty = || Arc::new(Directory::new(path.clone(), Vec::new(), Arc::default()));
+        let old = self.loaded(&path).cloned().unwrap_or_else(empty);
+        let others = old.files.iter().filter(|other| other.id != file.id).cloned();
+        self.set_directory(
+            old.with(Vec::from_iter(others).into_iter().chain([file]).collect(), old.setup.clone()),
+        );
+
+        let copies_it = |it: &&Arc<Directory>| {
+            it.setup.unit.as_ref().is_some_and(|it| it.copies.contains(&path))
+        };
+        let units = self.directories().take_while(|_| self.layout.has_units).filter(copies_it);
+        for old in Vec::from_iter(units.cloned()) {
+            let mut unit = old.with(old.files.clone(), old.setup.clone());
+            let folders =
+                old.setup.unit.iter().flat_map(|it| &it.copies).filter_map(|it| self.loaded(it));
+            unit.unit_files.copied = folders.flat_map(|it| it.files.iter().cloned()).collect();
+            self.set_directory(unit);
+        }
+    }
+
+    /// Only for trial edits, since the disk is not asked again.
+    fn set_unit_file(&mut self, file: &Arc<SourceFile>) {
+        let has_it = |it: &&Arc<Directory>| it.unit_files.own.iter().any(|it| it.id == file.id);
+        for old in Vec::from_iter(self.directories().filter(has_it).cloned()) {
+            let Some(read) = old.unit_files.recording.replay(self, file) else { continue };
+            let setup = Setup { unit: Some(read.unit.into()), ..(*old.setup).clone() };
+            let mut new = old.with(old.files.clone(), setup.into());
+            new.unit_files.own = read.files;
+            self.set_directory(new);
+        }
     }
 
     /// Records that a wanted path is a symlink to `target`, or with `None` that it holds no module.
@@ -198,8 +253,10 @@ impl Project {
         all.map(|(path, unedited)| self.edited_directories.get(path).unwrap_or(unedited))
     }
 
+    /// Without those that Terragrunt would generate.
     pub fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
-        (0..self.layout.files.len() as u32).filter_map(|id| self.held(FileId(id)))
+        let all = (0..self.layout.files.len() as u32).filter_map(|id| self.held(FileId(id)));
+        all.filter(|file| file.written_at.is_none())
     }
 
     pub fn file_at(&self, path: &Path) -> Option<&Arc<SourceFile>> {
@@ -278,5 +335,6 @@ fn has_same_layout(old: &Directory, new: &Directory) -> bool {
     };
     (Arc::ptr_eq(&old.setup, &new.setup) || old.setup == new.setup)
         && (old.files.len(), &old.local_calls) == (new.files.len(), &new.local_calls)
+        && old.unit_files.own.iter().map(Arc::as_ptr).eq(new.unit_files.own.iter().map(Arc::as_ptr))
         && old.files.iter().zip(&new.files).all(has_same_name)
 }

@@ -35,3 +35,12 @@ pub fn may_match(pattern: &Path, path: &Path) -> bool {
         None => path.starts_with(pattern),
     }
 }
+
+/// The way between two absolute paths, with `/` between its names.
+pub fn relative(from: &Path, to: &Path) -> String {
+    let shared = from.iter().zip(to.iter()).take_while(|(a, b)| a == b).count();
+    let up = from.iter().skip(shared).map(|_| "..".into());
+    let down = to.iter().skip(shared).map(|name| name.to_string_lossy());
+    let path = up.chain(down).collect::<Vec<_>>().join("/");
+    if path.is_empty() { ".".to_owned() } else { path }
+}

@@ -26,7 +26,11 @@ impl Project {
         let installs = root.setup.installs.values().chain(root.setup.shared_installs.iter());
         let downloads = installs.filter_map(|install| self.directory(&install.directory));
         let find = |path: &Path| self.directory(path);
-        cover(downloads.chain([root]).collect(), &find, &mut DirectorySet::default())
+        let mut covered = DirectorySet::default();
+        let mut all = cover(downloads.chain([root]).collect(), &find, &mut covered);
+        let of_unit = root.unit_files.own.iter().map(|file| self.directory_of(file.id));
+        all.extend(of_unit.filter(|&it| covered.insert(&**it)));
+        all
     }
 }
 
@@ -38,7 +42,7 @@ pub fn roots_among<'a, D: Borrow<Directory>>(
     let own = |directory: &'a D| -> &'a Directory { directory.borrow() };
     let callees = rest.iter().flat_map(|&it| &own(it).local_calls).filter_map(|path| find(path));
     let called: DirectorySet = callees.map(|it| std::ptr::from_ref(own(it))).collect();
-    rest.retain(|&it| own(it).setup.standing != Standing::Library && !own(it).files.is_empty());
+    rest.retain(|&it| own(it).setup.standing != Standing::Library && own(it).has_module());
     let is_root = |it: &mut &'a D| {
         own(it).setup.standing == Standing::Root || !called.contains(&std::ptr::from_ref(own(it)))
     };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use hcl_deps_knowledge::{Harm, OwnTables, Version};
 
-use super::{Environment, Install, SharedInstalls, VariableSource};
+use super::{Environment, Install, SharedInstalls, Unit, VariableSource};
 use crate::state::LazyState;
 use crate::{Code, Engine, Severity};
 
@@ -27,6 +27,7 @@ pub struct Setup {
     /// Downloaded modules by their key in `modules.json`, such as `eks.kms`.
     pub installs: BTreeMap<String, Install>,
     pub shared_installs: Arc<SharedInstalls>,
+    pub unit: Option<Arc<Unit>>,
     pub state: Option<StateInput>,
     /// Empty where no values are given.
     pub environments: Vec<Environment>,

@@ -26,6 +26,9 @@ pub struct SourceFile {
     pub lowered: Arc<LoweredFile>,
     /// The directories that its module calls name by a local path.
     pub(super) local_calls: Vec<Arc<Path>>,
+    /// For a file that Terragrunt would generate: where its text is written. It then has the path
+    /// and the text of that file, and each of its anchors stands for that place.
+    pub written_at: Option<(Anchor, Span)>,
     map: OnceLock<SourceMap>,
     lines: OnceLock<LineIndex>,
 }
@@ -63,8 +66,31 @@ impl SourceFile {
         let local_calls = sources
             .filter_map(|source| Some(local_source(path.parent()?, source)?.into()))
             .collect();
-        let (storage, map, lines) = Default::default();
-        Self { id, path, real_path, kind, text, storage, facts, lowered, local_calls, map, lines }
+        let (storage, written_at, map, lines) = Default::default();
+        Self {
+            id,
+            path,
+            real_path,
+            kind,
+            text,
+            storage,
+            facts,
+            lowered,
+            local_calls,
+            written_at,
+            map,
+            lines,
+        }
+    }
+
+    /// The stand-in for a file that this one generates at `at`.
+    pub(crate) fn generating(&self, id: FileId, at: Anchor) -> Self {
+        let empty = Self::with_facts(
+            FileName { id, ..self.name() },
+            self.text.clone(),
+            FileFacts::default(),
+        );
+        Self { written_at: Some((at, Span { file: id, ..self.span(at) })), ..empty }
     }
 
     /// A file whose text could not be had; `message` says why.
@@ -81,6 +107,9 @@ impl SourceFile {
 
     /// The start of the file for an anchor that this version does not have.
     pub fn span(&self, anchor: Anchor) -> Span {
+        if let Some((_, span)) = self.written_at {
+            return span;
+        }
         let map = self.map.get_or_init(|| SourceMap::new(&self.facts));
         map.span(anchor).unwrap_or(Span { file: self.id, start: 0, end: 0 })
     }

@@ -14,7 +14,7 @@ use hcl_deps_knowledge::lists;
 use hcl_deps_syntax::Name;
 
 use super::joined;
-use crate::model::{Body, Module};
+use crate::model::{Body, DEPENDENCY, Module};
 
 pub const DEFAULT_STATE_FILE: &str = "terraform.tfstate";
 pub(super) const DEFAULT_WORKSPACE: &str = "default";
@@ -57,6 +57,10 @@ impl StateAddress {
             };
             return Self { backend: Some(TFE_OUTPUTS.into()), key, ..Self::default() };
         }
+        if type_name == DEPENDENCY {
+            let key = arguments.attribute("config_path").shape.text();
+            return Self { backend: Some(DEPENDENCY.into()), key, ..Self::default() };
+        }
         let Some(backend) = arguments.attribute("backend").shape.text() else {
             return Self::default();
         };
@@ -64,7 +68,7 @@ impl StateAddress {
         Self { workspace, ..Self::new(root, &backend, &arguments.attribute("config")) }
     }
 
-    fn new(root: &Path, backend: &str, config: &Value) -> Self {
+    pub(crate) fn new(root: &Path, backend: &str, config: &Value) -> Self {
         let names = lists::STATE_SETTINGS.iter();
         let mut names = names.filter_map(|it| it.strip_prefix(backend)?.strip_prefix('.'));
         let key = names.next().and_then(|name| match backend {
@@ -101,6 +105,7 @@ impl StateAddress {
                 kept.backend.as_deref() == Some("remote")
                     && (self.key.is_none() || kept.key.is_none())
             }
+            Some(DEPENDENCY) => self.key.is_none(),
             _ => self.spellings().iter().any(is_kept),
         }
     }

@@ -49,7 +49,7 @@ impl Encoding {
             (Self::Utf16, _) => {
                 Some((0..0, "this file is UTF-16, which the engines reject; save it as UTF-8"))
             }
-            (Self::StrayBytes, Format::Native) => {
+            (Self::StrayBytes, _) => {
                 let mut strays = text.match_indices(char::REPLACEMENT_CHARACTER);
                 let (start, stray) = strays.find(|&(start, _)| !is_in_comment(start))?;
                 let cause = "a byte outside a comment is not UTF-8, which the engines reject; \

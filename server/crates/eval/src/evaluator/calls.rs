@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use hcl_deps_syntax::{Anchor, Call, parse_template};
+use hcl_deps_syntax::{Anchor, Call, FileId, parse_expression, parse_template};
 
-use super::{Evaluator, Names};
+use super::{Evaluator, Names, constant};
 use crate::{Expr, Primitive, Shape, Type, Value, functions};
 
 impl<N: Names> Evaluator<N> {
@@ -53,6 +53,7 @@ impl<N: Names> Evaluator<N> {
                 functions::call(&name["file".len()..], &[text])
             }
             ("fileset", [folder, pattern]) if let Some(all) = self.listed(folder, pattern) => all,
+            ("read_tfvars_file", [path]) => self.read(path, |_, text| tfvars_as_json(text)),
             ("templatefile", [path, variables]) => self.template_file(path, variables),
             _ => functions::call(name, arguments),
         };
@@ -115,4 +116,14 @@ impl<N: Names> Evaluator<N> {
         self.templates.push((text, template.clone()));
         template
     }
+}
+
+/// Terragrunt's function. The lines of a variable file are those of an object.
+fn tfvars_as_json(text: Arc<str>) -> Value {
+    if text.trim_start().starts_with('{') {
+        return Value::text(&*text);
+    }
+    let object = parse_expression(FileId::default(), &format!("{{\n{text}\n}}"), 0);
+    let value = object.map_or_else(Value::not_known_to_us, |it| constant(&it.anchored()));
+    functions::call("jsonencode", &[value])
 }

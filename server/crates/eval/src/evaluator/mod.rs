@@ -54,6 +54,11 @@ impl Names for () {
     }
 }
 
+/// Whether it reads what its first argument names.
+pub fn is_file_function(name: &str) -> bool {
+    name.starts_with("file") || matches!(name, "templatefile" | "read_tfvars_file")
+}
+
 /// The value of an expression that refers to nothing, such as a default.
 pub fn constant(expr: &Expr) -> Value {
     Evaluator::new(()).evaluate(expr).settled()

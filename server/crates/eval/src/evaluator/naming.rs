@@ -10,7 +10,7 @@
 
 use hcl_deps_syntax::{Anchor, ExprKind, Name};
 
-use super::{Evaluator, Names};
+use super::{Evaluator, Names, is_file_function};
 use crate::access::MAX_GUESSED_FIELDS;
 use crate::sorted_set::fingerprint;
 use crate::value::Symbol;
@@ -63,7 +63,7 @@ impl<N: Names> Evaluator<N> {
         match (name, operands) {
             // The last operand is the template that was rendered.
             ("templatefile", [_, _, _]) => value,
-            (_, [path, ..]) if name.starts_with("file") || name == "templatefile" => {
+            (_, [path, ..]) if is_file_function(name) => {
                 let text = path.shape.text().map(|path| self.names.file(&path));
                 let text = text.unwrap_or_else(|| {
                     self.names.note_unknown_file();
@@ -93,7 +93,7 @@ impl<N: Names> Evaluator<N> {
 pub(super) fn of_call(name: &str, mut value: Value, operands: &[Value]) -> Value {
     let mut decisive = operands;
     match (name, operands) {
-        ("sensitive" | "nonsensitive" | "ephemeralasnull", _) => {}
+        ("sensitive" | "nonsensitive" | "ephemeralasnull" | "deep_merge", _) => {}
         ("toset", _) if matches!(value.shape, Shape::Any) => value.symbol.mix(name),
         ("tobool" | "tonumber" | "tostring" | "tolist" | "tomap" | "toset", _) => {}
         // The decoders name each scalar that they cannot read, so the others stay as they are.

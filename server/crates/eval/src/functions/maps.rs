@@ -28,6 +28,30 @@ fn list_form(all: &Collection) -> Form {
     if all.form == Form::Map { Form::List } else { Form::Tuple }
 }
 
+/// As Terragrunt merges an include deeply: maps key by key, and lists one after the other.
+pub(super) fn deep_merge(weak: &Value, strong: &Value) -> Value {
+    let has_keys =
+        |it: &Value| Some(it.shape.collection().filter(|all| all.len().is_some())?.form.has_keys());
+    let is_plain = |it: &Value| it.is_null() == Some(true) || it.agreed(Shape::primitive).is_some();
+    match (has_keys(weak), has_keys(strong)) {
+        (Some(true), Some(true)) => {
+            let merged = |(name, own): (Name, Value)| {
+                let both = weak.field(&name).map(|other| deep_merge(&other, &own));
+                (name, both.unwrap_or(own))
+            };
+            Value::object(
+                weak.fields().into_iter().chain(strong.fields().into_iter().map(merged)).collect(),
+            )
+        }
+        (Some(false), Some(false)) => Value::tuple(
+            [weak, strong].into_iter().flat_map(Value::entries).flatten().map(|it| it.1).collect(),
+        ),
+        (Some(_), Some(_)) => strong.clone(),
+        _ if is_plain(weak) || is_plain(strong) => strong.clone(),
+        _ => Value::not_known_to_us().with_symbol((weak.identity(), strong.identity())),
+    }
+}
+
 pub(super) fn keys(map: &Value) -> Value {
     let keys = of_map(map, |all| {
         let keys = all.keys.iter().cloned().map(Value::text);

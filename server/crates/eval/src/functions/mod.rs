@@ -54,6 +54,7 @@ pub fn call(name: &str, arguments: &[Value]) -> Value {
         ("setunion", sets) => lists::setunion(sets),
         ("slice", [list, start, end]) => lists::slice(list, start, end),
 
+        ("deep_merge", [weak, strong]) => maps::deep_merge(weak, strong),
         ("keys", [map]) => maps::keys(map),
         ("lookup", [map, key, default @ ..]) => maps::lookup(map, key, default.first()),
         ("merge", values) => maps::merge(values),

@@ -100,6 +100,10 @@ impl Instance {
         Self::value(BlockType::default(), arguments, PendingChange::default())
     }
 
+    pub(crate) fn is_nested(&self) -> bool {
+        !self.path.is_empty()
+    }
+
     fn at(
         of: BlockType,
         path: Name,

@@ -125,5 +125,5 @@ impl AppliedRoot {
 }
 
 pub(super) fn module_at<'a>(project: &'a Project, path: &Path) -> Option<&'a Arc<Directory>> {
-    project.directory(path).filter(|directory| !directory.files.is_empty())
+    project.directory(path).filter(|directory| directory.has_module())
 }

@@ -67,6 +67,7 @@ pub(super) fn of_plan(
         spots.push(BlindSpot { at: chains.place(change), message, advice });
     }
     spots.extend(unanswered(plan));
+    spots.extend(super::units::other_settings(plan));
     if let Some(applied) = plan.applied {
         spots.extend(graph.nodes().filter_map(|node| other_provider(applied, &plan.now, node)));
     }

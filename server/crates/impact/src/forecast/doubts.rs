@@ -27,8 +27,11 @@ pub(super) fn values_not_given(plan: &Plan, predictions: &[Rc<Prediction>]) -> O
     while let Some(index) = trace.advance() {
         trace.follow(index);
     }
-    let is_free =
-        |&node: &_| graph.is_input(node) && given(graph.item(node), &plan.now.deployment).is_none();
+    let is_free = |&node: &_| {
+        graph.is_input(node)
+            && graph.item(node).input().is_none()
+            && given(graph.item(node), &plan.now.deployment).is_none()
+    };
     let free = BTreeSet::from_iter(trace.sources.iter().map(|it| it.node).filter(is_free));
     let names = listed(free.iter().map(|&node| graph.address(node)), "and");
     Some(BlindSpot {

@@ -25,6 +25,7 @@ mod renames;
 mod root;
 mod supposed;
 mod unanswered;
+mod units;
 mod unplanned;
 mod upgrades;
 mod upstream;
@@ -38,7 +39,7 @@ use hcl_deps_eval::Value;
 use hcl_deps_semantics::graph::Graph;
 use hcl_deps_semantics::links::Links;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use crate::report::{
     BlindSpot, Forecast, Instances, Prediction, Remedy, Spot, Stage, StateChange,
@@ -230,13 +231,19 @@ impl<'a> Comparison<'a> {
             Some(ChangedRoot { forecast, state: root.state() })
         });
         let changed = Vec::from_iter(changed);
+        let mut unseen = FxHashSet::default();
         let complete = |(root, known): (&Arc<Directory>, &Option<Arc<Forecast>>)| {
-            let spots = untied_reads(
-                &self.links,
-                &root.path,
-                || Graph::new(self.now, root, None),
-                &changed,
-            );
+            let graph = || Graph::new(self.now, root, None);
+            let mut spots = units::unseen_producers(&self.links, graph, &root.path, &unseen);
+            let is_partial =
+                |it: &Directory| it.setup.unit.is_some() && it.own_module().is_partial();
+            let was_partial =
+                || module_at(self.applied.project(), &root.path).is_some_and(|it| is_partial(it));
+            let needs_plan = known.as_ref().is_some_and(|it| it.needs_plan());
+            if !spots.is_empty() || (needs_plan && (is_partial(root) || was_partial())) {
+                unseen.insert(root.path.clone());
+            }
+            spots.extend(untied_reads(&self.links, &root.path, graph, &changed));
             if spots.is_empty() {
                 return known.clone();
             }
@@ -256,12 +263,11 @@ impl<'a> Comparison<'a> {
         let graph = Graph::new(project, root, None);
         let message = "this root is deleted, so no plan will destroy what it has applied";
         forecast.blind_spots.extend(
-            graph
-                .root
-                .module
-                .items
-                .first()
-                .map(|it| BlindSpot::new(Spot::Before(it.header()), message.to_owned())),
+            (graph
+                .unit()
+                .map(|it| it.at)
+                .or_else(|| Some(graph.root.module.items.first()?.header())))
+            .map(|at| BlindSpot::new(Spot::Before(at), message.to_owned())),
         );
         forecasts.extend(forecast.needs_plan().then_some(forecast));
         RootAccount::new(self.changes, &[], [(&graph, project)].into_iter())

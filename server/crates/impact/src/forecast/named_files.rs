@@ -10,7 +10,7 @@
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
-use hcl_deps_config::model::{Expr, Kind};
+use hcl_deps_config::model::{DEPENDENCY, Expr, Kind};
 use hcl_deps_config::project::{Given, joined, may_match};
 use hcl_deps_knowledge::lists;
 use hcl_deps_semantics::graph::{Graph, NodeId, ScopeId};
@@ -63,7 +63,9 @@ struct Search<'a, 'g> {
 
 pub(super) fn named_files<'a>(graph: &Graph, changed: &[&'a ChangedFile]) -> Vec<NamedFile<'a>> {
     let mut search = Search { graph, changed, found: Vec::new() };
-    let blocks = graph.nodes().filter(|&node| graph.declared(node) == node);
+    let blocks = graph
+        .nodes()
+        .filter(|&node| graph.declared(node) == node && graph.type_name(node) != DEPENDENCY);
     for node in blocks.take_while(|_| !changed.is_empty()) {
         let item = graph.item(node);
         for one in written::argument(item, "")
@@ -113,8 +115,8 @@ impl Search<'_, '_> {
                 return self.add(node, at, &parts.join("/"), Use::Listed);
             }
             ExprKind::Call(call) if call.name.contains("file") => {
-                let is_built_in = call.name.starts_with("file") || call.name == "templatefile";
-                let first = if is_built_in { Use::Read } else { Use::Path };
+                let first =
+                    if hcl_deps_eval::is_file_function(&call.name) { Use::Read } else { Use::Path };
                 for (index, argument) in call.arguments.iter().enumerate() {
                     self.visit(node, argument, if index == 0 { first } else { Use::Any }, place);
                 }
@@ -201,10 +203,21 @@ impl Search<'_, '_> {
 
     fn add(&mut self, node: NodeId, at: Anchor, text: &str, usage: Use) {
         let graph = self.graph;
+        let copies = graph.unit().into_iter().flat_map(|unit| &unit.copies);
+        for base in copies.chain([&graph.root.path]) {
+            self.add_from(base, node, at, text, usage);
+        }
+    }
+
+    fn add_from(&mut self, base: &Path, node: NodeId, at: Anchor, text: &str, usage: Use) {
+        let graph = self.graph;
+        // Terragrunt's functions give absolute paths into the repository.
+        let is_ours =
+            || graph.item(node).key.is_of_terragrunt() && usage > Use::Any && text.len() > 1;
         let is_vague = text.starts_with(WILDCARD);
         let is_relative = text.starts_with("./") || text.starts_with("../");
         if text.is_empty()
-            || text.starts_with('/')
+            || (text.starts_with('/') && !is_ours())
             || text.contains('\n')
             || (is_vague && usage == Use::Any)
         {
@@ -212,7 +225,7 @@ impl Search<'_, '_> {
         }
         let may_be_folder = usage > Use::Any || is_relative || text.contains('/');
         let (pattern, tail) = (
-            LazyCell::new(|| joined(&graph.root.path, Path::new(text))),
+            LazyCell::new(|| joined(base, Path::new(text))),
             text.rsplit(['*', '/']).next().unwrap_or(text),
         );
         let module =
@@ -220,8 +233,7 @@ impl Search<'_, '_> {
         let is_named = |file: &&&ChangedFile| {
             let has_name = file.path.file_name().is_some_and(|name| name == tail);
             if is_vague {
-                let is_near =
-                    file.path.starts_with(&graph.root.path) || file.path.starts_with(&module);
+                let is_near = file.path.starts_with(base) || file.path.starts_with(&module);
                 return has_name
                     || (usage >= Use::Path
                         && is_near
@@ -234,7 +246,7 @@ impl Search<'_, '_> {
                 || (may_be_folder && file.is_opaque && pattern.starts_with(&file.path))
                 || (may_be_folder
                     && may_match(&pattern, &file.path)
-                    && !(file.is_aside() && covers_module(text, &pattern, graph, &module)))
+                    && !(file.is_aside() && covers_module(text, &pattern, base, &module)))
         };
         let files = self.changed.iter().filter(is_named);
         self.found.extend(files.map(|&file| NamedFile {
@@ -250,8 +262,8 @@ impl Search<'_, '_> {
 }
 
 /// Whether a pattern covers all of a module's own folder, which always holds more than the provider wants.
-fn covers_module(text: &str, pattern: &Path, graph: &Graph, module: &Path) -> bool {
+fn covers_module(text: &str, pattern: &Path, base: &Path, module: &Path) -> bool {
     let folder =
         if text.ends_with(WILDCARD) { pattern.parent().unwrap_or(pattern) } else { pattern };
-    graph.root.path.starts_with(folder) || module.starts_with(folder)
+    base.starts_with(folder) || module.starts_with(folder)
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use hcl_deps_config::model::Kind;
 use hcl_deps_config::model::file_functions::reads_files;
-use hcl_deps_config::project::{LISTING, Given, joined};
+use hcl_deps_config::project::{Given, LISTING, joined};
 use hcl_deps_eval::NodeKey;
 use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_semantics::sources::{Part, Source, Trace};

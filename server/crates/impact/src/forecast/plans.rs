@@ -169,8 +169,9 @@ impl Gathered {
             let first = plan.changes.first().map(|it| (chains.address(it), chains.place(it)));
             let first = first.or_else(|| outputs.pop()).or_else(|| moved_blocks(plan).pop());
             let condition = "if variables have other values than their defaults";
-            self.last_reason =
-                first.map(|(it, at)| BlindSpot::new(at, format!("{it} may change {condition}")));
+            self.last_reason = first
+                .map(|(it, at)| BlindSpot::new(at, format!("{it} may change {condition}")))
+                .or_else(|| super::units::other_settings(plan).pop());
         }
         let harm = predictions(plan, Action::Destroy, chains, known);
         self.merged.add_with_other_values(&plan.now.deployment, harm);
@@ -204,7 +205,11 @@ fn moved_blocks(plan: &Plan) -> Vec<(Address, Spot)> {
 
 /// Whether some variable takes its default only because nothing that we see sets it.
 fn rests_on_defaults(graph: &Graph, deployment: &Deployment) -> bool {
-    let is_unset =
-        |it: &Item| it.meta("default").is_some() && deployment.given(&it.key.name).is_none();
+    let is_unset = |it: &Item| {
+        it.meta("default").is_some()
+            && it.input().is_none()
+            && !it.keeps_default()
+            && deployment.given(&it.key.name).is_none()
+    };
     !deployment.takes_defaults && graph.inputs().any(|node| is_unset(graph.item(node)))
 }

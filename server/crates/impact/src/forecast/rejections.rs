@@ -251,7 +251,8 @@ pub(super) fn unset_variables(
         graph.item(node).is_required_variable()
             && deployment.given(&graph.item(node).key.name).is_none()
     };
-    let has_other_source = || old.inputs().any(|it| is_unset(old, it, before));
+    let has_other_source =
+        || new.root.module.is_partial() || old.inputs().any(|it| is_unset(old, it, before));
     let mut rejections = Vec::new();
     for node in new.inputs().filter(|&it| is_unset(new, it, now)) {
         if old.node_with(new.key(node)).is_some_and(|was| is_unset(old, was, before)) {

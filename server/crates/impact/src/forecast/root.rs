@@ -16,7 +16,7 @@ use super::outputs::Export;
 use super::plans::{Exports, Gathered, Plans};
 use super::rejections::{mended, rejections, unreadable_input, unset_variables};
 use super::upstream::Producers;
-use super::{blind_spots, unplanned};
+use super::{blind_spots, units, unplanned};
 use crate::report::{BlindSpot, Forecast, Prediction, Spot};
 use crate::simulation::{Action, Edit};
 
@@ -87,6 +87,9 @@ fn compare(
         all.blind_spots.extend(renamed_root(graph, from, *is_sure));
         reached.iter_mut().for_each(|it| it.is_guess |= !is_sure);
     }
+    let is_guess =
+        old.into_iter().chain([graph]).any(|it| it.unit().is_some_and(|it| it.source.is_guess));
+    reached.iter_mut().for_each(|it| it.is_guess |= is_guess);
     if let Some(AppliedRoot { graph: old, data_files: old_files, .. }) = applied {
         all.blind_spots.extend(unplanned::versions(old, graph, [&**old_files, &**data_files]));
         for now in graph.deployments.iter() {
@@ -108,8 +111,15 @@ fn compare(
     if reached.is_empty() || (is_edited && note_faults(old, graph, all)) {
         return is_edited;
     }
+    all.merged
+        .add(&graph.deployments[0], units::refusals(old, graph).into_iter().map(Rc::new).collect());
+    if let Some(spot) = old.and_then(|old| units::not_comparable(old, graph)) {
+        all.blind_spots.push(spot);
+        return true;
+    }
 
-    let refused = if has_edits { rejections(old, graph, is_withheld) } else { Vec::new() };
+    let mut refused = if has_edits { rejections(old, graph, is_withheld) } else { Vec::new() };
+    refused.iter_mut().for_each(|it| it.is_certain &= !is_guess);
     for Counterpart { index, before, .. } in &reached {
         let (now, mut own) = (&graph.deployments[*index], refused.clone());
         if let Some((old, before)) = old.zip(before.as_ref()) {
@@ -127,10 +137,13 @@ fn compare(
             mended(old, graph, is_withheld)
         }
         Some(_) => None,
-        None => graph.root.module.backend().map(|backend| {
-            let message = "this root is new, and has no state yet".to_owned();
-            BlindSpot::new(Spot::Now(backend.header), message)
-        }),
+        None => {
+            let at =
+                graph.unit().map(|it| it.at).or_else(|| Some(graph.root.module.backend()?.header));
+            at.map(|at| {
+                BlindSpot::new(Spot::Now(at), "this root is new, and has no state yet".to_owned())
+            })
+        }
     };
     all.last_reason = reason.or(all.last_reason.take());
     is_edited

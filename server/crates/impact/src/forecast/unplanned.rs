@@ -24,7 +24,8 @@ fn is_weighed(item: &Item, path: &str) -> bool {
     match (item.key.kind, first) {
         (Kind::Local | Kind::Check, _) | (_, "description" | "depends_on") => true,
         (Kind::Variable, _) => {
-            matches!(first, "type" | "default" | "nullable") || rest == "error_message"
+            matches!(first, "type" | "default" | "nullable" | "input" | "keeps_default")
+                || rest == "error_message"
         }
         (Kind::Output, _) => matches!(first, "value" | "type") || rest == "error_message",
         (Kind::Import, _) | (Kind::Provider, "version") => false,

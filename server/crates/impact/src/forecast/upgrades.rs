@@ -9,6 +9,13 @@ use crate::simulation::other_release;
 
 /// The first step towards an edit at `edited`, if that lies within a module of someone else's.
 pub(super) fn upgrade(old: &Graph, new: &Graph, edited: &Address) -> Option<Stage> {
+    if let Some((was, unit)) = old.unit().zip(new.unit())
+        && was.source.remote != unit.source.remote
+        && edited.block().is_some_and(|it| !it.is_of_terragrunt())
+    {
+        let message = "the unit gets another source".to_owned();
+        return Some(Stage { at: Spot::Now(unit.at), address: Address::default(), message });
+    }
     let calls = edited.node_keys().take(edited.module().len());
     calls.map_while(|key| old.node_with(key).zip(new.node_with(key))).find_map(|(was, call)| {
         let (item, address) = (new.item(call), new.address_of(call));

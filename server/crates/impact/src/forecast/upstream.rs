@@ -57,6 +57,7 @@ impl Producers<'_> {
         let (applied, links) = (self.comparison.applied.links(), &self.comparison.links);
         let present = |producer: &Producer| {
             let now = &producer.root.deployments()[links.supplier(producer, root)?];
+            (!producer.root.own_module().is_partial()).then_some(())?;
             let exports = self.exports(producer, root, variant);
             let earlier = module_at(
                 self.comparison.applied.project(),

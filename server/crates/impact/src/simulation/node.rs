@@ -2,7 +2,6 @@
 //! variables need more than the ordinary evaluation does.
 
 use hcl_deps_config::model::{Attribute, Kind};
-use hcl_deps_config::project::given;
 use hcl_deps_eval::{Difference, Form, Value, constant};
 use hcl_deps_semantics::evaluation::{
     Constraint, Eval, Nesting, NodeEvaluation, Observer, Outcome, evaluate_body,
@@ -199,8 +198,8 @@ impl SimulatedNode<'_, '_, '_> {
     /// A variable without a value is the same in both versions, unless its default is edited.
     fn input(&mut self) {
         let item = self.evaluation.graph.item(self.evaluation.node);
-        let value = match given(item, self.evaluation.deployment) {
-            Some((value, _)) => value,
+        let value = match self.evaluation.input() {
+            Some(value) => value,
             None => {
                 let default = item.body().value("default").map(|one| constant(one).identity());
                 Value::free().with_symbol((&item.key, default))

@@ -88,6 +88,7 @@ fn undeclared(
         earlier.is_some_and(|(old, was)| dangling(&old.graph, was).any(|it| it.target == *key))
     };
     let mut new = dangling(graph, node).filter(|reference| !was_dangling(&reference.target));
-    let reference = new.next().filter(|_| graph.declared(node) == node)?;
+    let is_partial = graph.scope(graph.scope_of(node)).module.is_partial();
+    let reference = new.next().filter(|_| graph.declared(node) == node && !is_partial)?;
     Some(Reason::Undeclared(reference.at, reference.target.to_string()))
 }

@@ -61,6 +61,7 @@ impl<'a> Attribute<'a> {
             None if self.elements_force_replacement && !knows_values => Verdict::Depends,
             None | Some("update") => Verdict::Update,
             Some("none") => Verdict::NoChange,
+            Some("replace") if self.word("change") == Some("depends") => Verdict::Depends,
             Some("replace") => Verdict::Replace,
             Some("?") if !self.forces_replacement => Verdict::NoAnswer,
             Some("lower") => by_direction(texts, Ordering::Less),

@@ -1,8 +1,8 @@
 //! What a variable makes of its value.
 
 use hcl_deps_config::model::Item;
-use hcl_deps_eval::{Type, Value, constant};
-use hcl_deps_syntax::ExprKind;
+use hcl_deps_eval::{Shape, Type, Value, call, constant};
+use hcl_deps_syntax::{ExprKind, FileId, parse_expression};
 
 /// What a variable or a typed output does to the value that it is given.
 pub struct Constraint {
@@ -28,5 +28,25 @@ impl Constraint {
             unfit if unfit.is_error() => given.converted(&Type::Unsure).settled(),
             converted => converted.settled(),
         }
+    }
+}
+
+/// Terragrunt passes an input as the text of `TF_VAR_NAME`, which only a variable of a type other
+/// than a primitive one parses again.
+pub(super) fn through_environment(variable: &Item, value: Value) -> Value {
+    let default = variable.body().value("default").map(constant);
+    let is_parsed = variable
+        .body()
+        .value("type")
+        .is_some_and(|it| !matches!(Type::written(it), Type::Primitive(_)));
+    match &value.shape {
+        _ if default.is_some_and(|it| it.identity() == value.identity()) => value,
+        Shape::Text(text) if is_parsed => parse_expression(FileId::default(), text, 0)
+            .map_or_else(|| Value::free().with_symbol(text), |it| constant(&it.anchored())),
+        Shape::Collection(_) if !is_parsed => {
+            call("jsonencode", std::slice::from_ref(&value)).with_symbol(value.identity())
+        }
+        Shape::Number(_) | Shape::Bool(_) if !is_parsed => value.converted(&Type::TEXT),
+        _ => value,
     }
 }

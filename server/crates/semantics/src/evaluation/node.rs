@@ -6,7 +6,7 @@ use hcl_deps_eval::{Evaluator, Value, constant};
 use hcl_deps_knowledge::{Basis, TypeFacts};
 
 use super::arguments::Arguments;
-use super::binder::Constraint;
+use super::binder::{Constraint, through_environment};
 use super::instances::Repetition;
 use super::outcome::{About, Harm, Instances, Outcome, Presence};
 use super::scope::ModuleInstance;
@@ -152,6 +152,15 @@ impl<'a> NodeEvaluation<'a> {
         self.outcome.instances = instances;
     }
 
+    /// What a variable of the root is given, before its constraint. Any file or flag beats a unit's inputs.
+    pub fn input(&mut self) -> Option<Value> {
+        let item = self.graph.item(self.node);
+        match item.input().filter(|_| self.deployment.given(&item.key.name).is_none()) {
+            Some(input) => Some(through_environment(item, self.value_of(&input.value).settled())),
+            None => Some(given(item, self.deployment)?.0),
+        }
+    }
+
     fn variable(&mut self) {
         let (item, count) = (self.graph.item(self.node), self.module_count());
         if count == 0 {
@@ -166,7 +175,7 @@ impl<'a> NodeEvaluation<'a> {
                 return self.outcome.values = values.into();
             }
             (Some((_, default)), Some(_)) => constant(&default.value),
-            (_, None) => given(item, self.deployment).map(|(value, _)| value).unwrap_or_default(),
+            (_, None) => self.input().unwrap_or_default(),
             _ => Value::free(),
         };
         self.outcome.values.resize(count, constraint.applied_to(value));

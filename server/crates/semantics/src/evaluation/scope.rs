@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use hcl_deps_config::Engine;
 use hcl_deps_config::model::{Expr, Kind, Step, is_workspace};
-use hcl_deps_config::project::{DataFiles, Deployment};
+use hcl_deps_config::project::{DataFiles, Deployment, LISTING};
 use hcl_deps_eval::{Names, Value};
 use hcl_deps_syntax::ExprKind;
 
@@ -46,6 +46,15 @@ impl<'a> ModuleInstance<'a> {
             has_other_files: false,
             files_read: Vec::new(),
         }
+    }
+
+    fn read(&mut self, path: PathBuf) -> Option<Arc<str>> {
+        if let Some((_, text)) = self.files_read.iter().rfind(|(known, _)| *known == path) {
+            return text.clone();
+        }
+        let text = self.data_files.read(&path);
+        self.files_read.push((path, text.clone()));
+        text
     }
 
     pub(crate) fn outcome(&self, node: NodeId) -> Option<&'a Outcome> {
@@ -130,12 +139,14 @@ impl Names for ModuleInstance<'_> {
     }
 
     fn file(&mut self, path: &str) -> Option<Arc<str>> {
-        let path = self.graph.on_disk(path);
-        if let Some((_, text)) = self.files_read.iter().rfind(|(known, _)| *known == path) {
-            return text.clone();
+        let own = self.graph.on_disk(path);
+        let copies = self.graph.unit().into_iter().flat_map(|unit| unit.copies.iter().rev());
+        let mut paths = Vec::from_iter([own].into_iter().chain(copies.map(|it| it.join(path))));
+        paths.dedup();
+        // In a working copy a unit's own file wins, but its own folder holds little to list.
+        if path.ends_with(LISTING) {
+            paths.reverse();
         }
-        let text = self.data_files.read(&path);
-        self.files_read.push((path, text.clone()));
-        text
+        paths.into_iter().find_map(|path| self.read(path))
     }
 }

@@ -14,7 +14,7 @@ enum Status {
     Downloadable,
 }
 
-/// The `module` blocks of some roots. As with findings, a block that several roots or calls lead to
+/// The `module` blocks of some roots, and the sources of units. As with findings, a block that several roots or calls lead to
 /// counts once, with its worst outcome. Those inside a missing module cannot be counted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Calls(FxHashMap<Anchor, Status>);
@@ -30,7 +30,13 @@ pub struct CallCounts {
 impl Graph {
     pub fn calls(&self) -> Calls {
         use NotAnalysed::*;
-        Calls::new(self.scopes().filter_map(|(_, scope)| {
+        let with_source = self.unit().filter(|it| it.source.is_missing || !it.copies.is_empty());
+        let source = with_source.map(|unit| match (unit.source.is_missing, &unit.source.remote) {
+            (false, _) => (unit.at, Status::Analysed),
+            (true, None) => (unit.at, Status::LeftOut),
+            (true, Some(_)) => (unit.at, Status::Downloadable),
+        });
+        Calls::new(source.into_iter().chain(self.scopes().filter_map(|(_, scope)| {
             let outcome = match scope.directory {
                 Ok(_) => Status::Analysed,
                 Err(NotDownloaded | OtherSource | OtherVersion | NoConstantSource) => {
@@ -39,7 +45,7 @@ impl Graph {
                 Err(_) => Status::LeftOut,
             };
             Some((self.item(scope.call?).at(), outcome))
-        }))
+        })))
     }
 }
 

@@ -65,7 +65,11 @@ impl<'a> Expansion<'a> {
         follows_calls: bool,
     ) -> Self {
         let (scopes, nodes, open, calls, has_computed_source) = Default::default();
-        let looked_up = FxHashMap::from_iter([(root.path.clone(), Some(root.clone()))]);
+        let copied = |path: &Arc<Path>| {
+            (path.clone(), project.directory(path).map(|it| it.located(root.setup.engine)))
+        };
+        let copies = root.setup.unit.iter().flat_map(|unit| &unit.copies).map(copied);
+        let looked_up = copies.chain([(root.path.clone(), Some(root.clone()))]).collect();
         Self {
             project,
             root,
@@ -112,7 +116,7 @@ impl<'a> Expansion<'a> {
             for (node, item) in (first..).zip(&module.items) {
                 if self.nodes[node as usize].kind == Kind::Call {
                     self.calls.push(item.clone());
-                    let callee = self.locate(&directory.path, item);
+                    let callee = self.locate(self.caller(&directory, item), item);
                     if !self.open(Some(NodeId(node)), callee) {
                         return false;
                     }
@@ -123,6 +127,18 @@ impl<'a> Expansion<'a> {
         }
         self.scopes[scope.0 as usize].nodes.end = self.nodes.len() as u32;
         true
+    }
+
+    /// In a unit's working copy, a path may lead into any of the folders that it is made of.
+    fn caller<'d>(&self, directory: &'d LocatedModule, call: &Item) -> &'d Path {
+        let leads_on = |folder: &&Arc<Path>| {
+            let called = call.source().and_then(|source| local_source(folder, source));
+            called.is_some_and(|it| {
+                self.project.directory(&it).is_some_and(|it| !it.files.is_empty())
+            })
+        };
+        let copies = directory.setup.unit.iter().flat_map(|unit| &unit.copies);
+        copies.rev().find(leads_on).unwrap_or(&directory.path)
     }
 
     fn locate(&mut self, caller: &Path, call: &Item) -> Result<LocatedModule, NotAnalysed> {

@@ -20,7 +20,7 @@ use hcl_deps_config::Engine;
 use hcl_deps_config::model::{
     Expr, Head, Item, ItemId, Key, KeyHash, Kind, Module, Reference, Role, Step,
 };
-use hcl_deps_config::project::{Access, Deployment, Directory, LocatedModule, Project};
+use hcl_deps_config::project::{Access, Deployment, Directory, LocatedModule, Project, Unit};
 use hcl_deps_eval::NodeKey;
 use hcl_deps_knowledge::ProviderTables;
 use hcl_deps_syntax::{Anchor, ExprKind, FileId, Name};
@@ -189,10 +189,18 @@ impl Graph {
 
     /// The nodes declared in a file of a directory, once for each call path.
     pub fn nodes_in(&self, directory: &Path, file: FileId) -> Vec<NodeId> {
-        let Some(Some(located)) = self.looked_up.get(directory) else { return Vec::new() };
-        let scopes = self.scopes().filter(|(_, scope)| Arc::ptr_eq(&scope.module, &located.module));
+        let module = self.looked_up.get(directory).and_then(|it| Some(&it.as_ref()?.module));
+        // A unit's module has files of several directories.
+        let scopes = self.scopes().filter(|&(id, scope)| {
+            (id == ScopeId::ROOT && self.unit().is_some())
+                || module.is_some_and(|it| Arc::ptr_eq(it, &scope.module))
+        });
         let members = scopes.flat_map(|(scope, _)| self.members(scope));
         members.filter(|&node| self.item(node).at().file == file).collect()
+    }
+
+    pub fn unit(&self) -> Option<&Unit> {
+        self.root.setup.unit.as_deref()
     }
 
     /// Whether a fix may edit the module that declares a node.

@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use hcl_deps_config::model::{Key, Kind};
-use hcl_deps_config::project::joined;
+use hcl_deps_config::project::{joined, relative};
 
 use super::{Graph, NodeId, ScopeId};
 
@@ -22,12 +22,7 @@ impl Graph {
         };
         let mut calls = self.scope(scope).call.into_iter().flat_map(|call| self.with_calls(call));
         let (root, installed) = (&self.root.path, calls.find_map(|it| self.installed(it, own)));
-        let own = installed.as_deref().unwrap_or(own);
-        let shared = root.iter().zip(own.iter()).take_while(|(a, b)| a == b).count();
-        let up = root.iter().skip(shared).map(|_| "..".into());
-        let down = own.iter().skip(shared).map(|name| name.to_string_lossy());
-        let path = up.chain(down).collect::<Vec<_>>().join("/");
-        Some(if path.is_empty() { ".".to_owned() } else { path })
+        Some(relative(root, installed.as_deref().unwrap_or(own)))
     }
 
     /// Where the engine has a folder of the download that a call makes.

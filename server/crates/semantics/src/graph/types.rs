@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use hcl_deps_config::model::Kind;
+use hcl_deps_config::model::{DEPENDENCY, Kind};
 use hcl_deps_config::project::Setup;
 use hcl_deps_knowledge::{OwnTables, ProviderTables, Table, TypeFacts};
 use hcl_deps_syntax::Name;
@@ -39,7 +39,7 @@ impl Graph {
             let used = TypeInUse { is_data, name: facts.type_name.into(), is_known };
             types.entry(self.provider_of(node)).or_default().insert(used);
         }
-        types.remove("terraform");
+        types.retain(|provider, _| provider != "terraform" && provider != DEPENDENCY);
         types
     }
 

@@ -103,6 +103,20 @@ impl<'a> Recovery<'a> {
         layout::end_before_next_block(text, start)
     }
 
+    /// Reads an attribute, sound or not, as a block that holds only it. Also returns its end.
+    pub fn top_level_attribute(&mut self, start: usize) -> (Option<Block>, usize) {
+        let (indentation, brackets) = (indentation(self.source.text, start), Brackets::Balanced);
+        let place = Enclosing { depth: 0, indentation, top_indentation: indentation, brackets };
+        let earlier_problems = self.problems.len();
+        let (item, end) = self.item(start, place);
+        let Some(Item::Attribute(attribute)) = item else { return (None, end) };
+        let (at, labels) = (attribute.at, [attribute.name.clone()].into());
+        let damaged = self.problems.len() > earlier_problems;
+        self.damage_end = damaged.then_some(end);
+        let body = Body { attributes: [attribute].into(), ..Body::default() };
+        (Some(Block { kind: "".into(), labels, at, header: at, braces: at, body, damaged }), end)
+    }
+
     /// Recovers a top-level block whose scan stopped at `reached`, and returns its end.
     pub fn unscanned_block(
         &mut self,

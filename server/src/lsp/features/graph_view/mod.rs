@@ -1,5 +1,7 @@
 //! The request `hcl-deps/graph`: the part of a root's graph around one block, for a client to draw.
 
+mod roots;
+
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -28,7 +30,7 @@ pub struct Query {
 #[serde(untagged, expecting = "give a textDocument and a position, or a root and an address")]
 enum Subject {
     Cursor(TextDocumentPositionParams),
-    /// Outlasts edits.
+    /// Outlasts edits. An empty root stands for the graph of the roots themselves.
     Address {
         root: PathBuf,
         address: String,
@@ -90,8 +92,13 @@ struct Edge {
 }
 
 pub fn view(snapshot: &Snapshot, query: &Query) -> Option<View> {
-    let (root, focus) = find(snapshot, &query.subject)?;
     let limit = query.limit.unwrap_or(USUAL_LIMIT).clamp(1, HIGHEST_LIMIT);
+    if let Subject::Address { root, address } = &query.subject
+        && root.as_os_str().is_empty()
+    {
+        return roots::view(snapshot, address, limit);
+    }
+    let (root, focus) = find(snapshot, &query.subject)?;
     let predictions = snapshot.impact.forecast_of(root).map_or(&[][..], |of| &of.predictions);
     let Neighbourhood { blocks, links, has_more } =
         Neighbourhood::new(root, focus, limit, predictions);

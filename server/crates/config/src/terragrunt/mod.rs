@@ -1,0 +1,65 @@
+//! Reads Terragrunt's files as parts of a module, so that nothing later needs to know Terragrunt.
+//!
+//! ```text
+//! locals { a = 1 }              a local named `local.a`
+//! dependency "vpc" { ... }      a data source that reads the state of that unit
+//! inputs = { id = local.a }     a local named `inputs.id`, which the variable `id` refers to
+//! get_env("STAGE", "dev")       a variable named `env.STAGE`, with that default
+//! find_in_parent_folders("x")   the path that it finds
+//! run_cmd("date")               stays a call of a function that we lack
+//! ```
+//!
+//! What decides which files there are, such as a source, is worked out here. Values are left to
+//! the ordinary evaluation.
+
+mod arguments;
+mod dependencies;
+mod files;
+mod functions;
+mod generate;
+mod inputs;
+mod lowering;
+mod recording;
+mod references;
+mod stack;
+mod unit;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use hcl_deps_syntax::{FileId, Name};
+
+use crate::project::SourceFile;
+pub use recording::Recording;
+pub use stack::{Placement, placements};
+pub use unit::{Read, unit};
+
+pub const UNIT_FILE: &str = "terragrunt.hcl";
+pub const STACK_FILE: &str = "terragrunt.stack.hcl";
+
+/// The files around the units. Paths are absolute.
+pub trait Tree {
+    /// Parsed as Terragrunt does; `None` if it is not there.
+    fn configuration(&mut self, path: &Path) -> Option<Arc<SourceFile>>;
+
+    /// As `DataFiles::read`.
+    fn text(&mut self, path: &Path) -> Option<Arc<str>>;
+
+    fn exists(&mut self, path: &Path) -> bool;
+
+    /// The real path of a folder.
+    fn folder(&mut self, path: &Path) -> Option<Arc<Path>>;
+
+    /// The folder of a remote module, if it is downloaded.
+    fn download(&mut self, source: &str) -> Option<Arc<Path>>;
+
+    /// The top of the git repository around a folder.
+    fn repository(&mut self, folder: &Path) -> Option<Arc<Path>>;
+
+    /// The variables that the pipelines of a repository set through `TF_VAR_`.
+    fn pipeline_variables(&mut self, repository: &Path) -> Arc<BTreeSet<Name>>;
+
+    /// An id that stays the same for a file that is not on disk.
+    fn id_for(&mut self, path: &Path) -> Option<FileId>;
+}
