@@ -16,6 +16,8 @@ use hcl_deps_config::project::{Access, Directory, Project, Setup};
 
 use crate::workspace::{CachedReleases, Release};
 
+/// The engines' words before the name of a missing argument.
+const REQUIRED: &str = "The argument \"";
 /// Downloads wait for the network, not for the processor.
 pub const DEFAULT_JOBS: NonZeroUsize = NonZeroUsize::new(4).unwrap();
 
@@ -95,6 +97,22 @@ impl Download {
     }
 
     fn run(&self) -> Result<(), Failure> {
+        match self.attempt(&[]) {
+            // Terraform records no download until the call sets each required variable.
+            Err(Failure::Refused { said, .. })
+                if self.release.is_some() && said.contains(REQUIRED) =>
+            {
+                let names = said.split(REQUIRED).skip(1).filter_map(|it| it.split('"').next());
+                let is_name =
+                    |it: &&str| it.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+                self.attempt(&Vec::from_iter(names.filter(|it| !it.is_empty()).filter(is_name)))
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// The call of a release sets `arguments` to null.
+    fn attempt(&self, arguments: &[&str]) -> Result<(), Failure> {
         let commands = || self.engines.iter().map(|engine| engine.command());
         let (engine, program) = commands()
             .find_map(|name| Some((name, on_path(name)?)))
@@ -102,7 +120,7 @@ impl Download {
         let mut command = Command::new(program);
         if let Some(release) = &self.release {
             let mut folder = OsString::from("-chdir=");
-            folder.push(write_caller(release).map_err(Failure::NoCache)?);
+            folder.push(write_caller(release, arguments).map_err(Failure::NoCache)?);
             command.arg(folder).env_remove("TF_DATA_DIR");
         }
         let output = command
@@ -125,10 +143,10 @@ impl Download {
 }
 
 /// Returns the folder.
-fn write_caller(release: &Release) -> io::Result<PathBuf> {
+fn write_caller(release: &Release, arguments: &[&str]) -> io::Result<PathBuf> {
     let folder = release.folder().ok_or_else(|| io::Error::other("this user has none"))?;
     fs::create_dir_all(&folder)?;
-    fs::write(folder.join("main.tf"), release.caller())?;
+    fs::write(folder.join("main.tf"), release.caller(arguments))?;
     Ok(folder)
 }
 

@@ -91,6 +91,9 @@ pub fn run() -> ExitCode {
         Command::Explain(args) => explain::run(&args, &shared),
         Command::Fix(args) => fix::run(&args, &shared),
         Command::Get(args) => get::run(&args, &shared),
+        Command::Graph(args) if args.deployments => {
+            deployments::show(vec![args.directory], &shared)
+        }
         Command::Graph(args) => graph::run(&args, &shared),
         Command::Impact(args) => impact::run(&args, &shared),
         Command::Providers(args) => providers::run(&args, &shared),

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use hcl_deps_config::model::FileKind;
+use hcl_deps_config::terragrunt::is_terragrunt_file;
 use rustc_hash::FxHashSet;
 
 use super::Workspace;
 use super::discovery::coverage::PassedOver;
 use super::discovery::downloads::{DEFAULT_DATA_DIR, MANIFEST};
 use super::discovery::engine::LOCK_FILE;
-use super::discovery::folder::{Folder, GIT_DIR, is_terragrunt_file};
+use super::discovery::folder::{Folder, GIT_DIR};
 use super::discovery::pins::{Pins, may_pin};
 use super::discovery::provider_tables::{keeper_of, tables_folder};
 use super::discovery::walk::IGNORE_FILE;

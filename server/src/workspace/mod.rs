@@ -14,6 +14,7 @@ mod inputs;
 mod problem;
 mod report;
 mod settings;
+mod units;
 mod vfs;
 
 use std::collections::BTreeSet;

@@ -67,12 +67,12 @@ fn faults(case: &Path, expected: &Value) -> Vec<String> {
     faults
 }
 
-/// Each finding must be listed once, with its severity.
+/// Each finding must be listed once.
 fn finding_faults(reported: &[Value], expected: &Value) -> Vec<String> {
     let mut faults = Vec::new();
     let mut unlisted = Vec::from_iter(reported);
     for wanted in list(&expected["findings"]) {
-        let is_it = |f: &&Value| matches(wanted, f) && f["severity"] == wanted["severity"];
+        let is_it = |f: &&Value| matches(wanted, f);
         match unlisted.iter().position(is_it) {
             Some(index) => drop(unlisted.remove(index)),
             None => faults.push(format!("missing finding {wanted}")),

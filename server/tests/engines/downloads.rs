@@ -76,6 +76,7 @@ fn get_since_lets_impact_compare_both_releases() -> Result<()> {
 resource "terraform_data" "renamed" {{ triggers_replace = file("${{path.module}}/name.txt") }}
 resource "terraform_data" "same" {{ triggers_replace = path.module }}
 output "id" {{ value = terraform_data.renamed.id }}
+variable "required" {{}}
 # {name}"#
         );
         files([("main.tf", text), ("name.txt", name.to_owned())])
@@ -90,7 +91,7 @@ output "id" {{ value = terraform_data.renamed.id }}
         let root = |tag: &str| {
             let source = format!("git::file://{}?ref={tag}", origin.path().display());
             let user = "resource \"terraform_data\" \"user\" { triggers_replace = module.m.id }";
-            let text = format!("module \"m\" {{ source = {source:?} }}\n{user}\n");
+            let text = format!("module \"m\" {{\nsource = {source:?}\nrequired = 1\n}}\n{user}\n");
             files([("main.tf", text), (".gitignore", ".terraform\n".to_owned())])
         };
         let (deployment, home) = (Deployment::new(engine, &root("v1"))?, tempfile::tempdir()?);

@@ -4,10 +4,11 @@
 //! as literals, and `impact` must find every one of them equal.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use proptest::prelude::RngCore;
+use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::{Value, json};
 
@@ -146,6 +147,13 @@ fn edges(all: &Value, name: &str, reads: &str, prefix: &str) -> BTreeMap<String,
     units.map(|it| (path(&it[name]), list(&it[reads]).map(path).collect())).collect()
 }
 
+fn shown(files: &Files) -> String {
+    let one = |(name, text): (&PathBuf, &Vec<u8>)| {
+        format!("#- {}\n{}", name.display(), String::from_utf8_lossy(text))
+    };
+    Vec::from_iter(files.iter().map(one)).concat()
+}
+
 fn agrees(seed: u8) -> Result<()> {
     let files = Generator(TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32])).repository();
     let work = Deployment::new("tofu", &files)?;
@@ -183,7 +191,11 @@ fn agrees(seed: u8) -> Result<()> {
         let wanted =
             rendered.keys().filter_map(|it| Some(format!("{it} terraform_data.{} true", spoilt?)));
         let (told, wanted) = (BTreeSet::from_iter(told), BTreeSet::from_iter(wanted));
-        ensure!(told == wanted, "seed {seed}: told {told:#?}\nwanted {wanted:#?}");
+        ensure!(
+            told == wanted,
+            "seed {seed}: {told:#?}\nnot {wanted:#?}\n{rendered:?}\n{}",
+            shown(&files)
+        );
         let is_listed = |it: &Value| it["needs_plan"] == true;
         ensure!(
             spoilt.is_some() || !list(&report["roots"]).any(is_listed),

@@ -12,6 +12,7 @@ import {
 import { DOWNLOAD_ACTION, installEngine, REMOTE_CALL } from "./support/missing-module";
 import { Sandbox, SERVER } from "./support/sandbox";
 import { Terminal } from "./support/terminal";
+import { commitUnits, OUTPUT, UNIT_EDIT_HINT, UNIT_ERROR } from "./support/units";
 import { until } from "./support/until";
 
 /** The count of warnings in the status line. */
@@ -95,4 +96,19 @@ test("Helix downloads a missing module, once the configuration opts in", async (
   await helix.sees(new RegExp(DOWNLOAD_ACTION));
   helix.press("Enter");
   await helix.sees(ONE_WARNING);
+});
+
+test("Helix marks Terragrunt's files, and goes from a read to the other unit's output", async (t) => {
+  const sandbox = new Sandbox();
+  commitUnits(sandbox);
+  const helix = start(t, sandbox, "app/terragrunt.hcl:3:27");
+  await helix.sees(UNIT_ERROR);
+  helix.enter("/outputs");
+  helix.press("g", "d");
+  await helix.sees(OUTPUT);
+  helix.enter(":open net/terragrunt.hcl:1:23");
+  helix.press("r", "1");
+  await helix.sees(UNIT_EDIT_HINT, () => {
+    helix.press("Escape");
+  });
 });

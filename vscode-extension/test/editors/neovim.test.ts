@@ -15,6 +15,7 @@ import {
 import { DOWNLOAD_ACTION, installEngine, REMOTE_CALL, REMOTE_HINT } from "./support/missing-module";
 import { Sandbox, SERVER } from "./support/sandbox";
 import { Terminal } from "./support/terminal";
+import { commitUnits, OUTPUT, UNIT_EDIT_HINT } from "./support/units";
 import { until } from "./support/until";
 
 /** The count of warnings in the status line. */
@@ -132,4 +133,17 @@ test("Neovim downloads a missing module, once the configuration opts in", async 
   await neovim.sees(REMOTE_HINT, () => {
     neovim.press("Escape");
   });
+});
+
+test("Neovim marks Terragrunt's files, and goes from a read to the other unit's output", async (t) => {
+  const sandbox = new Sandbox();
+  commitUnits(sandbox);
+  const neovim = start(t, sandbox, "app/terragrunt.hcl");
+  await neovim.sees(/terragrunt\.hcl.* E:1/);
+  neovim.enter("/outputs");
+  neovim.press("C-]");
+  await neovim.sees(OUTPUT);
+  neovim.enter(":edit net/terragrunt.hcl");
+  neovim.enter(":s/10.0/10.1/");
+  await neovim.sees(UNIT_EDIT_HINT);
 });

@@ -7,9 +7,15 @@ import { VsCode } from "./support/vscode";
 import { EXAMPLE_TOUR } from "./vscode/example";
 import { GRAPH_TOUR } from "./vscode/graph";
 import { MODULES_TOUR } from "./vscode/modules";
+import { UNITS_TOUR } from "./vscode/units";
 
 /** Each opens a folder of its own, and its steps build on each other. */
-const TOURS = { graph: GRAPH_TOUR, modules: MODULES_TOUR, example: EXAMPLE_TOUR };
+const TOURS = {
+  graph: GRAPH_TOUR,
+  modules: MODULES_TOUR,
+  units: UNITS_TOUR,
+  example: EXAMPLE_TOUR,
+};
 
 let code: VsCode;
 before(async () => {

@@ -24,19 +24,16 @@ const MERMAID_EDGES: usize = 500;
 pub struct Args {
     /// The root module
     #[arg(value_name = "DIR", default_value = ".")]
-    directory: PathBuf,
+    pub directory: PathBuf,
     /// Keep only this block, all that it depends on and all that depends on it
     #[arg(long, value_name = "ADDRESS")]
     focus: Option<String>,
     /// Draw the roots and Terragrunt units below DIR, and which of them read each other
     #[arg(long, conflicts_with = "focus")]
-    deployments: bool,
+    pub deployments: bool,
 }
 
 pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
-    if args.deployments {
-        return super::deployments::show(vec![args.directory.clone()], shared);
-    }
     let format = shared.format(FORMATS)?;
     let loaded = shared.load_root(&args.directory, shared.settings())?;
     warn_of_gaps(&loaded, shared);

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use hcl_deps_config::Engine;
 use hcl_deps_config::model::FileKind;
 use hcl_deps_config::project::Install;
-use hcl_deps_config::terragrunt::{STACK_FILE, UNIT_FILE};
+use hcl_deps_config::terragrunt::is_terragrunt_file;
 use hcl_deps_knowledge::{OwnTables, Version};
 
 use super::coverage::PassedOver;
@@ -212,8 +212,4 @@ impl Folder {
 fn is_test_file(path: &Path) -> bool {
     let name = path.file_name().and_then(|name| name.to_str());
     name.is_some_and(|name| TEST_ENDINGS.iter().any(|ending| name.ends_with(ending)))
-}
-
-pub(crate) fn is_terragrunt_file(path: &Path) -> bool {
-    path.ends_with(UNIT_FILE) || path.ends_with(STACK_FILE)
 }

@@ -19,7 +19,7 @@ const FILES: [&str; 8] = [
     "bitbucket-pipelines.yml",
 ];
 
-pub(super) fn variables(files: &dyn Files, repository: &Path) -> BTreeSet<Name> {
+pub(crate) fn variables(files: &dyn Files, repository: &Path) -> BTreeSet<Name> {
     let listed = FOLDERS.into_iter().map(|it| repository.join(it)).flat_map(|folder| {
         files.list(&folder).unwrap_or_default().into_iter().map(move |it| folder.join(it.name))
     });

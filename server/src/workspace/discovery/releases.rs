@@ -72,12 +72,14 @@ impl Release {
     }
 
     /// The text of the root module in its folder.
-    pub fn caller(&self) -> String {
+    pub fn caller(&self, null_arguments: &[&str]) -> String {
         let version = self.version.iter().map(|it| format!("  version = \"{}\"\n", escaped(it)));
         format!(
             "module \"{CALL}\" {{\n  source = \"{}\"\n{}}}\n",
             escaped(&self.source),
-            String::from_iter(version)
+            String::from_iter(
+                version.chain(null_arguments.iter().map(|it| format!("  {it} = null\n")))
+            )
         )
     }
 }

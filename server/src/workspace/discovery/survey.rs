@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use hcl_deps_config::model::FileKind;
 use hcl_deps_config::project::Standing;
+use hcl_deps_config::terragrunt::is_terragrunt_file;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::coverage::PassedOver;
-use super::folder::{Context, Folder, Globals, is_terragrunt_file};
+use super::folder::{Context, Folder, Globals};
 use super::walk::Walk;
 use crate::workspace::settings::config::{Config, Overrides};
 use crate::workspace::vfs::files::Files;

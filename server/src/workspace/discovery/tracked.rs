@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use git2::Repository;
 use hcl_deps_config::model::FileKind;
 use hcl_deps_config::project::tfvars_names::is_variable_file;
+use hcl_deps_config::terragrunt::is_terragrunt_file;
 use rustc_hash::FxHashMap;
 
 use crate::workspace::vfs::disk::os_string;
@@ -21,9 +22,7 @@ impl Tracked {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let files = known.entry(repository.clone()).or_insert_with(|| {
             staged_files(repository, |path| {
-                FileKind::of(path).is_some()
-                    || is_variable_file(path)
-                    || super::folder::is_terragrunt_file(path)
+                FileKind::of(path).is_some() || is_variable_file(path) || is_terragrunt_file(path)
             })
         });
         files.range(path.to_owned()..).next().is_some_and(|file| file.starts_with(path))

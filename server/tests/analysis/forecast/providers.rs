@@ -31,9 +31,10 @@ resource "terraform_data" "b" {{ triggers_replace = aws_vpc.a.id }}"#
 }
 
 #[test]
-fn a_new_argument_may_hold_the_default() {
+fn a_new_argument_that_holds_the_default_changes_nothing() {
     let subnet = |line| format!("resource \"aws_subnet\" \"a\" {{\n«¦{line}»\n}}");
-    assert_plan(&subnet("map_public_ip_on_launch = false"), &["may update aws_subnet.a"]);
+    assert_plan(&subnet("map_public_ip_on_launch = false"), &[]);
+    assert_plan(&subnet("map_public_ip_on_launch = true"), &["will update aws_subnet.a"]);
     assert_plan(&subnet("tags = { a = 1 }"), &["will update aws_subnet.a"]);
     assert_plan(&subnet("tags = {}"), &[]);
 }

@@ -102,7 +102,9 @@ fn of_mocks(graph: &Graph, dependency: &Dependency, reads: &[OutputRead]) -> Vec
         let message =
             format!("the mocks of {key} lack {name}, so a plan fails until its unit is applied");
         let finding = Finding::new(graph, read.node, Code::MissingMock, Severity::Warning, message);
-        let finding = finding.pointing_at(read.at, "not mocked").with_note(mocks.at, "the mocks");
+        let finding = finding
+            .pointing_at(read.at, "not mocked")
+            .with_note(mocks.at, format!("the mocks of {key}"));
         findings.push(finding.with_help(format!("add {name} to mock_outputs")));
     }
     findings

@@ -4,8 +4,8 @@ use hcl_deps_syntax::{Anchor, ExprKind, Name};
 
 use super::file_functions::reads_files;
 use super::key::{DEPENDENCY, KeyHash};
+use super::key::{INPUT, KEEPS_DEFAULT};
 use super::reference::{Reference, Role, block_type, references_of, split_target};
-use super::unit_inputs::INPUT;
 use super::{Attribute, Block, Body, Expr, Key, Kind, Step};
 
 #[derive(Debug, PartialEq)]
@@ -189,7 +189,7 @@ impl Item {
 
     /// For a variable that its unit leaves alone.
     pub fn keeps_default(&self) -> bool {
-        self.body().attribute(super::unit_inputs::KEEPS_DEFAULT).is_some()
+        self.body().attribute(KEEPS_DEFAULT).is_some()
     }
 
     pub fn is_required_variable(&self) -> bool {

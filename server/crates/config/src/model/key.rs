@@ -50,6 +50,10 @@ impl Kind {
 
 /// The type of the data source that stands for a `dependency` block of Terragrunt.
 pub const DEPENDENCY: &str = "dependency";
+/// The attribute that holds what a unit gives to a variable.
+pub(super) const INPUT: &str = "input";
+/// Marks a variable that its unit leaves alone. A unit is planned without further flags.
+pub(super) const KEEPS_DEFAULT: &str = "keeps_default";
 
 /// Identifies an item within its module, and displays as its address there.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -2,8 +2,8 @@
 
 use hcl_deps_syntax::{Anchor, ExprKind, Name, StepKind, parse_expression};
 
+use super::key::INPUT;
 use super::key::KeyHash;
-use super::unit_inputs::INPUT;
 use super::{Attribute, Block, Body, Expr, Key, Kind, Step};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -7,11 +7,8 @@ use std::sync::Arc;
 
 use hcl_deps_syntax::{ExprKind, Name};
 
+use super::key::{INPUT, KEEPS_DEFAULT};
 use super::{Attribute, Expr, Item};
-
-pub(super) const INPUT: &str = "input";
-/// Marks a variable that the unit leaves alone. A unit is planned without further flags.
-pub(super) const KEEPS_DEFAULT: &str = "keeps_default";
 
 /// What a unit adds to its module besides items.
 #[derive(Debug, Default, PartialEq)]
@@ -36,35 +33,36 @@ pub struct InputLayer {
 
 impl UnitInputs {
     pub(super) fn given_to(&self, variable: &Arc<Item>) -> Arc<Item> {
-        let (name, mut found) = (&variable.key.name, None::<(Expr, bool)>);
-        for InputLayer { sure, open, is_deep } in &self.layers {
-            let value = match (sure.get(name).cloned(), open, found.take()) {
-                (Some(own), _, Some((weak, true))) => {
-                    Expr::call(own.at, "deep_merge", vec![weak, own])
+        let (name, default) = (&variable.key.name, variable.body().value("default"));
+        let null = |at| Expr { at, kind: ExprKind::Null };
+        let lookup = |all: &Expr, otherwise: Option<Expr>| {
+            let (key, otherwise) =
+                (Expr::text(all.at, name.clone()), otherwise.unwrap_or(null(all.at)));
+            Expr::call(all.at, "lookup", vec![all.clone(), key, otherwise])
+        };
+        // Terragrunt starts from the unit, and merges each weaker file in by that file's strategy.
+        let (mut found, mut stronger_maps) = (None::<Expr>, Vec::new());
+        for InputLayer { sure, open, is_deep } in self.layers.iter().rev() {
+            let own = sure.get(name).cloned();
+            found = match (found, own, open) {
+                (None, None, Some(all)) => {
+                    stronger_maps.push(all);
+                    None
                 }
-                (Some(own), ..) => own,
-                (None, Some(all), weak) => {
-                    let otherwise =
-                        weak.map(|it| it.0).or_else(|| variable.body().value("default").cloned());
-                    let otherwise = otherwise.unwrap_or(Expr { at: all.at, kind: ExprKind::Null });
-                    Expr::call(
-                        all.at,
-                        "lookup",
-                        vec![all.clone(), Expr::text(all.at, name.clone()), otherwise],
-                    )
+                (Some(strong), own, _) if *is_deep => {
+                    let weak = own.or_else(|| Some(lookup(open.as_ref()?, None)));
+                    let merged = |it| Expr::call(strong.at, "deep_merge", vec![it, strong.clone()]);
+                    Some(weak.map_or_else(|| strong.clone(), merged))
                 }
-                (None, None, weak) => {
-                    found = weak;
-                    continue;
-                }
+                (strong, own, _) => strong.or(own),
             };
-            found = Some((value, *is_deep));
         }
-        let (name, value) = match (found, variable.body().value("default")) {
-            (Some((value, _)), _) => (INPUT, value),
-            (None, Some(default)) if self.is_left_alone(name) => {
-                (KEEPS_DEFAULT, Expr { at: default.at, kind: ExprKind::Null })
-            }
+        for all in stronger_maps.into_iter().rev() {
+            found = Some(lookup(all, found.or_else(|| default.cloned())));
+        }
+        let (name, value) = match (found, default) {
+            (Some(value), _) => (INPUT, value),
+            (None, Some(default)) if self.is_left_alone(name) => (KEEPS_DEFAULT, null(default.at)),
             _ => return variable.clone(),
         };
         let (mut block, added) =

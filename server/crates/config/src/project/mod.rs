@@ -43,7 +43,7 @@ pub use source::{FileName, SourceFile};
 pub use state_address::{DEFAULT_STATE_FILE, StateAddress};
 pub use storage::{Encoding, Storage};
 pub use test_files::TestFile;
-pub use unit::{Dependency, Mocks, Source, UNWEIGHED, Unit, UnitFiles, UnitVariables};
+pub use unit::{Dependency, Mocks, Replay, Source, UNWEIGHED, Unit, UnitFiles, UnitVariables};
 pub use variables::{Environment, Given, VariableFileError, VariableSource};
 
 /// Cloning copies only the list of edits, so a snapshot or a trial edit is cheap.
@@ -201,10 +201,11 @@ impl Project {
     fn set_unit_file(&mut self, file: &Arc<SourceFile>) {
         let has_it = |it: &&Arc<Directory>| it.unit_files.own.iter().any(|it| it.id == file.id);
         for old in Vec::from_iter(self.directories().filter(has_it).cloned()) {
-            let Some(read) = old.unit_files.recording.replay(self, file) else { continue };
-            let setup = Setup { unit: Some(read.unit.into()), ..(*old.setup).clone() };
+            let replay = old.unit_files.replay.as_ref();
+            let Some((unit, own)) = replay.and_then(|it| it.with(self, file)) else { continue };
+            let setup = Setup { unit: Some(unit.into()), ..(*old.setup).clone() };
             let mut new = old.with(old.files.clone(), setup.into());
-            new.unit_files.own = read.files;
+            new.unit_files.own = own;
             self.set_directory(new);
         }
     }

@@ -6,9 +6,8 @@ use std::sync::Arc;
 
 use hcl_deps_syntax::{Anchor, Name};
 
-use super::{SourceFile, StateAddress, VariableSource};
+use super::{Project, SourceFile, StateAddress, VariableSource};
 use crate::model::{Key, LoweredFile};
-use crate::terragrunt::Recording;
 
 /// The locals of this prefix hold what the simulation does not weigh, such as hooks.
 pub const UNWEIGHED: &str = "setting.";
@@ -85,7 +84,17 @@ pub struct UnitFiles {
     pub copied: Vec<Arc<SourceFile>>,
     /// Its Terragrunt files, and the generated ones.
     pub own: Vec<Arc<SourceFile>>,
-    pub recording: Arc<Recording>,
+    pub replay: Option<Arc<dyn Replay>>,
+}
+
+/// Reads a unit again without a disk. A path that it did not ask for before is taken to be missing.
+pub trait Replay: std::fmt::Debug + Send + Sync {
+    /// The unit with one file edited, and its `UnitFiles::own`.
+    fn with(
+        &self,
+        project: &Project,
+        edited: &Arc<SourceFile>,
+    ) -> Option<(Unit, Vec<Arc<SourceFile>>)>;
 }
 
 impl Unit {

@@ -7,8 +7,7 @@ use hcl_deps_eval::Value;
 use hcl_deps_syntax::{ExprKind, Name};
 
 use super::dependencies::texts;
-use super::files::FileIndex;
-use super::lowering::Lowering;
+use super::lowering::{FileIndex, Lowering};
 use crate::model::{Block, Expr, InputLayer};
 use crate::project::{UnitVariables, VariableSource};
 

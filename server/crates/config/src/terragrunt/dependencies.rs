@@ -5,9 +5,8 @@ use std::path::Path;
 use hcl_deps_eval::Value;
 use hcl_deps_syntax::{Anchor, ExprKind, Name};
 
-use super::files::FileIndex;
 use super::functions::path_text;
-use super::lowering::{Lowering, item, object, traversal};
+use super::lowering::{FileIndex, Lowering, item, object, traversal};
 use super::{STACK_FILE, UNIT_FILE};
 use crate::model::{Block, DEPENDENCY, Expr, Key, Kind};
 use crate::project::{Dependency, Mocks, joined};

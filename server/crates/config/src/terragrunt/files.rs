@@ -1,47 +1,15 @@
 //! The Terragrunt files that one unit reads, and what each of them holds at its top.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
-use hcl_deps_syntax::{Anchor, Name};
+use hcl_deps_syntax::{ExprKind, Name};
 
-use super::lowering::{Lowering, object};
+use super::lowering::{File, FileIndex, Include, Lowering, object};
 use crate::model::{Block, Body, Expr};
-use crate::project::{SourceFile, joined, relative};
-
-pub(super) type FileIndex = usize;
+use crate::project::{joined, relative};
 
 /// Ends files that keep reading further ones.
 const MAX_FILES: usize = 256;
-
-pub(super) struct File {
-    pub source: Arc<SourceFile>,
-    /// Where Terragrunt would read it, which for a stack's template is not where it is kept.
-    pub home: PathBuf,
-    /// What the names of its locals start with, such as `root.hcl:`.
-    pub prefix: String,
-    /// The file that includes it, or else itself. Most functions count from the home of that.
-    pub head: FileIndex,
-    pub includes: Vec<Include>,
-    /// It has an include whose file we cannot tell.
-    pub lacks_include: bool,
-    /// A reference to what `values` stands for.
-    pub values: Option<Expr>,
-}
-
-#[derive(Clone)]
-pub(super) struct Include {
-    pub label: Name,
-    pub file: FileIndex,
-    pub strategy: Name,
-}
-
-impl File {
-    /// A place of its own for a thing that is written nowhere. It is shown as the top of the file.
-    pub fn top(&self, number: usize) -> Anchor {
-        Anchor::of_problem(self.source.id, usize::MAX / 2 + number)
-    }
-}
 
 /// The kind of a block, or the name of an attribute at the top.
 pub(super) fn name_of(block: &Block) -> &Name {
@@ -126,7 +94,8 @@ impl Lowering<'_> {
             self.folder(head).to_owned(),
             block.body.attribute("path").map_or(block.header, |it| it.at),
         );
-        let path = self.setting(head, block, "path").map(|it| joined(&home, Path::new(&it)));
+        let path = block.body.value("path").map(|it| self.lower(head, it));
+        let path = path.and_then(|it| self.path(&it)).map(|it| joined(&home, Path::new(&it)));
         let file = path.as_ref().and_then(|it| self.open(it, Some(head), None));
         let fault = match (path, file) {
             (_, Some(file)) if file != head => {
@@ -142,6 +111,24 @@ impl Lowering<'_> {
         };
         self.faults.extend(fault.map(|it| (at, it)));
         self.files[head].lacks_include = true;
+    }
+
+    /// The text of a lowered path. If the environment has a say in it, the unit also names every
+    /// file of that kind, so that an edit to one which we did not read needs a plan.
+    pub fn path(&mut self, path: &Expr) -> Option<Name> {
+        if self.sure_value(path).shape.text().is_none() {
+            let end = match &path.kind {
+                ExprKind::Template(parts) => parts.last().and_then(Expr::as_text),
+                _ => None,
+            };
+            let extension = end.and_then(|it| it.rsplit_once('.')).map_or("hcl", |it| it.1);
+            let top =
+                self.tree.repository(&self.unit).unwrap_or_else(|| self.unit.as_path().into());
+            let pattern = Expr::text(path.at, top.join(format!("*.{extension}")).to_string_lossy());
+            let any = Expr::call(path.at, "chosen_file", vec![pattern]);
+            self.define(&format!("path.{extension}"), path.at, any, None);
+        }
+        self.text(path)
     }
 
     /// The text of an attribute.

@@ -7,8 +7,7 @@ use hcl_deps_eval::is_file_function;
 use hcl_deps_syntax::{Anchor, ExprKind};
 
 use super::UNIT_FILE;
-use super::files::FileIndex;
-use super::lowering::{Guard, Lowering};
+use super::lowering::{FileIndex, Guard, Lowering};
 use crate::model::Expr;
 use crate::project::{joined, relative};
 
@@ -59,7 +58,7 @@ impl Lowering<'_> {
             }
             ("find_in_parent_folders", _) => {
                 let wanted =
-                    arguments.first().map_or(Some(UNIT_FILE.into()), |it| self.text(it))?;
+                    arguments.first().map_or(Some(UNIT_FILE.into()), |it| self.path(it))?;
                 let mut above = folder.ancestors().skip(1).map(|it| joined(it, Path::new(&wanted)));
                 let found = above.find(|it| self.tree.exists(&self.on_disk(it, "")));
                 let found =
@@ -68,7 +67,7 @@ impl Lowering<'_> {
                     .or_else(|| self.refuse(at, format!("no folder above the unit has {wanted}")));
             }
             ("read_terragrunt_config", [path, fallback @ ..]) => {
-                let path = self.text(path)?;
+                let path = self.path(path)?;
                 let path = self.configuration_at(&folder, &path);
                 match self.open(&path, None, None) {
                     Some(read) => self.whole(read),

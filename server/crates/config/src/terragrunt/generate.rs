@@ -7,8 +7,7 @@ use std::sync::Arc;
 use hcl_deps_eval::Value;
 use hcl_deps_syntax::{Anchor, ExprKind, Name, parse};
 
-use super::files::FileIndex;
-use super::lowering::Lowering;
+use super::lowering::{FileIndex, Lowering};
 use super::references::field;
 use crate::model::{Block, Expr, FileKind, LoweredFile};
 use crate::project::tfvars_names::is_automatic;

@@ -2,8 +2,7 @@
 
 use hcl_deps_syntax::ExprKind;
 
-use super::files::FileIndex;
-use super::lowering::{Lowering, object};
+use super::lowering::{FileIndex, Lowering, object};
 use super::references::field;
 use crate::model::{Expr, InputLayer};
 
@@ -60,8 +59,11 @@ impl Lowering<'_> {
             .input_layers(head)
             .into_iter()
             .map(|it| (it.open.unwrap_or_else(|| object(at, it.sure)), it.is_deep));
-        let merged = maps.reduce(|(weak, is_deep), (strong, own)| {
-            (Expr::call(at, if is_deep { "deep_merge" } else { "merge" }, vec![weak, strong]), own)
+        let merged = maps.rev().reduce(|(strong, _), (weak, is_deep)| {
+            (
+                Expr::call(at, if is_deep { "deep_merge" } else { "merge" }, vec![weak, strong]),
+                is_deep,
+            )
         });
         merged.map_or_else(|| object(at, []), |it| it.0)
     }

@@ -9,9 +9,8 @@ use hcl_deps_syntax::{Anchor, ExprKind, Name, StepKind};
 use rustc_hash::FxHashMap;
 
 use super::Tree;
-use super::files::{File, FileIndex};
 use crate::model::{Attribute, Block, Body, Expr, Item, Key, Kind, Step, split_target};
-use crate::project::{Dependency, joined};
+use crate::project::{Dependency, SourceFile, joined};
 
 /// Of locals that are worked out for each other's sake.
 const MAX_DEPTH: usize = 64;
@@ -33,6 +32,37 @@ pub(super) struct Lowering<'t> {
     depth: usize,
     /// Around the expression that is being lowered.
     pub guard: Guard,
+}
+
+pub(super) type FileIndex = usize;
+
+pub(super) struct File {
+    pub source: Arc<SourceFile>,
+    /// Where Terragrunt would read it, which for a stack's template is not where it is kept.
+    pub home: PathBuf,
+    /// What the names of its locals start with, such as `root.hcl:`.
+    pub prefix: String,
+    /// The file that includes it, or else itself. Most functions count from the home of that.
+    pub head: FileIndex,
+    pub includes: Vec<Include>,
+    /// It has an include whose file we cannot tell.
+    pub lacks_include: bool,
+    /// A reference to what `values` stands for.
+    pub values: Option<Expr>,
+}
+
+#[derive(Clone)]
+pub(super) struct Include {
+    pub label: Name,
+    pub file: FileIndex,
+    pub strategy: Name,
+}
+
+impl File {
+    /// A place of its own for a thing that is written nowhere. It is shown as the top of the file.
+    pub fn top(&self, number: usize) -> Anchor {
+        Anchor::of_problem(self.source.id, usize::MAX / 2 + number)
+    }
 }
 
 /// What becomes of a function's failure.

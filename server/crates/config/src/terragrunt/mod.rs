@@ -31,12 +31,16 @@ use std::sync::Arc;
 use hcl_deps_syntax::{FileId, Name};
 
 use crate::project::SourceFile;
-pub use recording::Recording;
+pub use recording::unit;
 pub use stack::{Placement, placements};
-pub use unit::{Read, unit};
+pub use unit::Read;
 
 pub const UNIT_FILE: &str = "terragrunt.hcl";
 pub const STACK_FILE: &str = "terragrunt.stack.hcl";
+
+pub fn is_terragrunt_file(path: &Path) -> bool {
+    path.ends_with(UNIT_FILE) || path.ends_with(STACK_FILE)
+}
 
 /// The files around the units. Paths are absolute.
 pub trait Tree {

@@ -9,12 +9,12 @@ use hcl_deps_syntax::{FileId, Name};
 use rustc_hash::FxHashMap;
 
 use super::{Placement, Read, Tree, unit::read};
-use crate::project::{Project, SourceFile};
+use crate::project::{Project, Replay, SourceFile, Unit};
 
 type Answers<T> = FxHashMap<PathBuf, T>;
 
 #[derive(Clone, Debug, Default)]
-pub struct Recording {
+struct Recording {
     placement: Placement,
     configurations: Answers<FileId>,
     texts: Answers<Option<Arc<str>>>,
@@ -37,17 +37,22 @@ struct Recorder<'a> {
     recording: Recording,
 }
 
-impl Recording {
-    pub(super) fn of(tree: &mut dyn Tree, placement: &Placement) -> Option<(Read, Self)> {
-        let recording = Self { placement: placement.clone(), ..Self::default() };
-        let mut recorder = Recorder { source: Source::Disk(tree), recording };
-        Some((read(&mut recorder, placement)?, recorder.recording))
-    }
+/// `None` if there is no such unit.
+pub fn unit(tree: &mut dyn Tree, placement: &Placement) -> Option<(Read, Arc<dyn Replay>)> {
+    let recording = Recording { placement: placement.clone(), ..Recording::default() };
+    let mut recorder = Recorder { source: Source::Disk(tree), recording };
+    Some((read(&mut recorder, placement)?, Arc::new(recorder.recording)))
+}
 
-    /// The unit with one file edited. A path that it did not ask for before is taken to be missing.
-    pub(crate) fn replay(&self, project: &Project, edited: &Arc<SourceFile>) -> Option<Read> {
+impl Replay for Recording {
+    fn with(
+        &self,
+        project: &Project,
+        edited: &Arc<SourceFile>,
+    ) -> Option<(Unit, Vec<Arc<SourceFile>>)> {
         let source = Source::Project(project, edited);
-        read(&mut Recorder { source, recording: self.clone() }, &self.placement)
+        let read = read(&mut Recorder { source, recording: self.clone() }, &self.placement)?;
+        Some((read.unit, read.files))
     }
 }
 

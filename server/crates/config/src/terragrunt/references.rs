@@ -2,8 +2,8 @@
 
 use hcl_deps_syntax::{Anchor, ExprKind, Name, StepKind};
 
-use super::files::{FileIndex, name_of};
-use super::lowering::{Guard, Lowering, item, object, traversal};
+use super::files::name_of;
+use super::lowering::{FileIndex, Guard, Lowering, item, object, traversal};
 use crate::model::{Expr, Key, Kind, Step};
 
 /// `base` and then `steps`, in the place of the expression at `at`.

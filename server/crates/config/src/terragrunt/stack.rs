@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use hcl_deps_syntax::{Anchor, Name};
 
-use super::files::FileIndex;
-use super::lowering::{Lowering, object};
+use super::lowering::{FileIndex, Lowering, object};
 use super::{STACK_FILE, Tree};
 use crate::model::{Block, Expr};
 use crate::project::joined;

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use hcl_deps_eval::Shape;
 use hcl_deps_syntax::{Anchor, ExprKind, Name};
 
-use super::files::{FileIndex, as_value, name_of};
-use super::lowering::{Lowering, object};
+use super::files::{as_value, name_of};
+use super::lowering::{FileIndex, Lowering, object};
 use super::stack::Placement;
-use super::{Recording, Tree, UNIT_FILE};
+use super::{Tree, UNIT_FILE};
 use crate::model::{Expr, FileKind, LoweredFile, UnitInputs};
 use crate::project::{Source, SourceFile, StateAddress, UNWEIGHED, Unit};
 
@@ -38,11 +38,6 @@ pub struct Read {
     pub includes: Vec<Arc<Path>>,
     /// It reads `values` that nothing gives it, as the template of some stack does.
     pub is_template: bool,
-}
-
-/// `None` if there is no such unit.
-pub fn unit(tree: &mut dyn Tree, placement: &Placement) -> Option<(Read, Recording)> {
-    Recording::of(tree, placement)
 }
 
 pub(super) fn read(tree: &mut dyn Tree, placement: &Placement) -> Option<Read> {

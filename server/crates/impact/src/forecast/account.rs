@@ -269,7 +269,8 @@ impl<'a> RootAccount<'a> {
         touched
     }
 
-    pub fn enter_read(&mut self, plan: &Plan) {
+    /// Only the last plan of a deployment, whose values are the most open, can rule a file out.
+    pub fn enter_read(&mut self, plan: &Plan, is_last: bool) {
         for state in plan
             .applied
             .into_iter()
@@ -288,7 +289,8 @@ impl<'a> RootAccount<'a> {
                 true => *path == it.file.path || path.as_os_str().is_empty(),
                 false => it.file.path.starts_with(path),
             };
-            (it.is_vague || it.is_read)
+            is_last
+                && (it.is_vague || it.is_read)
                 && plan.now.graph.deployments.len() == 1
                 && asked.peek().is_some()
                 && asked.all(|(path, _)| !may_be_it(&path))

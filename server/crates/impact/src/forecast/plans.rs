@@ -78,7 +78,9 @@ impl Plans<'_> {
         let is_read = self.producers.comparison.links.is_read(root);
         let (mut known_chains, mut known) = Default::default();
         for (index, mut plan) in indexes.into_iter().zip(self.edit.plans(&runs)) {
-            account.enter_read(&plan);
+            let is_last = variant == Variant::OtherValues
+                || !rests_on_defaults(self.edit.graph, &self.edit.graph.deployments[index]);
+            account.enter_read(&plan, is_last);
             if let Some(sure) = all.sure.get(&index).filter(|_| variant == Variant::Defaults) {
                 plan.doubt_all_but(sure);
             }

@@ -44,7 +44,7 @@ fn every_line_of_every_table_can_be_found() {
     for table in TABLES.iter() {
         let own = Table::parse(table.provider(), table.text());
         assert_eq!(own.err(), None, "{}", table.provider());
-        for section in table.text().split('@').skip(1) {
+        for section in table.text().split("\n@").skip(1) {
             let mut lines = section.lines();
             let header: Vec<_> = lines.next().unwrap().split(' ').collect();
             let find = if header[0] == "data" { Table::data_source } else { Table::resource };

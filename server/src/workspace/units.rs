@@ -10,11 +10,11 @@ use hcl_deps_config::terragrunt::{self, Placement, Read, STACK_FILE, Tree, UNIT_
 use hcl_deps_syntax::{FileId, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::pipelines;
-use super::releases::Release;
-use crate::workspace::Workspace;
-use crate::workspace::index::{Drafts, source_file};
-use crate::workspace::vfs::files::{Files, Stale};
+use super::Workspace;
+use super::discovery::pipelines;
+use super::discovery::releases::Release;
+use super::index::{Drafts, source_file};
+use super::vfs::files::{Files, Stale};
 
 struct Reader<'a> {
     workspace: &'a mut Workspace,
@@ -72,7 +72,7 @@ impl Workspace {
 
         let mut parts = std::mem::take(&mut reader.parts);
         parts.extend(read.iter().flat_map(|it| it.0.0.includes.iter().cloned()));
-        for ((Read { unit, files, is_template, .. }, recording), folder) in read {
+        for ((Read { unit, files, is_template, .. }, replay), folder) in read {
             let folder: Arc<Path> = folder.into();
             let own = drafts.get(&folder).map(|it| it.files.clone()).unwrap_or_default();
             // A file that only holds settings for the units below it has nothing to run.
@@ -106,8 +106,7 @@ impl Workspace {
                 own,
                 Setup { unit: Some(unit.into()), ..Setup::default() }.into(),
             );
-            draft.unit_files =
-                UnitFiles { own: files, copied: Vec::new(), recording: recording.into() };
+            draft.unit_files = UnitFiles { own: files, copied: Vec::new(), replay: Some(replay) };
             drafts.insert(folder, draft);
         }
         let deploys = |file: &Arc<SourceFile>| {
