@@ -30,7 +30,7 @@ inputs:
     description: The harm that fails the job. One of harm, change, destroy, surprise, certain and never.
     default: harm
   fail-on-gaps:
-    description: Whether the job fails when a module call, Terragrunt unit or stack was not analysed.
+    description: Whether the job fails when a module call, the source of a Terragrunt unit or a Stacks file was not analysed.
     default: "false"
   version:
     description: The release to install. By default, the one that this action belongs to.

@@ -165,6 +165,11 @@ fn agrees(seed: u8) -> Result<()> {
     let theirs = edges(&found, "path", "dependencies", "live/");
     ensure!(ours == theirs, "seed {seed}:\nours {ours:#?}\ntheirs {theirs:#?}");
 
+    // As the manual hands the list of roots to Terragrunt.
+    std::fs::write(work.path().join("changed-units"), "./live/dev/u1\n./live/prod/u0\n")?;
+    let chosen = terragrunt(&work, "", "find --filters-file changed-units")?;
+    ensure!(chosen == "live/dev/u1\nlive/prod/u0\n", "{chosen}");
+
     let mut rendered = BTreeMap::new();
     for unit in theirs.keys().filter(|it| !it.starts_with("live/stack")) {
         let all: Value = serde_json::from_str(&terragrunt(&work, unit, "render --json")?)?;
