@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hcl_deps_config::model::{FileKind, Kind};
-use hcl_deps_config::project::{Directory, Encoding, Setup, SourceFile, UnitFiles};
+use hcl_deps_config::project::{Directory, Encoding, Project, Setup, SourceFile, UnitFiles};
 use hcl_deps_config::terragrunt::{self, Placement, Read, STACK_FILE, Tree, UNIT_FILE};
 use hcl_deps_syntax::{FileId, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -94,7 +94,8 @@ impl Workspace {
                     .and_then(|it| it.unit_files.own.iter().find(|it| it.id == new.id));
                 old.filter(|old| {
                     new.written_at.is_some()
-                        && (old.written_at, &old.text) == (new.written_at, &new.text)
+                        && (old.written_at, &old.text, &old.generated)
+                            == (new.written_at, &new.text, &new.generated)
                 })
                 .cloned()
                 .unwrap_or(new)
@@ -207,6 +208,10 @@ impl Tree for Reader<'_> {
 
     fn repository(&mut self, folder: &Path) -> Option<Arc<Path>> {
         self.workspace.survey.folder(folder).context.repository.clone()
+    }
+
+    fn project(&self) -> &Project {
+        &self.workspace.project
     }
 
     fn id_for(&mut self, path: &Path) -> Option<FileId> {

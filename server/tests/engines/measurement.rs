@@ -27,6 +27,7 @@ resource "terraform_data" "up" {}
 data "terraform_remote_state" "lookup" {
   depends_on = [terraform_data.up]
   backend    = "local"
+  defaults   = { prefix = "a" }
 }
 
 resource "random_pet" "a" {

@@ -27,7 +27,7 @@ use std::sync::Arc;
 use hcl_deps_syntax::{Anchor, FileId, Span};
 use rustc_hash::FxHashMap;
 
-use crate::model::FileKind;
+use crate::model::{FileKind, LoweredFile};
 use data_files::SharedDataFiles;
 pub use data_files::{DataFiles, LISTING, MemoryFiles};
 pub use deployment::{Deployment, Upstream};
@@ -258,6 +258,12 @@ impl Project {
     pub fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
         let all = (0..self.layout.files.len() as u32).filter_map(|id| self.held(FileId(id)));
         all.filter(|file| file.written_at.is_none())
+    }
+
+    /// What a generated file declares, if the project has it with that text.
+    pub fn generated(&self, id: FileId, text: &str) -> Option<Arc<LoweredFile>> {
+        let (known, lowered) = self.held(id)?.generated.as_ref()?;
+        (**known == *text).then(|| lowered.clone())
     }
 
     pub fn file_at(&self, path: &Path) -> Option<&Arc<SourceFile>> {

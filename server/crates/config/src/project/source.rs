@@ -29,6 +29,8 @@ pub struct SourceFile {
     /// For a file that Terragrunt would generate: where its text is written. It then has the path
     /// and the text of that file, and each of its anchors stands for that place.
     pub written_at: Option<(Anchor, Span)>,
+    /// For such a file, its own text and what that declares.
+    pub generated: Option<(Arc<str>, Arc<LoweredFile>)>,
     map: OnceLock<SourceMap>,
     lines: OnceLock<LineIndex>,
 }
@@ -66,7 +68,7 @@ impl SourceFile {
         let local_calls = sources
             .filter_map(|source| Some(local_source(path.parent()?, source)?.into()))
             .collect();
-        let (storage, written_at, map, lines) = Default::default();
+        let (storage, written_at, generated, map, lines) = Default::default();
         Self {
             id,
             path,
@@ -78,19 +80,21 @@ impl SourceFile {
             lowered,
             local_calls,
             written_at,
+            generated,
             map,
             lines,
         }
     }
 
     /// The stand-in for a file that this one generates at `at`.
-    pub(crate) fn generating(&self, id: FileId, at: Anchor) -> Self {
+    pub(crate) fn generating(&self, at: Anchor, text: &str, lowered: Arc<LoweredFile>) -> Self {
+        let (id, generated) = (lowered.id, Some((text.into(), lowered)));
         let empty = Self::with_facts(
             FileName { id, ..self.name() },
             self.text.clone(),
             FileFacts::default(),
         );
-        Self { written_at: Some((at, Span { file: id, ..self.span(at) })), ..empty }
+        Self { written_at: Some((at, Span { file: id, ..self.span(at) })), generated, ..empty }
     }
 
     /// A file whose text could not be had; `message` says why.

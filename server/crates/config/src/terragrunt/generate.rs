@@ -104,16 +104,19 @@ impl Lowering<'_> {
         let Some(id) = self.tree.id_for(&self.unit.join(".generated").join(&*name)) else {
             return false;
         };
-        let facts = parse(id, kind.format, &rendering.text);
-        all.is_partial |= rendering.lacks_declarations || !facts.problems.is_empty();
-        if facts.problems.is_empty() {
-            let overwrites =
-                settings.attribute("if_exists").shape.text().is_none_or(|it| it != "skip");
-            all.configuration
-                .push((LoweredFile::new(id, path.into(), kind, &facts).into(), overwrites));
-            all.stand_ins.push(self.files[file].source.generating(id, at).into());
-        }
-        is_exact && facts.problems.is_empty()
+        let lowered = self.tree.project().generated(id, &rendering.text).or_else(|| {
+            let facts = parse(id, kind.format, &rendering.text);
+            facts
+                .problems
+                .is_empty()
+                .then(|| LoweredFile::new(id, path.into(), kind, &facts).into())
+        });
+        all.is_partial |= rendering.lacks_declarations || lowered.is_none();
+        let Some(lowered) = lowered else { return false };
+        let overwrites = settings.attribute("if_exists").shape.text().is_none_or(|it| it != "skip");
+        all.configuration.push((lowered.clone(), overwrites));
+        all.stand_ins.push(self.files[file].source.generating(at, &rendering.text, lowered).into());
+        is_exact
     }
 
     fn render(&mut self, expr: &Expr, so_far: &mut Rendering) {

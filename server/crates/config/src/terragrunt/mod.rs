@@ -30,7 +30,7 @@ use std::sync::Arc;
 
 use hcl_deps_syntax::{FileId, Name};
 
-use crate::project::SourceFile;
+use crate::project::{Project, SourceFile};
 pub use recording::unit;
 pub use stack::{Placement, placements};
 pub use unit::Read;
@@ -63,6 +63,9 @@ pub trait Tree {
 
     /// The variables that the pipelines of a repository set through `TF_VAR_`.
     fn pipeline_variables(&mut self, repository: &Path) -> Arc<BTreeSet<Name>>;
+
+    /// Spares the parsing of generated files that it has already.
+    fn project(&self) -> &Project;
 
     /// An id that stays the same for a file that is not on disk.
     fn id_for(&mut self, path: &Path) -> Option<FileId>;

@@ -110,6 +110,13 @@ impl Tree for Recorder<'_> {
         self.ask(repository, |it| &mut it.pipelines, |tree| tree.pipeline_variables(repository))
     }
 
+    fn project(&self) -> &Project {
+        match &self.source {
+            Source::Disk(tree) => tree.project(),
+            Source::Project(project, _) => project,
+        }
+    }
+
     fn id_for(&mut self, path: &Path) -> Option<FileId> {
         if let Source::Disk(tree) = &mut self.source {
             self.recording.ids.insert(path.to_owned(), tree.id_for(path)?);
