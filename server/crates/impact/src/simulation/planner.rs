@@ -18,6 +18,9 @@ use super::objects::{Object, Objects, pair};
 use super::pending::{Awaited, Pending};
 use super::values::{block_type, either_of, pending_for, planned_instance, settled_instance};
 
+/// The calls that lead to one instance of a module.
+type ModulePath = Vec<(Key, InstanceKey)>;
+
 pub(super) struct Planner<'a> {
     pub graph: &'a Graph,
     pub waits: &'a Waits,
@@ -28,7 +31,7 @@ pub(super) struct Planner<'a> {
     /// Each instance of this resource is taken to be replaced.
     pub supposed: Option<NodeId>,
     /// The value of a block's `prevent_destroy` in each instance of its module, if we know it.
-    pub protected: FxHashMap<(NodeId, Vec<(Key, InstanceKey)>), Option<bool>>,
+    pub protected: FxHashMap<(NodeId, ModulePath), Option<bool>>,
 }
 
 /// What the nodes so far have added to a plan.
