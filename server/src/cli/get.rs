@@ -19,6 +19,9 @@ use crate::workspace::Settings;
 pub(super) const STATUSES: &str = "Exit status: 0 if every download worked or none was needed, \
     2 if one failed, or for a wrong call, an unreadable PATH or bad settings.";
 
+/// A downloaded stack names templates, and those name modules.
+const MAX_ROUNDS: usize = 8;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Folders to search, or files whose modules need downloads [default: .]
@@ -40,16 +43,29 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
         "get passes no variables to the engine; set TF_VAR_NAME or TF_CLI_ARGS_get instead"
     );
     let mut loaded = shared.load(&args.paths, settings)?;
-    let mut downloads = Download::needed_by(&loaded.analysis);
-    if let Some(revision) = &args.since {
-        let earlier = loaded.workspace.at_revision(revision)?.project;
-        let mut more = Download::of_old_releases(&earlier, &loaded.analysis.project);
-        more.retain(|new| downloads.iter().all(|it| it.release != new.release));
-        downloads.extend(more);
+    let (mut downloads, mut failed) = (Vec::<Download>::new(), Vec::new());
+    for round in 0..MAX_ROUNDS {
+        let mut needed = Download::needed_by(&loaded.analysis);
+        if let Some(revision) = &args.since {
+            let earlier = loaded.workspace.at_revision(revision)?.project;
+            needed.extend(Download::of_old_releases(&earlier, &loaded.analysis.project));
+        }
+        let first = downloads.len();
+        for new in needed {
+            let is_known = || downloads.iter().any(|it| it.release == new.release);
+            if new.release.as_ref().map_or(round == 0, |_| !is_known()) {
+                downloads.push(new);
+            }
+        }
+        if downloads.len() == first {
+            break;
+        }
+        failed.extend(download(&downloads[first..], args.jobs, &loaded.paths, shared)?);
+        loaded.workspace.load(&|_, _| {});
+        loaded.analysis = Analysis::update(&loaded.analysis, loaded.workspace.project().clone());
     }
-    let roots = downloads.iter().filter(|it| it.release.is_none()).count();
-    let failed = download(&downloads, args.jobs, &loaded.paths, shared)?;
 
+    let roots = downloads.iter().filter(|it| it.release.is_none()).count();
     let parts = [(roots, "root"), (downloads.len() - roots, "release")];
     let parts = parts.into_iter().filter(|it| it.0 > 0).map(|(count, noun)| counted(count, noun));
     let (roots, count) = (listed(parts, "and"), failed.len());
@@ -58,10 +74,6 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
         0 => format!("Downloaded the modules of {roots}."),
         _ => format!("Failed in {count} of {roots} ({}).", listed(failed, "and")),
     };
-    if !downloads.is_empty() {
-        loaded.workspace.load(&|_, _| {});
-        loaded.analysis = Analysis::update(&loaded.analysis, loaded.workspace.project().clone());
-    }
     let mut out = shared.output();
     writeln!(out, "{}", clean(&outcome))?;
     loaded.coverage().sentence().iter().try_for_each(|sentence| writeln!(out, "{sentence}"))?;

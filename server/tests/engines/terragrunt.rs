@@ -4,7 +4,7 @@
 //! as literals, and `impact` must find every one of them equal.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
@@ -12,7 +12,7 @@ use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::{Value, json};
 
-use crate::deployment::{Deployment, Files, list, text};
+use crate::deployment::{Deployment, ENGINES, Files, list, text};
 use crate::git::{commit, git};
 
 const REPOSITORIES: u8 = 12;
@@ -233,15 +233,11 @@ fn get_fetches_both_sources_of_a_unit_and_runs_none_of_its_commands() -> Result<
         let rest = "locals { a = run_cmd(\"touch\", \"ran\") }\ninputs = { size = 1 }";
         file("terragrunt.hcl", format!("terraform {{\nsource = {source:?}\n{hook}\n}}\n{rest}\n"))
     };
-    for engine in crate::deployment::ENGINES {
+    for engine in ENGINES {
         let (work, home) = (Deployment::new(engine, &unit("v1"))?, tempfile::tempdir()?);
         commit(work.path());
         work.write(&unit("v2"))?;
-        let run = |line: &str| {
-            let mut command = Command::new(env!("CARGO_BIN_EXE_hcl-deps"));
-            command.env("HOME", home.path()).env("XDG_CACHE_HOME", home.path());
-            work.output(command.args(line.split(' ')).args(["--engine", engine]))
-        };
+        let run = |line| with_cache(&work, home.path(), engine, line);
         ensure!(run("impact --list-roots")? == ".\n");
         run("get --since HEAD")?;
         let told = run("impact --fail-on never")?;
@@ -249,4 +245,41 @@ fn get_fetches_both_sources_of_a_unit_and_runs_none_of_its_commands() -> Result<
         ensure!(!work.path().join("ran").exists());
     }
     Ok(())
+}
+
+#[test]
+fn get_fetches_a_stacks_template_and_then_its_module() -> Result<()> {
+    let files =
+        |all: &[(&str, &str)]| Files::from_iter(all.iter().map(|it| (it.0.into(), it.1.into())));
+    let origin = Deployment::new("tofu", &Files::new())?;
+    let source = |folder| format!("source = \"git::file://{}//{folder}\"", origin.path().display());
+    let template =
+        format!("terraform {{ {} }}\ninputs = {{ size = values.size }}\n", source("module"));
+    let module = "variable \"size\" {}\nresource \"terraform_data\" \"db\" { triggers_replace = var.size }\n";
+    origin.write(&files(&[("unit/terragrunt.hcl", &template), ("module/main.tf", module)]))?;
+    commit(origin.path());
+    let stack = |size: u8| {
+        let text = format!(
+            "unit \"db\" {{\n{}\npath = \"db\"\nvalues = {{ size = {size} }}\n}}\n",
+            source("unit")
+        );
+        files(&[("terragrunt.stack.hcl", &text)])
+    };
+    for engine in ENGINES {
+        let (work, home) = (Deployment::new(engine, &stack(1))?, tempfile::tempdir()?);
+        commit(work.path());
+        work.write(&stack(2))?;
+        let run = |line| with_cache(&work, home.path(), engine, line);
+        ensure!(run("impact --list-roots")? == ".terragrunt-stack/db\n");
+        run("get")?;
+        let told = run("impact --fail-on never")?;
+        ensure!(told.contains("terraform_data.db will be replaced"), "{told}");
+    }
+    Ok(())
+}
+
+fn with_cache(work: &Deployment, home: &Path, engine: &str, line: &str) -> Result<String> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_hcl-deps"));
+    command.env("HOME", home).env("XDG_CACHE_HOME", home);
+    work.output(command.args(line.split(' ')).args(["--engine", engine]))
 }

@@ -42,6 +42,13 @@ pub fn is_terragrunt_file(path: &Path) -> bool {
     path.ends_with(UNIT_FILE) || path.ends_with(STACK_FILE)
 }
 
+fn is_remote(source: &str) -> bool {
+    let has_host = source.split('/').next().is_some_and(|it| it.contains('.'));
+    !source.starts_with(['.', '/'])
+        && !Path::new(source).is_absolute()
+        && (source.contains(':') || has_host)
+}
+
 /// The files around the units. Paths are absolute.
 pub trait Tree {
     /// Parsed as Terragrunt does; `None` if it is not there.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use hcl_deps_syntax::{Anchor, Name};
 
 use super::lowering::{FileIndex, Lowering, object};
-use super::{STACK_FILE, Tree};
+use super::{STACK_FILE, Tree, is_remote};
 use crate::model::{Block, Expr};
 use crate::project::joined;
 
@@ -31,6 +31,8 @@ pub(super) struct Step {
     pub folder: PathBuf,
     /// `None` for a source that is not on disk.
     pub template: Option<PathBuf>,
+    /// The source, if it has to be downloaded.
+    pub remote: Option<Name>,
 }
 
 impl Placement {
@@ -100,7 +102,10 @@ impl Lowering<'_> {
                 .map(|it| self.on_disk(&it, source))
         });
         let template = Vec::from_iter(candidates).into_iter().find_map(|it| self.tree.folder(&it));
+        let remote = source.filter(|it| is_remote(it));
+        let template = template.or_else(|| self.tree.download(remote.as_ref()?));
         Step {
+            remote,
             stack: stack.to_owned(),
             block,
             folder: joined(&base, Path::new(&path)),
@@ -111,7 +116,7 @@ impl Lowering<'_> {
     /// Reads the stacks on the way, and gives a reference to the values of the last step.
     pub fn enter(&mut self, steps: &[Step]) -> Option<Expr> {
         let mut values = None;
-        for Step { stack, block, folder, template } in steps {
+        for Step { stack, block, folder, template, .. } in steps {
             let file = self.open(stack, None, values)?;
             let name = format!(
                 "{}{}.values",

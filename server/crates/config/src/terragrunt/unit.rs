@@ -10,7 +10,7 @@ use hcl_deps_syntax::{Anchor, ExprKind, Name};
 use super::files::{as_value, name_of};
 use super::lowering::{FileIndex, Lowering, object};
 use super::stack::Placement;
-use super::{Tree, UNIT_FILE};
+use super::{Tree, UNIT_FILE, is_remote};
 use crate::model::{Expr, FileKind, LoweredFile, UnitInputs};
 use crate::project::{Source, SourceFile, StateAddress, UNWEIGHED, Unit};
 
@@ -67,6 +67,7 @@ pub(super) fn read(tree: &mut dyn Tree, placement: &Placement) -> Option<Read> {
                 Some(file),
             );
             (unit.at, unit.source.is_missing, inputs.is_partial) = (block.header, true, true);
+            unit.source.remote = last?.remote.clone();
         }
     }
     let mut own = Some((lowering.finish(), inputs));
@@ -184,11 +185,6 @@ impl Lowering<'_> {
     fn locate(&mut self, source: &Expr) -> (Source, Option<Arc<Path>>) {
         let (value, is_sure) = (self.value(source), self.sure_value(source).shape.text().is_some());
         let texts = Vec::from_iter(value.shape.alternatives().iter().filter_map(Shape::text));
-        let is_remote = |it: &Name| {
-            !it.starts_with(['.', '/'])
-                && !Path::new(it).is_absolute()
-                && (it.contains(':') || it.split('/').next().is_some_and(|host| host.contains('.')))
-        };
         let folder = match (
             value.shape.text(),
             &Vec::from_iter(texts.iter().filter(|it| !is_remote(it)))[..],
@@ -200,7 +196,7 @@ impl Lowering<'_> {
             (Some(remote), _) => self.tree.download(&remote),
             _ => None,
         };
-        let remote = value.shape.text().filter(is_remote);
+        let remote = value.shape.text().filter(|it| is_remote(it));
         (
             Source {
                 remote,
