@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use hcl_deps_check::Finding;
+use hcl_deps_config::project::portable;
 use hcl_deps_fix::{Fix, Safety};
 
 use super::NAME;
 use super::shared::Shared;
-use crate::workspace::portable;
 
 /// A hook may pass thousands, which no suggested command should repeat.
 pub(super) const REPEATED_PATHS: usize = 4;

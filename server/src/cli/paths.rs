@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use hcl_deps_config::project::{Project, SourceFile};
+use hcl_deps_config::project::{Project, SourceFile, portable, relative};
 use hcl_deps_syntax::Anchor;
 use serde::Serialize;
 
-use crate::workspace::{Problem, portable, relative_path, resolved};
+use crate::workspace::{Problem, resolved};
 
 /// Shows paths so that they can be opened from the current directory.
 pub struct Paths {
@@ -67,7 +67,7 @@ impl Paths {
     /// For a real, absolute path. Not yet cleaned for a terminal.
     pub fn show(&self, path: &Path) -> String {
         match self.climbs || path.starts_with(&self.current) {
-            true => portable(&relative_path(path, &self.current)),
+            true => relative(&self.current, path),
             false => portable(path),
         }
     }

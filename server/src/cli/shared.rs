@@ -13,6 +13,7 @@ use hcl_deps_check::{Analysis, Finding, Root};
 use hcl_deps_config::Address;
 use hcl_deps_config::Engine;
 use hcl_deps_config::project::Project;
+use hcl_deps_config::project::portable;
 use hcl_deps_knowledge::Version;
 use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_semantics::wording::listed;
@@ -23,7 +24,7 @@ use super::paths::Paths;
 use super::progress::Progress;
 use super::variable_flags::VariableFlags;
 use crate::workspace::{
-    CallerSearch, Coverage, PassedOver, Problem, Settings, Workspace, portable, real_path,
+    CallerSearch, Coverage, PassedOver, Problem, Settings, Workspace, real_path,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]

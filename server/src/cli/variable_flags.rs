@@ -10,10 +10,10 @@ use std::sync::Arc;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, Error, ValueHint};
-use hcl_deps_config::project::VariableSource;
+use hcl_deps_config::project::{VariableSource, portable};
 
 use super::SHARED_HEADING;
-use crate::workspace::{VariableFlag, portable, project_path};
+use crate::workspace::{VariableFlag, project_path};
 
 const VAR: &str = "var";
 const VAR_FILE: &str = "var-file";

@@ -40,7 +40,7 @@ pub use problem::Problem;
 pub use report::{Report, ReportFilter, reach};
 pub use settings::baseline::Fingerprint;
 pub use settings::{CONFIG_FILE, EnvironmentSetting, Level, Settings, VariableFlag};
-pub use vfs::disk::{portable, project_path, read_text, real_path, relative_path, resolved};
+pub use vfs::disk::{project_path, read_text, real_path, resolved};
 pub use vfs::files::{Content, ReadError};
 use vfs::unsaved::Unsaved;
 pub use vfs::write::{Change, WriteError, WriteFault, write_all, write_file};

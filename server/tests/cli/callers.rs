@@ -1,8 +1,9 @@
 //! The search for other callers and test files, which comes before every rewrite.
 
-use hcl_deps::workspace::{Settings, Workspace, portable};
+use hcl_deps::workspace::{Settings, Workspace};
 use hcl_deps_check::Analysis;
 use hcl_deps_config::project::Access;
+use hcl_deps_config::project::portable;
 use serde_json::json;
 
 use crate::fixture::{NETWORK, PROJECT, within};

@@ -67,7 +67,7 @@ fn paths_open_from_the_current_directory() {
 
     let mut absolute = sandbox.command("check --format json");
     absolute.current_dir(sandbox.path("b")).arg(sandbox.path(""));
-    let elsewhere = hcl_deps::workspace::portable(&sandbox.path("a/app/main.tf"));
+    let elsewhere = hcl_deps_config::project::portable(&sandbox.path("a/app/main.tf"));
     assert_eq!(files(Run::of(&mut absolute)), [&elsewhere, "main.tf"]);
 }
 

@@ -121,7 +121,7 @@ fn flags_keep_their_order_and_replace_the_environments() {
     let sandbox = Sandbox::new(LIVE);
     let settings = flags(&sandbox, "--var v=a=b --var-file @/common.tfvars --var=v=");
     let workspace = loaded(&sandbox, settings);
-    let name = hcl_deps::workspace::portable(&sandbox.path("common.tfvars"));
+    let name = hcl_deps_config::project::portable(&sandbox.path("common.tfvars"));
     assert_eq!(
         environments(&root(&workspace, &sandbox, "live/app")),
         [format!("flags: terraform.tfvars --var {name} --var")]

@@ -65,6 +65,13 @@ impl Deployment {
         Ok(serde_json::from_str(&self.output(&mut command)?)?)
     }
 
+    /// Runs hcl-deps here for this engine, with its cache of downloads below `home`.
+    pub fn with_cache(&self, home: &Path, line: &str) -> Result<String> {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_hcl-deps"));
+        command.env("HOME", home).env("XDG_CACHE_HOME", home);
+        self.output(command.args(line.split(' ')).args(["--engine", self.engine]))
+    }
+
     /// With hashes in the lock file, every later command would first read each provider's binary.
     pub fn init(&self) -> Result<()> {
         self.run("init", &[])?;

@@ -97,11 +97,7 @@ variable "required" {{}}
         let (deployment, home) = (Deployment::new(engine, &root("v1"))?, tempfile::tempdir()?);
         commit(deployment.path());
         deployment.write(&root("v2"))?;
-        let run = |line: &str| {
-            let mut command = Command::new(env!("CARGO_BIN_EXE_hcl-deps"));
-            command.env("HOME", home.path()).env("XDG_CACHE_HOME", home.path());
-            deployment.output(command.args(line.split(' ')).args(["--engine", engine]))
-        };
+        let run = |line| deployment.with_cache(home.path(), line);
         let forecast = || -> Result<Value> {
             let report: Value =
                 serde_json::from_str(&run("impact --fail-on never --format json")?)?;

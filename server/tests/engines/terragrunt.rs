@@ -4,7 +4,7 @@
 //! as literals, and `impact` must find every one of them equal.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
@@ -237,7 +237,7 @@ fn get_fetches_both_sources_of_a_unit_and_runs_none_of_its_commands() -> Result<
         let (work, home) = (Deployment::new(engine, &unit("v1"))?, tempfile::tempdir()?);
         commit(work.path());
         work.write(&unit("v2"))?;
-        let run = |line| with_cache(&work, home.path(), engine, line);
+        let run = |line| work.with_cache(home.path(), line);
         ensure!(run("impact --list-roots")? == ".\n");
         run("get --since HEAD")?;
         let told = run("impact --fail-on never")?;
@@ -269,17 +269,11 @@ fn get_fetches_a_stacks_template_and_then_its_module() -> Result<()> {
         let (work, home) = (Deployment::new(engine, &stack(1))?, tempfile::tempdir()?);
         commit(work.path());
         work.write(&stack(2))?;
-        let run = |line| with_cache(&work, home.path(), engine, line);
+        let run = |line| work.with_cache(home.path(), line);
         ensure!(run("impact --list-roots")? == ".terragrunt-stack/db\n");
         run("get")?;
         let told = run("impact --fail-on never")?;
         ensure!(told.contains("terraform_data.db will be replaced"), "{told}");
     }
     Ok(())
-}
-
-fn with_cache(work: &Deployment, home: &Path, engine: &str, line: &str) -> Result<String> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_hcl-deps"));
-    command.env("HOME", home).env("XDG_CACHE_HOME", home);
-    work.output(command.args(line.split(' ')).args(["--engine", engine]))
 }

@@ -10,7 +10,7 @@ use hcl_deps_syntax::{Anchor, FileId};
 use crate::neighbourhood::{Neighbour, Side};
 
 /// The output that the expression at an offset reads, in each root that may be its producer. On a
-/// `dependency` block, or where the unit's module is not on disk, the unit itself.
+/// `config_path`, or where the unit's module is not on disk, the unit itself.
 pub fn definitions(analysis: &Analysis, file: FileId, offset: u32) -> Vec<Anchor> {
     let (mut links, mut found) = (None, Vec::new());
     let is_touched = |at: Anchor| at.file == file && analysis.project.span(at).touches(offset);

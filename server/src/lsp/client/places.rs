@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use hcl_deps_config::project::SourceFile;
+use hcl_deps_config::project::{SourceFile, portable};
 use ropey::Rope;
 use tower_lsp::lsp_types::Url;
 
-use crate::workspace::{listed_path, portable, real_path};
+use crate::workspace::{listed_path, real_path};
 
 /// A directory that the client reaches through a symlink, or directly if both are equal.
 #[derive(Clone, Debug)]

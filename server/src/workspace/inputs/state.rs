@@ -8,14 +8,14 @@ use std::time::SystemTime;
 
 use encoding_rs_io::DecodeReaderBytes;
 use hcl_deps_config::model::Module;
-use hcl_deps_config::project::{DEFAULT_STATE_FILE, Directory, Standing, StateInput};
+use hcl_deps_config::project::{DEFAULT_STATE_FILE, Directory, Standing, StateInput, relative};
 use hcl_deps_config::state::{LazyState, State, StateError};
 use rustc_hash::FxHashMap;
 
 use crate::workspace::Workspace;
 use crate::workspace::discovery::folder::Folder;
 use crate::workspace::index::Drafts;
-use crate::workspace::vfs::disk::{portable, real_path, relative_path};
+use crate::workspace::vfs::disk::real_path;
 use crate::workspace::vfs::files::Files;
 
 const WORKSPACES: &str = "terraform.tfstate.d";
@@ -53,7 +53,7 @@ impl Workspace {
             if stamp.is_none() && !is_requested {
                 continue;
             }
-            let name = portable(&relative_path(&path, &draft.path));
+            let name = relative(&draft.path, &path);
             let (_, state) = self.states.known.entry(path.clone()).or_insert_with(|| {
                 let unchanged = old.get(&path).filter(|(read_at, _)| *read_at == stamp).cloned();
                 unchanged.unwrap_or_else(|| (stamp, LazyState::new(move || read(&path))))

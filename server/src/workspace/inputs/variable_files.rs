@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hcl_deps_config::project::{Encoding, VariableSource};
+use hcl_deps_config::project::{Encoding, VariableSource, relative};
 use hcl_deps_semantics::wording::counted;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::workspace::vfs::disk::{portable, relative_path};
 use crate::workspace::vfs::files::{DirectoryEntry, Files, Stale};
 use crate::workspace::vfs::tracked::TrackedFile;
 use crate::workspace::vfs::unsaved::Unsaved;
@@ -153,7 +152,7 @@ impl<'a> Reader<'a> {
         path: &Path,
         purpose: Purpose,
     ) -> Option<Arc<VariableSource>> {
-        self.source(root, path, portable(&relative_path(path, root)), purpose)
+        self.source(root, path, relative(root, path), purpose)
     }
 
     /// `None` for a listed file that is not there, such as the dangling link that locks a file in Emacs.

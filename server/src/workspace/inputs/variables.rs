@@ -7,7 +7,8 @@ use std::sync::Arc;
 use hcl_deps_config::model::Kind;
 use hcl_deps_config::project::tfvars_names::{is_automatic, is_variable_file, stem};
 use hcl_deps_config::project::{
-    Directory, Environment, Standing, Unit, UnitVariables, VariableSource, joined, roots_among,
+    Directory, Environment, Standing, Unit, UnitVariables, VariableSource, joined, portable,
+    roots_among,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,7 +16,6 @@ use super::variable_files::{Purpose, Reader};
 use crate::workspace::discovery::environments::names::has_example_name;
 use crate::workspace::discovery::environments::{layers, owners};
 use crate::workspace::index::Drafts;
-use crate::workspace::vfs::disk::portable;
 use crate::workspace::vfs::files::Stale;
 use crate::workspace::{Problem, VariableFlag, Workspace};
 

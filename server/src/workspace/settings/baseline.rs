@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 
 use hcl_deps_check::{Finding, Victim};
 use hcl_deps_config::Severity;
-use hcl_deps_config::project::Project;
+use hcl_deps_config::project::{Project, relative};
 use hcl_deps_semantics::explanation::Note;
 use hcl_deps_semantics::wording::listed;
 use hcl_deps_syntax::FileId;
 use serde::{Deserialize, Serialize};
 
 use crate::workspace::Problem;
-use crate::workspace::vfs::disk::{Disk, portable, real_path, relative_path, resolved};
+use crate::workspace::vfs::disk::{Disk, real_path, resolved};
 use crate::workspace::vfs::files::Files;
 use crate::workspace::vfs::write::write_file;
 
@@ -53,7 +53,7 @@ impl Fingerprint {
 
 /// The directory of a file, from `folder`.
 fn module_of(project: &Project, file: FileId, folder: &Path) -> String {
-    portable(&relative_path(project.file(file).real_path.parent().unwrap_or(folder), folder))
+    relative(folder, project.file(file).real_path.parent().unwrap_or(folder))
 }
 
 /// FNV-1a, spelt out because the result is stored and must never change.

@@ -101,27 +101,6 @@ pub fn project_path(path: &Path) -> PathBuf {
     Disk.project_path(path)
 }
 
-/// `path` as seen from the directory `base`; both are absolute. Empty for `base` itself.
-pub fn relative_path(path: &Path, base: &Path) -> PathBuf {
-    let mut climb = PathBuf::new();
-    for ancestor in base.ancestors() {
-        if let Ok(rest) = path.strip_prefix(ancestor) {
-            climb.extend(rest);
-            return climb;
-        }
-        climb.push("..");
-    }
-    path.to_owned()
-}
-
-/// With forward slashes on every platform, and `.` for the empty path.
-pub fn portable(path: &Path) -> String {
-    match path.as_os_str().is_empty() {
-        true => ".".to_owned(),
-        false => path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
-    }
-}
-
 /// A name as git stores it.
 #[cfg(unix)]
 pub(crate) fn os_string(bytes: &[u8]) -> OsString {

@@ -36,7 +36,7 @@ pub use given::given;
 pub use installs::{Install, SharedInstalls};
 pub use keepers::{Keepers, Producer};
 pub use module_source::ModuleSource;
-pub use paths::{joined, local_source, may_match, relative};
+pub use paths::{joined, local_source, may_match, portable, relative};
 pub use roots::roots_among;
 pub use setup::{Access, RuleSettings, Setup, Standing, StateInput};
 pub use source::{FileName, SourceFile};

@@ -38,9 +38,26 @@ pub fn may_match(pattern: &Path, path: &Path) -> bool {
 
 /// The way between two absolute paths, with `/` between its names.
 pub fn relative(from: &Path, to: &Path) -> String {
-    let shared = from.iter().zip(to.iter()).take_while(|(a, b)| a == b).count();
-    let up = from.iter().skip(shared).map(|_| "..".into());
-    let down = to.iter().skip(shared).map(|name| name.to_string_lossy());
-    let path = up.chain(down).collect::<Vec<_>>().join("/");
-    if path.is_empty() { ".".to_owned() } else { path }
+    portable(&relative_path(to, from))
+}
+
+/// `path` as seen from the directory `base`; both are absolute. Empty for `base` itself.
+fn relative_path(path: &Path, base: &Path) -> PathBuf {
+    let mut climb = PathBuf::new();
+    for ancestor in base.ancestors() {
+        if let Ok(rest) = path.strip_prefix(ancestor) {
+            climb.extend(rest);
+            return climb;
+        }
+        climb.push("..");
+    }
+    path.to_owned()
+}
+
+/// With forward slashes on every platform, and `.` for the empty path.
+pub fn portable(path: &Path) -> String {
+    match path.as_os_str().is_empty() {
+        true => ".".to_owned(),
+        false => path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+    }
 }

@@ -269,8 +269,7 @@ impl<'a> RootAccount<'a> {
         touched
     }
 
-    /// Only the last plan of a deployment, whose values are the most open, can rule a file out.
-    pub fn enter_read(&mut self, plan: &Plan, is_last: bool) {
+    pub fn enter_read(&mut self, plan: &Plan) {
         for state in plan
             .applied
             .into_iter()
@@ -283,19 +282,23 @@ impl<'a> RootAccount<'a> {
                 self.enter(&path, None);
             }
         }
+        self.unread.retain(|it| !self.entries.0.contains_key(&it.file.path));
+    }
+
+    /// Drops the named files for which the plan has asked for other paths.
+    pub fn rule_out(&mut self, plan: &Plan) {
         let is_elsewhere = |it: &NamedFile| {
             let mut asked = plan.now.files_of(it.node).peekable();
             let may_be_it = |path: &Path| match it.is_read {
                 true => *path == it.file.path || path.as_os_str().is_empty(),
                 false => it.file.path.starts_with(path),
             };
-            is_last
-                && (it.is_vague || it.is_read)
+            (it.is_vague || it.is_read)
                 && plan.now.graph.deployments.len() == 1
                 && asked.peek().is_some()
                 && asked.all(|(path, _)| !may_be_it(&path))
         };
-        self.unread.retain(|it| !self.entries.0.contains_key(&it.file.path) && !is_elsewhere(it));
+        self.unread.retain(|it| !is_elsewhere(it));
     }
 
     /// Adds a blind spot for each place that names a file which no plan has read.

@@ -78,9 +78,13 @@ impl Plans<'_> {
         let is_read = self.producers.comparison.links.is_read(root);
         let (mut known_chains, mut known) = Default::default();
         for (index, mut plan) in indexes.into_iter().zip(self.edit.plans(&runs)) {
-            let is_last = variant == Variant::OtherValues
-                || !rests_on_defaults(self.edit.graph, &self.edit.graph.deployments[index]);
-            account.enter_read(&plan, is_last);
+            account.enter_read(&plan);
+            // Only the plan whose values are the most open can show that a file is not meant.
+            let is_open =
+                || rests_on_defaults(self.edit.graph, &self.edit.graph.deployments[index]);
+            if account.has_unread() && (variant == Variant::OtherValues || !is_open()) {
+                account.rule_out(&plan);
+            }
             if let Some(sure) = all.sure.get(&index).filter(|_| variant == Variant::Defaults) {
                 plan.doubt_all_but(sure);
             }

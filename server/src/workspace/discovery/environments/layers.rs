@@ -11,13 +11,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hcl_deps_config::project::tfvars_names::is_automatic;
-use hcl_deps_config::project::{Environment, VariableSource};
+use hcl_deps_config::project::{Environment, VariableSource, relative};
 use hcl_deps_knowledge::lists;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{folder, is_common, is_generic, name, stage, stem, words};
 use super::owners::{Root, Taken};
-use crate::workspace::{portable, relative_path};
 
 const DEFAULT: &str = "default";
 
@@ -207,7 +206,7 @@ fn names_of(groups: &[Group], root: &Path) -> Vec<String> {
         let alike = Vec::from_iter(alike.map(|it| it.0));
         if alike.iter().any(|it| it.1 >= it.0.len()) {
             // Only their endings differ, as in `a.tfvars` and `a.tfvars.json`.
-            let full = |it: &Group| portable(&relative_path(&first(it), root));
+            let full = |it: &Group| relative(root, &first(it));
             return groups.iter().map(full).collect();
         }
         alike.into_iter().for_each(|it| it.1 += 1);

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use git2::{AttrCheckFlags, AttrValue, FileMode, IndexEntryExtendedFlag, Oid, Repository};
+use hcl_deps_config::project::portable;
 
-use crate::workspace::vfs::disk::{os_string, portable};
+use crate::workspace::vfs::disk::os_string;
 
 pub(super) struct WorkTree {
     pub top: PathBuf,
