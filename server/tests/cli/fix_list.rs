@@ -114,3 +114,56 @@ fn a_command_quotes_an_awkward_path_and_shows_no_control_character() {
     let run = sandbox.run("fix --list").exits(0).prints(r"--at 'it'\''s $x/main.tf:9' --form");
     assert!(run.stdout.contains("[2J/main.tf") && !run.stdout.contains('\x1b'));
 }
+
+/// The configurations of every recorded case.
+fn recorded_configurations() -> Vec<std::path::PathBuf> {
+    let groups = folders(&std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases"));
+    let cases = groups.iter().filter(|it| !it.ends_with("impact")).flat_map(|it| folders(it));
+    cases.map(|case| Some(case.join("before")).filter(|it| it.is_dir()).unwrap_or(case)).collect()
+}
+
+#[test]
+fn every_command_that_is_printed_applies_the_remedy_above_it() {
+    let follow = |case: &std::path::PathBuf| {
+        let laid = || {
+            let sandbox = Sandbox::new("");
+            sandbox.lay(case);
+            sandbox
+        };
+        let (mut offers, mut title) = (Vec::new(), "");
+        let (list, check) = (laid().run("fix --list").stdout, laid().run("check --all").stdout);
+        for line in list.lines() {
+            title = line.strip_prefix("  proven: ").or(line.strip_prefix("  choice: ")).unwrap_or(title);
+            offers.extend(line.strip_prefix("    $ ").map(|command| (command, title)));
+        }
+        offers.extend(check.lines().filter_map(|line| Some((line.split_once("to apply it: ")?.1, ""))));
+        offers.dedup();
+        let bulk = laid().run("fix --unsafe").stdout;
+        assert!(!bulk.contains("on offer: \n"), "{}: {bulk}", case.display());
+        for (command, title) in &offers {
+            let run = laid().follow(command);
+            let is_done = run.after("fixed[").iter().any(|line| line.ends_with(title));
+            let is_refused = run.stdout.starts_with("not fixed");
+            assert!(is_done && !is_refused, "{}: {command}: no {title:?} in\n{}{}", case.display(), run.stdout, run.stderr);
+        }
+        offers.len()
+    };
+    let followed: usize = recorded_configurations().par_iter().map(follow).sum();
+    assert!(followed > 200, "only {followed} commands were printed");
+}
+
+#[test]
+fn a_long_list_has_drafts_and_says_how_to_verify_them() {
+    let sandbox = Sandbox::new("");
+    let copy = |n| HARMFUL.replace("up", &format!("up{n}")).replace("down", &format!("down{n}"));
+    sandbox.write("main.tf", String::from_iter((0..60).map(copy)));
+    let verified = |line: &str| {
+        let json = sandbox.run(line).json();
+        let all = json["remedies"].as_array().unwrap().iter();
+        std::collections::BTreeSet::from_iter(all.map(|it| it["verified"].as_bool().unwrap()))
+    };
+    assert_eq!(verified("fix --list --format json"), [false, true].into());
+    assert_eq!(verified("fix --list --verify --format json"), [true].into());
+    let list = sandbox.run("fix --list").prints("  draft: Read the lookup at plan");
+    sandbox.follow(list.after("to verify: ")[0]).prints("  proven: Read the lookup at plan");
+}

@@ -125,13 +125,15 @@ impl Address {
             names.push(name);
             let (kind, type_name, name) = match names[..] {
                 ["import"] => (Kind::Import, "", std::mem::take(&mut text)),
+                ["action_trigger"] => (Kind::ActionTrigger, "", std::mem::take(&mut text)),
                 ["provider", type_name] if text.is_empty() => (Kind::Provider, type_name, ""),
-                [_] | ["data" | "ephemeral" | "provider" | "resource", _] => continue,
+                [_] | ["action" | "data" | "ephemeral" | "provider" | "resource", _] => continue,
                 ["module", name] => (Kind::Call, "", name),
                 ["var", name] => (Kind::Variable, "", name),
                 ["local", name] => (Kind::Local, "", name),
                 ["output", name] => (Kind::Output, "", name),
                 ["check", name] => (Kind::Check, "", name),
+                ["action", type_name, name] => (Kind::Action, type_name, name),
                 ["data", type_name, name] => (Kind::Data, type_name, name),
                 ["ephemeral", type_name, name] => (Kind::Ephemeral, type_name, name),
                 ["provider", type_name, alias] => (Kind::Provider, type_name, alias),

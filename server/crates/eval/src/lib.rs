@@ -28,7 +28,7 @@ mod value;
 
 pub use cause::{Event, Impure, NodeKey, Origin, UnknownCause};
 pub use evaluator::{Evaluator, Names, constant, held_value, is_file_function};
-pub use functions::call;
+pub use functions::{call, is_pure};
 pub use provenance::Listed;
 pub use types::Type;
 pub use value::{

@@ -13,6 +13,7 @@ use rustc_hash::FxHashSet;
 
 use super::comparison::Comparison;
 use super::edit::file_name;
+use super::scoping::misread_names;
 use super::whole_module::calls_with_new_outputs;
 use super::{Refusal, refuse};
 
@@ -26,7 +27,8 @@ pub(super) fn check_names(before: &Project, after: &Project) -> Result<(), Refus
     for new in after.directories().filter(|each| is_edited(each) || calls_edited(each)) {
         let Some(old) = before.directory(&new.path) else { continue };
         for engine in [Engine::Terraform, Engine::Tofu] {
-            let faults = disagreements(after, new, engine);
+            let mut faults = disagreements(after, new, engine);
+            faults.extend(misread_names(old.module(engine), new.module(engine)));
             let known =
                 if faults.is_empty() { Vec::new() } else { disagreements(before, old, engine) };
             if let Some(fault) = faults.iter().find(|fault| !known.contains(fault)) {

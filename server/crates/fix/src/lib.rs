@@ -14,6 +14,7 @@ mod moved;
 mod ordering;
 mod remedies;
 mod rewrite;
+mod scoping;
 mod verify;
 mod whole_module;
 
@@ -32,7 +33,7 @@ pub use edit::{changed_files, changes, line_diff};
 pub use form::Form;
 pub use listing::list;
 pub use moved::add_moved_blocks;
-pub use remedies::{Remedies, has_safe_fix, remedies};
+pub use remedies::{Remedies, cost, drafts, from_draft, has_safe_fix, remedies};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Safety {
@@ -51,6 +52,8 @@ pub struct Fix {
     pub form: Option<Form>,
     /// What the user vouches for by choosing it, as a sentence. `None` for a proven fix.
     pub assumes: Option<String>,
+    /// What the files show and a rewrite rests on, a sentence each.
+    pub relies_on: Vec<String>,
     /// The harm that it leaves, as a sentence.
     pub leaves: Option<String>,
     /// What changes in behaviour, a sentence each.
@@ -110,8 +113,8 @@ struct Proposal<'a> {
 
 impl<'a> Proposal<'a> {
     fn new(title: impl Into<String>, safety: Safety, draft: Result<Draft<'a>, Refusal>) -> Self {
-        let (form, assumes, leaves, effects, files) = Default::default();
-        let fix = Fix { title: title.into(), safety, form, assumes, leaves, effects, files };
+        let (form, assumes, relies_on, leaves, effects, files) = Default::default();
+        let fix = Fix { title: title.into(), safety, form, assumes, relies_on, leaves, effects, files };
         let draft = draft.and_then(Draft::checked);
         Self { fix, draft, tolerates: Vec::new(), finish: None, is_fallback: false }
     }

@@ -23,6 +23,7 @@ struct Row {
     /// `None` where it may make anything.
     also_makes: Option<Vec<&'static str>>,
     same: Vec<&'static str>,
+    hidden_by: Vec<&'static str>,
 }
 
 static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| records!("known_types", Row::new));
@@ -36,7 +37,7 @@ impl Row {
             _ => Handle::Tail(argument),
         });
         let also_makes = (also != "?").then(|| also.split(',').collect());
-        Some(Self { type_name, handle, also_makes, same: same.to_vec() })
+        Some(Self { type_name, handle, also_makes, same: same.to_vec(), hidden_by: record.body })
     }
 
     fn of(type_name: &str) -> Option<&'static Self> {
@@ -52,13 +53,28 @@ pub fn handle(lookup: &str) -> Option<Handle> {
     Row::of(lookup)?.handle
 }
 
-/// The attributes for which a lookup returns what the resource of the same type has, if any.
+/// Whether it is known by which arguments a lookup finds an object of this type.
+pub fn is_listed(resource: &str) -> bool {
+    Row::of(resource).is_some()
+}
+
+/// The arguments of a resource that hide it from a lookup which does not ask for them.
+pub fn hidden_by(resource: &str) -> &'static [&'static str] {
+    Row::of(resource).map_or(&[], |row| &row.hidden_by)
+}
+
+/// The attributes for which a lookup returns what the resource of the same type has, if any, by the
+/// provider's documentation at least.
 pub fn same_attributes(type_name: &str) -> Option<&'static [&'static str]> {
     Row::of(type_name).map(|row| &row.same[..]).filter(|same| !same.is_empty())
 }
 
 pub fn returns_the_same(type_name: &str, attribute: &str) -> bool {
     same_attributes(type_name).is_some_and(|same| same.contains(&attribute))
+}
+
+pub fn is_measured_same(type_name: &str, attribute: &str) -> bool {
+    lists::MEASURED_LOOKUPS.contains(&provider(type_name)) && returns_the_same(type_name, attribute)
 }
 
 /// Whether reading a data source may create something that a lookup finds.
@@ -112,7 +128,8 @@ mod tests {
             let Some(Handle::Id(name) | Handle::Name(name) | Handle::Tail(name)) = handle else {
                 continue;
             };
-            assert!(data().attribute(name).is_some_and(|it| it.configurable), "{type_name}.{name}");
+            let taker = data_source(type_name).unwrap_or(managed).attribute(name);
+            assert!(taker.is_some_and(|it| it.configurable), "{type_name}.{name}");
             let id = managed.attribute("id").expect(type_name);
             assert!(id.unknown_until_created, "{type_name}");
         }

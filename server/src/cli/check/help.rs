@@ -8,7 +8,7 @@ use std::cell::LazyCell;
 use std::path::PathBuf;
 
 use hcl_deps_check::{Analysis, Finding};
-use hcl_deps_fix::{Remedies, has_fixes, needs_rewrite, remedies};
+use hcl_deps_fix::{Remedies, cost, has_fixes, needs_rewrite, remedies};
 use rayon::prelude::*;
 
 use crate::cli::fix_command::{FixCommand, REPEATED_PATHS, caveats};
@@ -16,8 +16,6 @@ use crate::cli::shared::{Analysed, Shared};
 
 /// In graph nodes, over all the findings whose remedies are verified.
 const NODES: usize = 2000;
-/// What a finding counts for, however small its roots are.
-const NODES_PER_FINDING: usize = 100;
 /// Listings and reads of files, in the search for other callers.
 const READS: usize = 300;
 
@@ -56,13 +54,6 @@ pub(super) fn of_all(
         lines(finding, remedies, &loaded.paths.line(&loaded.analysis.project, finding.at), &command)
     };
     findings.iter().zip(verified).map(help).collect()
-}
-
-/// A fix may edit the finding's file and those of its notes.
-fn cost(analysis: &Analysis, finding: &Finding) -> usize {
-    let files = finding.related.iter().map(|note| note.at.file).chain([finding.at.file]);
-    let nodes = analysis.roots_reading(files).map(|root| root.graph.node_count());
-    NODES_PER_FINDING.max(nodes.sum())
 }
 
 fn lines(

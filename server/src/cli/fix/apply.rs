@@ -28,7 +28,7 @@ pub(super) fn apply(analysis: &Analysis, wanted: &Wanted, args: &Args) -> FixRun
             wanted.includes(project, finding)
                 && !served.contains(&(finding.at.file, finding.address.clone()))
         };
-        let left = hcl_deps_fix::list(&run.analysis, &is_left);
+        let left = hcl_deps_fix::list(&run.analysis, &is_left, usize::MAX);
         run.refused = refusals_of_form(&run.analysis.project, left, form, 1);
     }
     run

@@ -25,6 +25,7 @@ pub(super) fn with_fix(mut entry: Value, fix: &Fix) -> Value {
     entry["proven"] = fix.is_proven().into();
     entry["title"] = json!(fix.title);
     entry["assumes"] = json!(fix.assumes);
+    entry["relies_on"] = json!(fix.relies_on);
     entry["leaves"] = json!(fix.leaves);
     entry["unsafe"] = (fix.safety == Safety::Unsafe).into();
     entry["effects"] = json!(fix.effects);

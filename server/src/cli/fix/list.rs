@@ -28,6 +28,8 @@ pub(super) struct List<'a> {
     remedies: Vec<Remedies>,
 }
 
+const DRAFTS: &str = "drafts, which --verify would check";
+
 type Entry<'a> = (&'a Finding, &'a Remedies);
 
 impl<'a> List<'a> {
@@ -57,6 +59,7 @@ impl<'a> List<'a> {
             for (index, fix) in self.shown(remedies) {
                 let mut entry = with_fix(entry(), fix);
                 entry["choice"] = choice_number(&remedies.fixes, index).into();
+                entry["verified"] = (!remedies.are_drafts).into();
                 offered.push(entry);
             }
             refused.extend(self.refusal(remedies).map(|reason| with_reason(entry(), &reason.0)));
@@ -68,7 +71,8 @@ impl<'a> List<'a> {
         let places = self.by_place();
         let mut patterns = gathered(places.iter().copied(), |&(finding, remedies)| {
             let words = remedies.fixes.iter().map(|fix| (&fix.title, &fix.assumes, &fix.leaves));
-            (finding.code, &finding.address, Vec::from_iter(words), why_none_is_proven(remedies))
+            let words = (remedies.are_drafts, Vec::from_iter(words));
+            (finding.code, &finding.address, words, why_none_is_proven(remedies))
         });
         // The worst come last, where a terminal leaves them in sight.
         patterns.sort_by_key(|copies| copies[0].0.severity);
@@ -113,12 +117,25 @@ impl<'a> List<'a> {
         let (place, shown) = (self.paths.line(self.project, finding.at), self.shown(remedies));
         let (dim, left) = (out.style(DIM), out.style(WARNING));
         for &(index, fix) in &shown {
-            let (style, kind) = if fix.is_proven() { (HINT, "proven") } else { (BOLD, "choice") };
+            let (style, kind) = match (remedies.are_drafts, fix.is_proven()) {
+                (true, _) => (BOLD, "draft"),
+                (_, true) => (HINT, "proven"),
+                _ => (BOLD, "choice"),
+            };
             let style = out.style(style);
             writeln!(out, "  {style}{kind}{style:#}: {}", clean(&fix.title))?;
             caveats(fix).try_for_each(|line| writeln!(out, "    {}", clean(&line)))?;
+            if remedies.are_drafts {
+                continue;
+            }
+            for ground in fix.relies_on.iter().filter(|_| fix.is_proven()) {
+                writeln!(out, "    because: {}", clean(ground))?;
+            }
             let command = command.applying(finding, &place, &remedies.fixes, index);
             writeln!(out, "    {dim}${dim:#} {}", clean(&command))?;
+        }
+        if remedies.are_drafts {
+            writeln!(out, "  to verify: {}", clean(&command.listing(Some(&place))))?;
         }
         let reasons = match self.form {
             Some(_) => Vec::from_iter(self.refusal(remedies).map(|Refusal(reason)| reason)),
@@ -135,10 +152,11 @@ impl<'a> List<'a> {
         if places.is_empty() {
             return "No finding has a remedy.".to_owned();
         }
-        let mut counts = [(0, "a proven fix"), (0, "only choices"), (0, "no remedy")];
+        let mut counts = [(0, "a proven fix"), (0, "only choices"), (0, "no remedy"), (0, DRAFTS)];
         for (_, remedies) in places {
             let best = self.shown(remedies).first().map(|(_, fix)| fix.is_proven());
-            counts[best.map_or(2, |is_proven| usize::from(!is_proven))].0 += 1;
+            let kind = |is_proven: bool| if remedies.are_drafts { 3 } else { usize::from(!is_proven) };
+            counts[best.map_or(2, kind)].0 += 1;
         }
         let parts = counts.iter().filter(|(count, _)| *count > 0);
         let parts = Vec::from_iter(parts.map(|(count, what)| format!("{count} with {what}")));

@@ -37,6 +37,9 @@ pub struct Args {
     /// Show every remedy on offer with the command that applies it, and write nothing
     #[arg(long, conflicts_with_all = ["diff", "choice"])]
     list: bool,
+    /// With --list, verify every remedy, also where that takes long
+    #[arg(long, requires = "list")]
+    verify: bool,
     /// Print the changes as a patch, and write nothing
     #[arg(long)]
     diff: bool,

@@ -37,7 +37,7 @@ impl Report<'_> {
         }
         // Without --unsafe the choices are not verified, so the summary only counts them.
         let verified = undecided.iter().filter(|(_, fixes)| !fixes.is_empty());
-        for group in gathered(verified, |(finding, fixes)| (&finding.address, forms_of(fixes))) {
+        for group in gathered(verified, |(finding, fixes)| (&finding.address, on_offer(fixes))) {
             let (finding, fixes) = group[0];
             let line = format!("{}: {}: {}", place(finding), finding.address, on_offer(fixes));
             let (code, also) = (finding.code, and_alike(&group));
@@ -125,7 +125,8 @@ impl Report<'_> {
 }
 
 fn on_offer(fixes: &[Fix]) -> String {
-    format!("on offer: {}", forms_of(fixes).join(", "))
+    let titles = fixes.iter().filter(|fix| fix.form.is_none()).map(|fix| fix.title.as_str());
+    format!("on offer: {}", Vec::from_iter(forms_of(fixes).into_iter().chain(titles)).join(", "))
 }
 
 /// The end of the line that stands for a whole group.

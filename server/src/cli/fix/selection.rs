@@ -19,6 +19,9 @@ use super::Args;
 use crate::cli::shared::Analysed;
 use crate::workspace::real_path;
 
+/// What a list may spend on verifying, unless it is asked to do so for all.
+const VERIFIED_NODES: usize = 8000;
+
 /// The value of `--at`.
 #[derive(Clone)]
 pub(super) struct FileLine {
@@ -67,13 +70,14 @@ pub(super) struct Wanted<'a> {
     at: Option<FxHashSet<FindingKey>>,
     /// Only findings that a rewrite mends, since the other fixes have no form.
     only_rewrites: bool,
+    verifies_all: bool,
 }
 
 impl<'a> Wanted<'a> {
     /// Fails if `at` leads to no finding.
     pub fn new(loaded: &'a Analysed, args: &'a Args) -> anyhow::Result<Self> {
-        let anywhere =
-            Self { loaded, rules: &args.rules, at: None, only_rewrites: args.form.is_some() };
+        let (only_rewrites, verifies_all) = (args.form.is_some(), args.verify || args.at.is_some());
+        let anywhere = Self { loaded, rules: &args.rules, at: None, only_rewrites, verifies_all };
         let at = args.at.as_ref().map(|at| anywhere.keys_at(at)).transpose()?;
         Ok(Self { at, ..anywhere })
     }
@@ -85,7 +89,8 @@ impl<'a> Wanted<'a> {
     }
 
     pub fn remedies(&self, analysis: &Analysis) -> Vec<(Finding, Remedies)> {
-        hcl_deps_fix::list(analysis, &|project, finding| self.includes(project, finding))
+        let budget = if self.verifies_all { usize::MAX } else { VERIFIED_NODES };
+        hcl_deps_fix::list(analysis, &|project, finding| self.includes(project, finding), budget)
     }
 
     fn is_of_asked_kind(&self, finding: &Finding) -> bool {

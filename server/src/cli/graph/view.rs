@@ -25,9 +25,8 @@ impl<'a> View<'a> {
         let mut uses: FxHashMap<String, usize> = FxHashMap::default();
         let id = |node: NodeId| {
             let name = format!("{}{}", graph.address(node), suffix(graph.kind(node)));
-            // Only import blocks share an address.
             let count = match graph.kind(node) {
-                Kind::Import => {
+                kind if kind.shares_its_address() => {
                     *uses.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1)
                 }
                 _ => 1,

@@ -142,6 +142,6 @@ fn symbol_kind(kind: Kind) -> SymbolKind {
         Kind::Local | Kind::Variable => SymbolKind::VARIABLE,
         Kind::Output => SymbolKind::PROPERTY,
         Kind::Provider => SymbolKind::PACKAGE,
-        Kind::Check | Kind::Import => SymbolKind::EVENT,
+        Kind::Check | Kind::Import | Kind::Action | Kind::ActionTrigger => SymbolKind::EVENT,
     }
 }

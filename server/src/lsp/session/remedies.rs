@@ -4,8 +4,8 @@
 
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
-use hcl_deps_check::Finding;
-use hcl_deps_fix::Remedies;
+use hcl_deps_check::{Analysis, Finding};
+use hcl_deps_fix::{Fix, Refusal, Remedies};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use rustc_hash::FxHashMap;
 
@@ -16,6 +16,9 @@ use crate::workspace::{STACK_SIZE, WithCallers};
 /// Apart from the global pool, so that the analysis after a keystroke never queues behind a fix.
 static POOL: LazyLock<Option<ThreadPool>> =
     LazyLock::new(|| ThreadPoolBuilder::new().stack_size(STACK_SIZE).build().ok());
+
+/// The most that a menu spends on verifying the remedies of one finding.
+const MENU_NODES: usize = 1500;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Search {
@@ -40,14 +43,36 @@ struct Verified {
 }
 
 impl RemedyCache {
+    /// A finding in a large root gets drafts, so that the menu opens at once, if the client can ask for
+    /// an edit later.
     pub fn of(&self, snapshot: &Arc<Snapshot>, finding: &Finding, search: Search) -> Arc<Remedies> {
+        let may_draft = snapshot.abilities.resolves_edits;
+        self.in_analysis(snapshot, finding, search, |analysis, verified| {
+            let is_costly = may_draft && hcl_deps_fix::cost(analysis, finding) > MENU_NODES;
+            let find = if is_costly { hcl_deps_fix::drafts } else { hcl_deps_fix::remedies };
+            verified.get_or(finding, || find(analysis, finding))
+        })
+    }
+
+    pub fn verify_draft(&self, snapshot: &Arc<Snapshot>, finding: &Finding, title: &str) -> Option<Result<Fix, Refusal>> {
+        self.in_analysis(snapshot, finding, Search::Cached, |analysis, _| {
+            in_pool(|| hcl_deps_fix::from_draft(analysis, finding, title))
+        })
+    }
+
+    /// Gives `work` the analysis that a finding's fixes need.
+    fn in_analysis<T>(
+        &self,
+        snapshot: &Arc<Snapshot>,
+        finding: &Finding,
+        search: Search,
+        work: impl FnOnce(&Analysis, &Verified) -> T,
+    ) -> T {
         if !hcl_deps_fix::needs_rewrite(finding) {
-            let verified = self.own(snapshot);
-            return verified
-                .get_or(finding, || hcl_deps_fix::remedies(&snapshot.analysis, finding));
+            return work(&snapshot.analysis, &self.own(snapshot));
         }
         let (callers, verified) = self.with_callers(snapshot, search);
-        verified.get_or(finding, || hcl_deps_fix::remedies(&callers.analysis, finding))
+        work(&callers.analysis, &verified)
     }
 
     fn own(&self, snapshot: &Arc<Snapshot>) -> Arc<Verified> {
@@ -116,8 +141,6 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 #[cfg(test)]
 mod tests {
-    use hcl_deps_check::Analysis;
-
     use super::*;
     use crate::workspace::{Settings, Workspace};
 

@@ -107,12 +107,12 @@ impl Survey {
     }
 
     /// Lists the folders from `top` down, and returns those that hold a module.
-    pub fn walk(&mut self, top: &Path, heeds_exclude: bool) -> Vec<Arc<Path>> {
+    pub fn walk(&mut self, top: &Path, is_selective: bool) -> Vec<Arc<Path>> {
         let mut modules = Vec::new();
         let mut pending = vec![top.to_owned()];
         while let Some(next) = pending.pop() {
             let above = self.context_above(&next);
-            let walk = Walk { globals: &self.globals, known: &self.folders, heeds_exclude };
+            let walk = Walk { globals: &self.globals, known: &self.folders, is_selective };
             let walked = walk.from(&next, &above);
             self.folders.extend(walked.folders);
             self.excluded |= walked.excluded;

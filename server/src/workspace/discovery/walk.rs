@@ -29,7 +29,8 @@ pub(super) struct Walk<'a> {
     pub globals: &'a Globals,
     /// Folders that an earlier walk has passed are not entered again.
     pub known: &'a FxHashMap<Arc<Path>, Folder>,
-    pub heeds_exclude: bool,
+    /// Without it, excluded folders and those whose names start with a dot are entered too.
+    pub is_selective: bool,
 }
 
 impl Walk<'_> {
@@ -50,7 +51,7 @@ impl Walk<'_> {
         let hides = |path: &Path, is_dir: bool| {
             let has_dot =
                 path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-            is_hidden || has_dot || ignores.hide(path, is_dir)
+            is_hidden || (has_dot && self.is_selective) || ignores.hide(path, is_dir)
         };
         let is_tracked = |path: &Path| {
             let repository = folder.context.repository.as_ref();
@@ -58,7 +59,7 @@ impl Walk<'_> {
                 || repository.is_some_and(|top| self.globals.tracked.holds(top, path))
         };
         let mut is_wanted = |path: &Path, is_dir: bool| {
-            let is_excluded = self.heeds_exclude && folder.context.config.excludes(path, is_dir);
+            let is_excluded = self.is_selective && folder.context.config.excludes(path, is_dir);
             excluded |= is_excluded;
             !is_excluded && (!hides(path, is_dir) || is_tracked(path))
         };

@@ -29,8 +29,10 @@ impl Workspace {
             let mut own =
                 path.ancestors().take_while(|it| self.survey.entries_at(it).next().is_none());
             let is_vendored = access == Access::Editable && own.any(|it| self.survey.is_copy(it));
-            draft.setup =
-                Arc::new(Setup { access, is_vendored, unit: draft.setup.unit.clone(), ..setup });
+            let folder = self.survey.folders.get(path);
+            let has_variable_files = folder.is_some_and(|it| !it.variable_files.is_empty());
+            let unit = draft.setup.unit.clone();
+            draft.setup = Arc::new(Setup { access, is_vendored, has_variable_files, unit, ..setup });
         }
     }
 

@@ -142,7 +142,7 @@ fn offered(analysis: &Analysis) -> Vec<String> {
 
 #[track_caller]
 fn remedy(analysis: &Analysis, form: Form) -> Fix {
-    let Remedies { fixes, refusals } = remedies(analysis);
+    let Remedies { fixes, refusals, .. } = remedies(analysis);
     let fix = fixes.into_iter().find(|fix| fix.form == Some(form));
     fix.unwrap_or_else(|| panic!("no {form}: {refusals:#?}"))
 }

@@ -12,7 +12,7 @@ const MAX_SUGGESTIONS: usize = 50;
 /// An address that is more edits away is no slip of the keys.
 pub(super) const MAX_SLIPS: usize = 2;
 /// What the language itself provides, and `action`, whose blocks are no items.
-const KEYWORDS: [&str; 7] = ["action", "count", "each", "path", "self", "terraform", "tofu"];
+const KEYWORDS: [&str; 6] = ["count", "each", "path", "self", "terraform", "tofu"];
 
 pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
     let graph = &semantics.graph;

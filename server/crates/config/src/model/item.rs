@@ -246,6 +246,10 @@ pub(super) fn items_of(mut block: Block) -> Result<Vec<Item>, Box<Block>> {
     let scoped = block.body.blocks_of("data").filter(|_| key.kind == Kind::Check);
     let scoped = scoped.filter_map(|data| Some(Item::new(key_of(data)?, data.clone())));
     let mut items = Vec::from_iter(scoped.map(|data| Item { is_in_check: true, ..data }));
+    let lifecycles = block.body.blocks_of("lifecycle");
+    let triggers = lifecycles.flat_map(|lifecycle| lifecycle.body.blocks_of("action_trigger"));
+    let trigger = |it: &Block| Item::new(Key::named(Kind::ActionTrigger, key.to_string()), it.clone());
+    items.extend(triggers.map(trigger));
     items.push(Item::new(key, block));
     Ok(items)
 }
@@ -257,6 +261,7 @@ fn key_of(block: &Block) -> Option<Key> {
         ("resource", [type_name, name]) => typed(Kind::Resource, type_name, name),
         ("data", [type_name, name]) => typed(Kind::Data, type_name, name),
         ("ephemeral", [type_name, name]) => typed(Kind::Ephemeral, type_name, name),
+        ("action", [type_name, name]) => typed(Kind::Action, type_name, name),
         ("module", [name]) => Key::named(Kind::Call, name.clone()),
         ("variable", [name]) => Key::named(Kind::Variable, name.clone()),
         ("output", [name]) => Key::named(Kind::Output, name.clone()),

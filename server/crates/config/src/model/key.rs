@@ -18,6 +18,9 @@ pub enum Kind {
     Provider,
     Check,
     Import,
+    Action,
+    /// An `action_trigger` of a resource. It waits for what it refers to, and the resource does not.
+    ActionTrigger,
     /// A node only: follows everything in a called module.
     CallEnd,
     /// A node only: stands for the contents of a module that was not analysed.
@@ -37,9 +40,16 @@ impl Kind {
             Self::Provider => "provider",
             Self::Check => "check",
             Self::Import => "import",
+            Self::Action => "action",
+            Self::ActionTrigger => "action_trigger",
             Self::CallEnd => "module-end",
             Self::Unseen => "module-contents",
         }
+    }
+
+    /// Such a block is named after a resource, which may have several.
+    pub fn shares_its_address(self) -> bool {
+        matches!(self, Self::Import | Self::ActionTrigger)
     }
 
     /// Managed, data and ephemeral resources, which have a type and a provider.

@@ -70,8 +70,7 @@ impl Module {
                 let base = &mut self.items[*taken.get() as usize];
                 *base = overridden(base, item);
             }
-            // Several blocks may import instances of one resource.
-            Entry::Occupied(_) if item.key.kind == Kind::Import => self.items.push(item.clone()),
+            Entry::Occupied(_) if item.key.kind.shares_its_address() => self.items.push(item.clone()),
             Entry::Occupied(_) => {}
         }
     }

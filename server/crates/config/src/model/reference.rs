@@ -76,6 +76,8 @@ impl Role {
             (Kind::Variable, "validation") | (Kind::Check, "assert") => Some(Self::Condition),
             (Kind::Variable, INPUT) => Some(Self::Argument),
             (Kind::Variable | Kind::Check, _) => None,
+            (Kind::ActionTrigger, "condition") => Some(Self::Condition),
+            (Kind::ActionTrigger, "events") | (Kind::Action, "provider") => None,
             (Kind::Output, "precondition") => Some(Self::Condition),
             (Kind::Call, "source" | "version") | (Kind::Provider, "alias" | "version") => None,
             (Kind::Import, "provider") | (Kind::Output, "type") => None,
@@ -101,6 +103,7 @@ pub fn split_target<'a>(root: &Name, steps: &'a [Step]) -> Option<(Key, &'a [Ste
         "module" => named(Kind::Call),
         "data" => typed(Kind::Data),
         "ephemeral" => typed(Kind::Ephemeral),
+        "action" => typed(Kind::Action),
         "resource" => typed(Kind::Resource),
         "each" | "count" | "self" | "path" | "terraform" | "tofu" => None,
         _ => Some((Key::new(Kind::Resource, root.clone(), name(0)?), &steps[1..])),
@@ -178,7 +181,7 @@ impl<'a> Collector<'a> {
 
     fn lifecycle(&mut self, body: &'a Body) {
         self.role = Role::Condition;
-        // An action waits for its trigger's references; the resource does not.
+        // A trigger is an item of its own.
         let conditions = body.blocks.iter().filter(|block| block.kind != "action_trigger");
         conditions.for_each(|condition| self.block(condition));
         for attribute in &body.attributes {

@@ -16,6 +16,8 @@ pub struct Setup {
     pub access: Access,
     /// It lies within a copy of someone else's module.
     pub is_vendored: bool,
+    /// A variable file lies in it, so someone may deploy it although others call it.
+    pub has_variable_files: bool,
     /// This and the fields below apply where the directory is a root.
     pub engine: Engine,
     /// A setting or a file names the engine, which is otherwise only the default.

@@ -68,6 +68,16 @@ pub fn call(name: &str, arguments: &[Value]) -> Value {
     }
 }
 
+/// Whether we know that a function's result, and whether that is sensitive, depend on nothing but
+/// its arguments and the text of files. A template may call any function, and so is not.
+pub fn is_pure(name: &str) -> bool {
+    const OF_COLLECTIONS: &str = "alltrue anytrue can chunklist coalesce coalescelist compact concat \
+        contains distinct element flatten formatlist index keys length lookup merge nonsensitive one \
+        reverse setproduct setunion slice sort tobool tolist tomap tonumber toset tostring try values \
+        zipmap";
+    name.starts_with("file") || strict::has(name) || OF_COLLECTIONS.split(' ').any(|it| it == name)
+}
+
 /// `name(first..., list...)`, where we know of the list only what any element may be.
 pub(crate) fn call_with_any_number(name: &str, mut arguments: Vec<Value>, any: Value) -> Value {
     let open = |form| Value::many(form, any.element()).following(any.followed());

@@ -34,6 +34,7 @@ use hcl_deps_semantics::waits::WaitKind;
 
 use super::verify::verified;
 use super::{Fix, Form, Proposal, Refusal, Safety};
+pub(super) use choice::is_formality;
 use choice::{Chooser, options};
 use drafting::{Rewrite, gate};
 use recipe::Recipe;
@@ -126,6 +127,7 @@ fn proposal<'a>(site: Site<'a>, form: Form, recipe: Result<Recipe<'a>, Refusal>)
 
     proposal.fix.title = site.shortened(&titles::title(site, &recipe, form));
     proposal.fix.effects = rewrite.effects.iter().map(|each| site.shortened(each)).collect();
+    proposal.fix.relies_on = titles::grounds(site, &recipe);
     titles::add_failing_plans(site, &recipe, &mut proposal.fix);
     titles::add_assumptions(site, &recipe, form, &mut proposal.fix);
     proposal.tolerates = TOLERATED.to_vec();

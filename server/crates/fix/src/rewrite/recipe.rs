@@ -3,7 +3,7 @@
 use hcl_deps_config::model::Attribute;
 use hcl_deps_semantics::evidence::{Source, Substitution};
 use hcl_deps_semantics::graph::NodeId;
-use hcl_deps_syntax::Name;
+use hcl_deps_syntax::{Anchor, Name};
 
 use super::Site;
 use super::upstream::Target;
@@ -13,6 +13,8 @@ use crate::Form;
 pub(super) enum Treatment<'a> {
     /// It is deleted. Each of its callers supplies the values, the rewritten one first.
     Substitute(Vec<(Site<'a>, Substitution)>),
+    /// It is deleted. Each use is replaced by the argument that it would return.
+    Inline(Vec<[Anchor; 2]>),
     /// It is read at plan.
     ReadAtPlan,
     /// It is read at plan, since a `count` or `for_each` needs it, though upstream may make what it
@@ -33,6 +35,8 @@ pub(super) struct Need {
     pub sources: Vec<Source>,
     /// What the read must still follow during apply, without being deferred by it.
     pub order: Vec<Target>,
+    /// It can be written without a wrapper.
+    pub is_plain: bool,
 }
 
 #[derive(Clone)]
@@ -54,6 +58,8 @@ pub(super) struct Gate<'a> {
 #[derive(Clone, PartialEq)]
 pub(super) enum Assumption {
     ExistsAlready,
+    /// It finds this resource, or for a listing just the instances of that.
+    Finds(NodeId),
     /// It needs nothing from upstream but this resource.
     NeedsOnly(NodeId),
     /// It returns for this attribute what the resource has.
@@ -91,7 +97,7 @@ impl<'a> Step<'a> {
 
     pub fn form(&self) -> Option<Form> {
         match self.treatment {
-            Treatment::Substitute(_) => Some(Form::Value),
+            Treatment::Substitute(_) | Treatment::Inline(_) => Some(Form::Value),
             Treatment::ReadAtPlan | Treatment::NeededAtPlan(_) => Some(Form::ReadAtPlan),
             Treatment::Hold(_) | Treatment::HeldAlready => Some(Form::ComputedInput),
             Treatment::Gate(_) => Some(Form::Gate),
@@ -119,6 +125,10 @@ impl<'a> Recipe<'a> {
     /// Whether a call is left without a lookup, so that its `depends_on` only orders.
     pub fn deletes_all(&self, site: Site) -> bool {
         site.is_call() && self.steps.iter().all(|step| step.form() == Some(Form::Value))
+    }
+
+    pub fn needs_wrapper(&self) -> bool {
+        self.steps.iter().any(|it| matches!(&it.treatment, Treatment::Hold(need) if !need.is_plain))
     }
 
     pub fn adds_waits(&self) -> bool {

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use hcl_deps_check::{Analysis, Root};
 use hcl_deps_config::model::{Item, Key, Kind, Reference};
 use hcl_deps_config::project::{Access, SourceFile};
-use hcl_deps_semantics::evidence::path_from;
+use hcl_deps_semantics::evidence::{path_from, reads_sensitive_argument};
 use hcl_deps_semantics::graph::{Graph, NodeId, ScopeId};
 use hcl_deps_semantics::waits::WaitKind;
+use hcl_deps_syntax::Name;
 
 use crate::{Refusal, edit, refuse};
 
@@ -94,6 +95,14 @@ impl<'a> Site<'a> {
         let prefix = call.map(|call| self.graph().address(call) + ".").unwrap_or_default();
         let words = sentence.split(' ').map(|word| word.strip_prefix(&prefix).unwrap_or(word));
         words.collect::<Vec<_>>().join(" ")
+    }
+
+    /// Whether for any caller a lookup hands on one of its own arguments with a sensitive mark.
+    pub fn returns_a_secret(self, lookup: NodeId) -> bool {
+        let item = self.graph().item(lookup);
+        let is_argument = |name: &Name| item.meta(name).is_some();
+        uses(self.graph(), lookup).any(|it| it.attribute.as_ref().is_none_or(is_argument))
+            && instances_of(self.analysis, item).any(|(root, it)| reads_sensitive_argument(&root.graph, it))
     }
 
     pub fn check_rewritable(self) -> Result<(), Refusal> {

@@ -33,6 +33,9 @@ pub(super) fn title(site: Site, recipe: &Recipe, form: Form) -> String {
         (Form::Value, [Step { treatment: Treatment::Substitute(all), .. }]) if !site.is_call() => {
             format!("Use {} and delete the lookup", graph.address(all[0].1.source.found.resource))
         }
+        (Form::Value, [Step { treatment: Treatment::Inline(_), .. }]) => {
+            "Write the text where it is used, and delete the lookup".to_owned()
+        }
         (Form::Value, _) => {
             format!("Pass the value{} and delete {lookups}", if several { "s" } else { "" })
         }
@@ -48,7 +51,12 @@ pub(super) fn title(site: Site, recipe: &Recipe, form: Form) -> String {
             _ => return "Wait only for what the lookups seem to need".to_owned(),
         },
     };
-    match assumptions().min_by_key(|each| **each != Assumption::ExistsAlready) {
+    let rank = |it: &&Assumption| (**it != Assumption::ExistsAlready, !matches!(it, Assumption::Finds(_)));
+    match assumptions().min_by_key(rank) {
+        Some(Assumption::Finds(_)) if form == Form::Value && !site.is_call() => {
+            format!("{action}, if that is what it finds")
+        }
+        Some(Assumption::Finds(node)) => format!("{action}, if it finds {}", graph.item(*node).key),
         None => action,
         Some(Assumption::ExistsAlready) => format!("{action}, if {it_finds} already"),
         Some(Assumption::SameValue(name)) => format!("{action}, if {name} is the same"),
@@ -72,6 +80,30 @@ pub(super) fn add_failing_plans(site: Site, recipe: &Recipe, fix: &mut Fix) {
         true => fix.leaves = Some(sentence),
         false => fix.effects.push(sentence),
     }
+}
+
+/// What the files show, and on which each treatment without an assumption rests.
+pub(super) fn grounds(site: Site, recipe: &Recipe) -> Vec<String> {
+    let ground = |step: &Step| {
+        let read = site.name(step.lookup);
+        Some(match &step.treatment {
+            Treatment::Substitute(all) => {
+                let names = listed(all[0].1.attributes().iter().map(ToString::to_string), "and");
+                let resource = site.name(all[0].1.source.found.resource);
+                format!("{read} can find only {resource}, and is measured to return the same {names}.")
+            }
+            Treatment::Inline(_) => format!("{read} returns the texts that it is given."),
+            Treatment::ReadAtPlan => format!("Nothing that {read} stops waiting for can make what it finds."),
+            Treatment::NeededAtPlan(_) => format!("Every plan that defers {read} fails."),
+            Treatment::Hold(need) => {
+                let sources = listed(need.sources.iter().map(|it| site.name(it.found.resource)), "and");
+                format!("What {read} finds comes to exist with {sources}.")
+            }
+            Treatment::HeldAlready => format!("An argument of {read} is unknown until what it finds exists."),
+            Treatment::Gate(_) | Treatment::Keep => return None,
+        })
+    };
+    recipe.steps.iter().filter(|step| step.assumptions.is_empty()).filter_map(ground).collect()
 }
 
 /// One short sentence. Where that cannot hold all, the fix's effects get the rest.
@@ -104,6 +136,7 @@ fn clauses(site: Site, recipe: &Recipe) -> Vec<String> {
                     existing.push(read.clone());
                     continue;
                 }
+                Assumption::Finds(node) => format!("{read} finds just {}", site.name(*node)),
                 Assumption::NeedsOnly(node) => format!("{read} needs only {}", site.name(*node)),
                 Assumption::SameValue(name) => {
                     format!("{read} returns the same {name} as the resource")

@@ -23,12 +23,14 @@ fn is_weighed(item: &Item, path: &str) -> bool {
     let (first, rest) = path.split_once('.').unwrap_or((path, ""));
     match (item.key.kind, first) {
         (Kind::Local | Kind::Check, _) | (_, "description" | "depends_on") => true,
+        // Its resource has the same text, and tells of it.
+        (Kind::ActionTrigger, _) => true,
         (Kind::Variable, _) => {
             matches!(first, "type" | "default" | "nullable" | "input" | "keeps_default")
                 || rest == "error_message"
         }
         (Kind::Output, _) => matches!(first, "value" | "type") || rest == "error_message",
-        (Kind::Import, _) | (Kind::Provider, "version") => false,
+        (Kind::Import | Kind::Action, _) | (Kind::Provider, "version") => false,
         (_, "lifecycle") => {
             matches!(
                 rest,

@@ -1,7 +1,7 @@
 //! Compares what a lookup asks for with the arguments of a resource.
 
 use hcl_deps_config::model::{Block, Body, Expr};
-use hcl_deps_knowledge::{lists, type_names};
+use hcl_deps_knowledge::{lists, lookups, type_names};
 use rustc_hash::FxHashSet;
 
 use super::term::{Likeness, Unifier};
@@ -34,13 +34,15 @@ pub struct Match {
     pub keys: Vec<(NodeId, Term)>,
     /// No other keys do.
     pub has_unique_keys: bool,
+    /// The lookup asks for one version of it.
+    pub is_selected_from: bool,
 }
 
 impl Match {
     /// A resource of which nothing is known.
     pub fn unproven(resource: NodeId) -> Self {
-        let (is_identified, meets_all, is_exact, keys, has_unique_keys) = Default::default();
-        Self { resource, is_identified, meets_all, is_exact, keys, has_unique_keys }
+        let (is_identified, meets_all, is_exact, keys, has_unique_keys, is_selected_from) = Default::default();
+        Self { resource, is_identified, meets_all, is_exact, keys, has_unique_keys, is_selected_from }
     }
 
     /// Whether an instance is searched for, which fits any value and so shows no identity.
@@ -136,7 +138,7 @@ impl Lookup {
         let (graph, open) = (terms.graph, terms.repeated_blocks(resource));
         let type_name = graph.type_name(resource);
         let mut unifier = Unifier::new(&open);
-        let (mut is_identified, mut meets_all) = (false, self.is_complete);
+        let (mut is_identified, mut is_selected_from, mut meets_all) = (false, false, self.is_complete);
         for (name, sought) in self.criteria.iter().filter(|(name, _)| !name.is_empty()) {
             // `key_id = aws_kms_key.a.arn` names the key by another attribute.
             let name = match sought {
@@ -152,6 +154,9 @@ impl Lookup {
                 _ => unifier.compare(sought, &attribute(name)),
             };
             match likeness {
+                Likeness::Differs | Likeness::Unknown if selects_within(sought, || attribute(name)) => {
+                    (is_selected_from, meets_all) = (true, false);
+                }
                 Likeness::Differs if may_be_spelled_otherwise(name, sought) => meets_all = false,
                 Likeness::Differs => return None,
                 Likeness::Unknown => meets_all = false,
@@ -159,11 +164,20 @@ impl Lookup {
                 Likeness::Same => is_identified |= sought.name_tag().is_some(),
             }
         }
+        for hiding in lookups::hidden_by(type_name) {
+            let is_written = !terms.written_below(resource, hiding).is_empty();
+            let is_plain = graph.item(resource).body().blocks_of(hiding).next().is_some();
+            // A lookup that asks for it has a condition which the resource does not meet.
+            if is_plain && meets_all {
+                return None;
+            }
+            meets_all &= !is_written;
+        }
         let is_elsewhere = |place| self.is_null(place) && terms.sets(resource, place);
         meets_all &= !lists::SCOPES.iter().copied().any(is_elsewhere)
             && same_provider(terms, self.node, resource);
         let Unifier { keys, has_unique_keys, .. } = unifier;
-        let found = Match { meets_all, keys, has_unique_keys, ..Match::unproven(resource) };
+        let found = Match { meets_all, keys, has_unique_keys, is_selected_from, ..Match::unproven(resource) };
         is_identified &= !found.searches();
         Some(Match { is_identified, is_exact: is_identified && meets_all, ..found })
     }
@@ -198,6 +212,18 @@ fn may_be_spelled_otherwise(name: &str, sought: &Term) -> bool {
         || lists::SPELLED_OTHERWISE.contains(&name)
         || *sought == Term::text("latest")
         || sought.clone().into_parts().first().is_some_and(is_full_name)
+}
+
+/// `NAME:1` or `NAME@latest` asks for a version of the object that is called `NAME`.
+fn selects_within(sought: &Term, made: impl Fn() -> Term) -> bool {
+    let parts = sought.clone().into_parts();
+    parts.iter().enumerate().any(|(index, part)| {
+        let Term::Text(text) = part else { return false };
+        text.match_indices([':', '@', '#', '?']).any(|(at, _)| {
+            let name = Term::join(parts[..index].iter().cloned().chain([Term::text(&text[..at])]));
+            Unifier::new(&[]).compare(&name, &made()) != Likeness::Differs
+        })
+    })
 }
 
 /// Of a path only the last name is a word, since many files share a directory.

@@ -184,8 +184,8 @@ fn in_common_module(
         above.find(|&each| path_from(graph, graph.scope_of(each), resource).is_some())?;
     let terms = Terms::new(graph, graph.scope_of(wait_source));
     let lookup = Lookup::new(&terms, node);
-    let source =
-        Source::new(&terms, wait_source, &lookup, lookup.compare(&terms, resource)?).ok()?;
+    let found = lookup.compare(&terms, resource).filter(|it| it.is_exact)?;
+    let source = Source::new(&terms, wait_source, &lookup, found).ok()?;
     let substitution = Substitution::new(semantics, &terms, &lookup, source)?;
     let feeds_resource = graph.with_descendants([node]).contains(resource.index());
     (!feeds_resource).then_some((wait_source, substitution))

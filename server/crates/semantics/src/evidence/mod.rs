@@ -28,7 +28,7 @@ pub use matching::{MatchingResources, matching_resources};
 pub use pairing::{Pick, Source};
 pub use reads::{Edits, Reads};
 pub use sensitivity::may_be_sensitive;
-pub use substitution::{Substitution, Use};
+pub use substitution::{Substitution, Use, reads_sensitive_argument};
 pub use symbolic_names::{SymbolicName, SymbolicNames};
 pub use term::{Likeness, Term, Unifier};
 pub use terms::Terms;

@@ -83,6 +83,12 @@ impl Source {
         Ok(Self { found, steps, is_paired_by_proof, is_switched_on: false })
     }
 
+    /// Whether it stands for all instances of one block, in calls that have one each.
+    pub fn is_whole_block(&self) -> bool {
+        let mut picks = self.steps.iter().rev().map(|(_, pick)| pick);
+        picks.next() == Some(&Pick::All) && picks.all(|pick| *pick == Pick::Only)
+    }
+
     /// Whether exactly one instance is picked, and exists.
     pub fn is_sure(&self) -> bool {
         self.steps.iter().all(|(_, pick)| match pick {

@@ -2,6 +2,7 @@
 //! an update, or fails on an output.
 
 use hcl_deps_config::model::Kind;
+use hcl_deps_knowledge::lists;
 use hcl_deps_syntax::ExprKind;
 
 use crate::graph::{Graph, NodeId};
@@ -30,7 +31,7 @@ pub fn may_be_sensitive(graph: &Graph, start: NodeId, argument: Option<&str>) ->
             trace.follow(index);
         }
     }
-    trace.functions.iter().any(|&name| name == "sensitive")
+    trace.functions.iter().any(|&name| !hcl_deps_eval::is_pure(name) && !lists::UNKNOWN_FUNCTIONS.contains(&&**name))
 }
 
 fn is_secret(graph: &Graph, node: NodeId, member: Option<&str>) -> bool {

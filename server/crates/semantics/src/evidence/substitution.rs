@@ -1,13 +1,13 @@
 //! Decides whether a lookup's users could take the same values from the resource itself.
 
-use hcl_deps_config::model::{Kind, Role, Step};
+use hcl_deps_config::model::{Item, Kind, Role, Step};
 use hcl_deps_knowledge::{self as providers, lists, lookups, type_names};
 use hcl_deps_syntax::{Anchor, ExprKind, Name};
 use rustc_hash::FxHashSet;
 
 use super::keys::follows;
 use super::term::{Likeness, Unifier};
-use super::{Lookup, Pick, Source, Term, Terms, has_provisioner, may_be_sensitive};
+use super::{Lookup, Pick, Source, Terms, has_provisioner, may_be_sensitive};
 use crate::Semantics;
 use crate::graph::{Graph, Hop, NodeId, Via};
 
@@ -25,6 +25,7 @@ pub struct Substitution {
 #[derive(Clone, Debug)]
 pub struct Use {
     pub user: NodeId,
+    /// The resource's: `id` for the `ids` of a listing.
     pub attribute: Name,
     pub reference: Anchor,
     /// Where `data.aws_vpc.main` ends, and where `.id` starts and ends.
@@ -41,9 +42,11 @@ impl Substitution {
     ) -> Option<Self> {
         let (graph, resource) = (terms.graph, source.found.resource);
         let (item, made) = (graph.item(lookup.node), graph.item(resource));
-        let is_sound = source.found.is_exact
-            && source.is_sure()
-            && item.key.type_name == made.key.type_name
+        let lists = type_names::finds_several(&item.key.type_name, &made.key.type_name);
+        let is_sound = match lists {
+            true => source.is_whole_block() && item.repetition().is_none(),
+            false => source.is_sure() && item.key.type_name == made.key.type_name,
+        }
             && item.condition().is_none()
             && item.lifecycle("enabled").is_none()
             && !item.is_in_check
@@ -60,7 +63,8 @@ impl Substitution {
         substitution.unproven = unproven.cloned().collect();
         (!substitution.uses.is_empty()
             && !substitution.may_be_altered(semantics, terms, lookup)
-            && !substitution.may_add_sensitivity(graph, resource))
+            && !substitution.may_add_sensitivity(graph, resource)
+            && !reads_sensitive_argument(graph, lookup.node))
         .then_some(substitution)
     }
 
@@ -111,6 +115,17 @@ impl Substitution {
     }
 }
 
+/// A lookup returns its own arguments with their marks, which a value from elsewhere would lack.
+pub fn reads_sensitive_argument(graph: &Graph, lookup: NodeId) -> bool {
+    let item = graph.item(lookup);
+    let uses = graph.dependents(lookup).iter().filter_map(|it| graph.reference(it.node, it.via));
+    let is_marked = |name: &Name| !item.is_meta(name) && may_be_sensitive(graph, lookup, Some(name));
+    uses.filter(|used| used.role != Role::DependsOn).any(|used| {
+        let mut names = item.body().attributes.iter().map(|it| &it.name);
+        names.any(|name| used.attribute.as_ref().is_none_or(|it| it == name) && is_marked(name))
+    })
+}
+
 /// A repeated lookup gives way only to a block of its own module with the very same keys.
 fn has_same_instances(terms: &Terms, lookup: NodeId, source: &Source) -> bool {
     let [(top, Pick::At { key, in_lookup: false, .. }), rest @ ..] = &source.steps[..] else {
@@ -135,7 +150,12 @@ fn read(graph: &Graph, lookup: NodeId, resource: NodeId, hop: Hop) -> Option<Use
         steps.get(at..)?.iter().filter_map(Step::attribute).map(Name::as_str).collect();
     let (block_end, member) = (steps[1].end, [steps[at - 1].end, steps.get(at)?.end]);
     let used = Use { user: hop.from, attribute, reference: reference.at, block_end, member };
-    has_same_value(graph, resource, &path).then_some(used)
+    if graph.type_name(lookup) == graph.type_name(resource) {
+        return has_same_value(graph, resource, &path).then_some(used);
+    }
+    // An index after a splat would go to each element.
+    let own = used.attribute.strip_suffix('s').filter(|_| steps.len() == at + 1)?;
+    lists::FIXED_ATTRIBUTES.contains(&own).then(|| Use { attribute: own.into(), ..used.clone() })
 }
 
 fn has_same_value(graph: &Graph, resource: NodeId, path: &[&str]) -> bool {
@@ -153,32 +173,32 @@ fn has_same_value(graph: &Graph, resource: NodeId, path: &[&str]) -> bool {
     (theirs.kind == ours.kind || (is_nested(theirs.kind) && is_nested(ours.kind) && path.len() > 1))
         && (data.attribute(&deep).is_none() || managed.attribute(&deep).is_some())
         && theirs.sensitive == ours.sensitive
-        && (is_set || ours.computed)
+        && (is_set || ours.computed && !(ours.configurable && gives_otherwise(item, name)))
         && !lists::REPORTED_OTHERWISE.contains(&name)
 }
 
-/// The type's row must say so, and an argument must hold what the lookup would return: not null, and
+/// As by `insecure_value` or `value_wo` in the place of `value`, or by the `source` of a file.
+fn gives_otherwise(resource: &Item, argument: &str) -> bool {
+    let mut others = resource.body().attributes.iter().map(|it| &it.name).filter(|it| *it != argument);
+    let is_payload = matches!(argument, "content" | "value");
+    is_payload && others.any(|it| it == "source" || it.split('_').any(|word| word == argument))
+}
+
+/// The pair must be measured, and an argument must hold what the lookup would return: not null, and
 /// not another spelling of what the lookup was given.
 fn is_known_same(terms: &Terms, lookup: &Lookup, resource: NodeId, name: &str) -> bool {
     let item = terms.graph.item(resource);
-    let value = terms.attribute(resource, name);
-    let is_filled_in = || {
-        let known = terms.graph.type_facts(resource).attribute(name);
-        known.is_some_and(|attribute| attribute.computed)
-    };
-    // A file's content can be null only if it is given in another way.
-    let is_required = || match type_names::uses_files(&item.key.type_name) {
-        true => lists::OTHER_CONTENT.iter().all(|other| item.meta(other).is_none()),
-        false => name.ends_with("name") || lists::NEVER_NULL.contains(&name),
-    };
-    lookups::returns_the_same(&item.key.type_name, name)
+    let known = terms.graph.type_facts(resource).attribute(name);
+    let has_value = known.is_some_and(|it| it.computed && !it.configurable)
+        || name.ends_with("name")
+        || lists::NEVER_NULL.contains(&name)
+        || (terms.sets(resource, name) && !gives_otherwise(item, name));
+    lookups::is_measured_same(terms.graph.type_name(lookup.node), name)
         && match lookup.conditions().find(|(tested, _)| *tested == name) {
             Some((_, sought)) => {
-                let open = terms.repeated_blocks(resource);
+                let (open, value) = (terms.repeated_blocks(resource), terms.attribute(resource, name));
                 Unifier::new(&open).compare(sought, &value) == Likeness::Same
             }
-            None => {
-                matches!(value, Term::Text(_) | Term::Join(_)) || is_filled_in() || is_required()
-            }
+            None => has_value,
         }
 }

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use hcl_deps_config::model::{Call, Expr, For, Kind, Step, arguments, split_target};
-use hcl_deps_eval::{Form, Type, Value, held_value};
+use hcl_deps_eval::{Form, Type, Value, held_value, is_pure};
 use hcl_deps_knowledge::top_level;
 use hcl_deps_syntax::{BinaryOperator, ExprKind, Name, StepKind};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -72,9 +72,14 @@ impl<'a> Terms<'a> {
 
     /// What a block writes for the argument at a dotted path.
     pub fn written(&self, block: NodeId, path: &str) -> Vec<&'a Expr> {
-        self.read.borrow_mut().insert((block, Some(top_level(path).into())));
-        let all = arguments::argument(self.graph.item(block), path).into_iter();
+        let all = self.written_below(block, path).into_iter();
         all.filter(|one| one.path == path).map(|one| one.value).collect()
+    }
+
+    /// The same, with all that is nested in it.
+    pub fn written_below(&self, block: NodeId, path: &str) -> Vec<arguments::Written<'a>> {
+        self.read.borrow_mut().insert((block, Some(top_level(path).into())));
+        arguments::argument(self.graph.item(block), path)
     }
 
     pub fn attribute(&self, resource: NodeId, name: &str) -> Term {
@@ -240,7 +245,8 @@ impl<'a> Terms<'a> {
                 return Some(term);
             }
             ("try" | "can", ..) => return None,
-            _ if call.expands_last => return None,
+            // Two calls of such a function may differ, though their arguments are the same.
+            (name, ..) if call.expands_last || !(is_pure(name) || name == "sensitive") => return None,
             ("merge", ..) => Term::Object(
                 arguments()
                     .flat_map(|argument| match argument {

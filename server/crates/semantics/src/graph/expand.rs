@@ -95,8 +95,7 @@ impl<'a> Expansion<'a> {
         let first = self.nodes.len() as u32;
         let outer = call.map_or(NodeKey::default(), |call| self.nodes[call.index()].key);
         let items = module.heads().zip(&module.items).map(|(head, item)| match head.kind {
-            // Several blocks may import instances of one resource.
-            Kind::Import => (Kind::Import, outer.child(item.at())),
+            kind if kind.shares_its_address() => (kind, outer.child(item.at())),
             kind => (kind, outer.child(head.key)),
         });
         let others = [directory.is_err().then_some(Kind::Unseen), call.map(|_| Kind::CallEnd)];

@@ -336,7 +336,7 @@ impl Graph {
     pub fn named<'a>(&self, scope: ScopeId, expr: &'a Expr) -> Option<(NodeId, &'a [Step])> {
         let ExprKind::Traversal(root, steps) = &expr.kind else { return None };
         let item = self.scope(scope).module.target_at(expr.at)?;
-        let has_type = matches!(root.as_str(), "data" | "ephemeral" | "resource");
+        let has_type = matches!(root.as_str(), "action" | "data" | "ephemeral" | "resource");
         Some((self.node(scope, item), steps.get(1 + usize::from(has_type)..)?))
     }
 

@@ -58,11 +58,15 @@ fn edit_and_message(
     };
     let findings = snapshot.findings_at(file);
     let finding = findings.iter().find(|candidate| Digest::of_finding(candidate) == *finding);
-    let remedies = session.remedies.of(snapshot, finding.ok_or(Refused::Outdated)?, search);
-    let Some(fix) = remedies.fixes.iter().find(|fix| fix.title == *title) else {
-        let reason = refusals::of_form(&remedies, form.as_ref().and_then(|form| form.parse().ok()));
-        return Err(reason.cloned().map_or(Refused::Withdrawn, Refused::Unsound));
+    let finding = finding.ok_or(Refused::Outdated)?;
+    let remedies = session.remedies.of(snapshot, finding, search);
+    let listed = remedies.fixes.iter().find(|fix| fix.title == *title).cloned().map(Ok);
+    let refused = || refusals::of_form(&remedies, form.as_ref().and_then(|form| form.parse().ok()));
+    let chosen = match remedies.are_drafts {
+        true => session.remedies.verify_draft(snapshot, finding, title),
+        false => listed.or_else(|| refused().cloned().map(Err)),
     };
+    let fix = &chosen.ok_or(Refused::Withdrawn)?.map_err(Refused::Unsound)?;
     Ok((workspace_edit(session, snapshot, &fix.files, annotation(fix))?, words::after(fix)))
 }
 

@@ -26,6 +26,11 @@ const BEGUN: &str = "the gate has been added, so apply that and take use-gate";
 const NOT_BEGUN: &str = "no gate has been added";
 const NOT_NEEDED: &str = "every lookup can be read at plan";
 
+/// Whether a refusal only says that another form comes first.
+pub fn is_formality(refusal: &Refusal) -> bool {
+    [BEGUN, NOT_BEGUN, NOT_NEEDED].contains(&&*refusal.0)
+}
+
 pub struct Chooser<'a> {
     proofs: Proofs<'a>,
     options: Vec<Options<'a>>,
@@ -40,7 +45,7 @@ impl<'a> Chooser<'a> {
 
     /// Best first, with the reason for each form that has no recipe.
     pub fn recipes(&self) -> Vec<(Form, Result<Recipe<'a>, Refusal>)> {
-        let gates = self.gated();
+        let mut gates = self.gated();
         // Once the first step is taken, any other remedy would leave its gates behind.
         if gates.iter().any(|(form, _)| *form == Form::UseGate) {
             let begun = |form| (form, Err(Refusal(BEGUN.into())));
@@ -54,8 +59,11 @@ impl<'a> Chooser<'a> {
         let mut chosen = Vec::from(forms.map(|form| (form, self.chosen(form))));
         if !is_settled {
             let (guessed, is_likely) = self.all_guessed();
+            // A gate is easier to read than a wrapper, and needs no guess.
+            let prefers_gate = is_likely && guessed.first().is_some_and(Recipe::needs_wrapper);
+            let ahead = if prefers_gate { std::mem::take(&mut gates) } else { Vec::new() };
             let guessed = guessed.into_iter().map(|recipe| (Form::ComputedInput, Ok(recipe)));
-            chosen.splice(if is_likely { 1..1 } else { 3..3 }, guessed);
+            chosen.splice(if is_likely { 1..1 } else { 3..3 }, ahead.into_iter().chain(guessed));
         }
         recipes.extend(chosen);
         recipes.extend(gates);

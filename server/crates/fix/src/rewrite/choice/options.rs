@@ -6,11 +6,10 @@ use hcl_deps_semantics::evidence::{Source, Substitution, Term};
 use hcl_deps_semantics::graph::NodeId;
 
 use crate::rewrite::Site;
-use crate::rewrite::drafting::Rewrite;
+use crate::rewrite::drafting::{Rewrite, inline};
 use crate::rewrite::proof::timing::{self, EarlyRead};
-use crate::rewrite::proof::{Proof, Proofs, callers, creators};
+use crate::rewrite::proof::{Proof, Proofs, callers, creators, is_assigned};
 use crate::rewrite::recipe::{Assumption, Need, Step, Treatment};
-use crate::rewrite::site::uses;
 use crate::rewrite::upstream::Target;
 use crate::{Form, Refusal, refuse};
 
@@ -26,13 +25,21 @@ pub struct Options<'a> {
 
 impl<'a> Options<'a> {
     pub fn new(proofs: &Proofs<'a>, proof: &Proof) -> Self {
-        let substitution = proofs.substitution(proof);
-        Self {
-            lookup: proof.lookup.node,
-            value: substitution.and_then(|it| substituting(proofs.site, it)),
-            free: reading_at_plan(proofs, proof),
-            hold: proofs.needed(proof).and_then(|it| holding(proofs, proof, it, false)),
-        }
+        let (site, lookup) = (proofs.site, proof.lookup.node);
+        let found = proof.found.clone().or_else(|| proofs.likely_match(proof));
+        let finds = |source: &Source| Assumption::Finds(source.found.resource);
+        let guess = found.as_ref().filter(|_| proof.found.is_none()).map(finds);
+        let substituted = || Ok(substituting(site, proofs.substitution(proof, found)?)?.assuming(guess));
+        let hold = proofs.needed(proof).and_then(|sources| {
+            // The same name may mean another object, in a type whose lookup we do not know.
+            let is_unlisted = |it: &&Source| {
+                it.found.meets_all && !lookups::is_listed(site.graph().type_name(it.found.resource))
+            };
+            let guess = sources.iter().find(is_unlisted).map(finds);
+            Ok(holding(proofs, proof, sources, false)?.assuming(guess))
+        });
+        let value = inlining(site, lookup).map_or_else(substituted, Ok);
+        Self { lookup, value, free: reading_at_plan(proofs, proof), hold }
     }
 
     pub fn of(&self, form: Form) -> &Attempt<'a> {
@@ -99,9 +106,9 @@ pub fn holding<'a>(
     let (treatment, drops_conditions) = match order.is_empty() && sources.iter().all(is_held) {
         true => (Treatment::HeldAlready, false),
         false => {
-            let need = Need { sources, order };
-            let drops_conditions = Rewrite::new(site).hold(lookup, &need)?;
-            (Treatment::Hold(need), drops_conditions)
+            let (need, mut trial) = (Need { sources, order, is_plain: true }, Rewrite::new(site));
+            let drops_conditions = trial.hold(lookup, &need)?;
+            (Treatment::Hold(Need { is_plain: !trial.has_wrapper, ..need }), drops_conditions)
         }
     };
     let changeable = changeable.filter(|_| !drops_conditions).map(Assumption::NeverChanges);
@@ -131,9 +138,7 @@ fn order(proofs: &Proofs, proof: &Proof, sources: &[Source], keeps_all: bool) ->
     let (site, lookup) = (proofs.site, proof.lookup.node);
     let graph = site.graph();
     let type_of = |node| graph.item(node).key.type_name.as_str();
-    let reads_only_its_own = uses(graph, lookup).all(|used| {
-        used.attribute.as_ref().is_some_and(|name| lookups::returns_the_same(type_of(lookup), name))
-    });
+    let reads_only_its_own = creators::reads_only_its_own(graph, lookup);
     let completes = |&node: &NodeId| {
         !reads_only_its_own || creators::is_script(graph, node) || type_of(node) == "time_sleep"
     };
@@ -152,12 +157,10 @@ fn order(proofs: &Proofs, proof: &Proof, sources: &[Source], keeps_all: bool) ->
 
 /// Whether a lookup's arguments already hold a value that the creation of `resource` assigns.
 fn is_held_by(site: Site, proof: &Proof, resource: NodeId) -> bool {
-    let schema = site.graph().type_facts(resource).schema;
-    let is_assigned = |name: &str| match schema {
-        Some(schema) => schema.attribute(name).is_some_and(|known| known.unknown_until_created),
-        None => name == "id",
+    let holds = |part: &&Term| match part {
+        Term::Attribute(of, name, _) => *of == resource && is_assigned(site.graph(), resource, name),
+        _ => false,
     };
-    let holds = |part: &&Term| matches!(part, Term::Attribute(of, name, _) if *of == resource && is_assigned(name));
     proof.lookup.parts().iter().any(holds)
 }
 
@@ -165,6 +168,9 @@ fn is_held_by(site: Site, proof: &Proof, resource: NodeId) -> bool {
 pub fn substituting(site: Site, own: Substitution) -> Attempt {
     let lookup = own.lookup;
     let supplies = callers::supplies(site, own)?;
+    if site.returns_a_secret(lookup) {
+        refuse!("for some caller, {} returns a sensitive argument", site.name(lookup));
+    }
     let mut assumptions = Vec::new();
     for (each, substitution) in &supplies {
         let resource = substitution.source.found.resource;
@@ -186,4 +192,12 @@ pub fn substituting(site: Site, own: Substitution) -> Attempt {
     }
     Rewrite::new(site).substitute(&supplies, &[])?;
     Ok(Step::proven(lookup, Treatment::Substitute(supplies)).assuming(assumptions))
+}
+
+/// The step that deletes a data source which only hands back its own texts.
+fn inlining(site: Site<'_>, lookup: NodeId) -> Option<Step<'_>> {
+    let texts = inline::texts(site, lookup)?;
+    let how = EarlyRead { covers_call: false, is_known_at_once: true };
+    let relying = timing::relying_block(site, lookup, how).map(Assumption::NotReliedOn);
+    Some(Step::proven(lookup, Treatment::Inline(texts)).assuming(relying))
 }

@@ -33,6 +33,7 @@ impl<'a> Rewrite<'a> {
         if !source.is_sure()
             || graph.item(source.found.resource).key.type_name != item.key.type_name
             || !self.can_export(source, "id")
+            || self.site.returns_a_secret(lookup)
         {
             return Ok(None);
         }

@@ -21,6 +21,9 @@ impl Rewrite<'_> {
         if let Some(drops_conditions) = self.hold_by_id(lookup, need)? {
             return Ok(drops_conditions);
         }
+        if self.hold_by_reference(lookup, need)? {
+            return Ok(false);
+        }
         let graph = self.site.graph();
         let (user, attribute) = match self.site.closed_call(lookup) {
             Some(call) => (call, self.input_to_hold(call, lookup)?),

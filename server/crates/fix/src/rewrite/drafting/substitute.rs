@@ -55,7 +55,8 @@ impl<'a> Rewrite<'a> {
     ) -> Result<(), Refusal> {
         let (graph, lookup) = (self.site.graph(), substitution.lookup);
         let item = graph.item(lookup);
-        let schema = graph.type_facts(lookup).as_resource().schema;
+        let schema = graph.type_facts(substitution.source.found.resource).schema;
+        let is_list = substitution.source.is_whole_block();
         for attribute in substitution.attributes() {
             let stays = |each: &&Use| !deleted.contains(&graph.item(each.user).at());
             let uses = substitution.uses.iter().filter(|each| each.attribute == *attribute);
@@ -80,11 +81,12 @@ impl<'a> Rewrite<'a> {
             }
             let mut text = spelled.expression;
             if self.site.is_call() {
-                let name = value_name(&subject(graph, lookup), attribute, false);
+                let name = value_name(&subject(graph, lookup), attribute, is_list);
                 let description = format!("The {attribute} of the {} to use.", item.key.type_name);
                 let purpose = format!("{}.{attribute}", item.key);
+                let kind = if is_list { "list(string)" } else { type_name(known.map(|it| it.kind)) };
                 let mut variable = Declaration::new(Kind::Variable, &name, &purpose, &description)
-                    .with("type", type_name(known.map(|known| known.kind)));
+                    .with("type", kind);
                 if sensitive {
                     variable = variable.with("sensitive", "true");
                 }

@@ -47,6 +47,7 @@ impl Rewrite<'_> {
         if !self.is_first(attribute.at, key)? {
             return Ok(());
         }
+        self.has_wrapper = true;
         let owner = subject(graph, user);
         let value = self.draft.cut(attribute.value.at);
         // A local has no `each` or `count`, so it runs over the instances where they differ.

@@ -1,6 +1,6 @@
 //! Keeps order at the call alone, for a module that cannot take an `after` input.
 
-use hcl_deps_config::model::{Attribute, Kind, Role, dotted_names};
+use hcl_deps_config::model::{Attribute, Kind, Module, Role, dotted_names};
 use hcl_deps_syntax::{ExprKind, Span};
 
 use crate::comparison::LostOrder;
@@ -60,21 +60,19 @@ pub fn restore<'a>(
 }
 
 /// Everything in a module follows its `count`, so a single call gets a count of one.
-fn add_count(site: Site, draft: &mut Draft, values: &[String]) -> Result<(), Refusal> {
+fn add_count<'a>(site: Site<'a>, draft: &mut Draft, values: &[String]) -> Result<(), Refusal> {
     let (item, module) = (site.item(), &site.graph().scope(site.scope()).module);
     let call = item.key.to_string();
     let scopes = site.instances().flat_map(|each| {
         let graph = each.graph();
         graph.with_calls(each.wait_source).map(|node| graph.scope(graph.scope_of(node)))
     });
-    for (scope, kind) in
-        scopes.flat_map(|scope| ["moved", "import", "removed"].map(|kind| (scope, kind)))
-    {
-        let blocks = scope.module.blocks_of(kind);
-        let addresses = blocks.filter_map(|it| it.body.value("to").or(it.body.value("from")));
+    let imports = |module: &'a Module| module.items_of(Kind::Import).map(|it| &it.block);
+    for block in scopes.flat_map(|it| it.module.other_blocks().chain(imports(&it.module))) {
+        let addresses = ["to", "from"].into_iter().filter_map(|name| block.body.value(name));
         let names_call = |address: String| format!("{address}.").contains(&format!("{call}."));
         if addresses.filter_map(dotted_names).any(names_call) {
-            refuse!("{call} needs a count to keep its order, but a {kind} block names it");
+            refuse!("{call} needs a count to keep its order, but its `{}` block names it", block.kind);
         }
     }
     if item.lifecycle("enabled").is_some() {

@@ -8,12 +8,16 @@ use hcl_deps_check::{Analysis, Root};
 use hcl_deps_semantics::evidence::{Substitution, matching_resources};
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_syntax::Anchor;
+use rustc_hash::FxHashSet;
 
 use super::Proofs;
 use crate::edit::{file_name, obstacle};
 use crate::rewrite::Site;
 use crate::rewrite::site::{instances_of, is_open};
 use crate::{Refusal, refuse};
+
+/// One rewrite proves and edits each of them, and nobody reviews so many at once.
+const MAX_CALLERS: usize = 32;
 
 /// Refuses unless all the callers of a call's module are known, and may be edited.
 pub fn check_owned(analysis: &Analysis, graph: &Graph, call: NodeId) -> Result<(), Refusal> {
@@ -28,7 +32,13 @@ pub fn check_owned(analysis: &Analysis, graph: &Graph, call: NodeId) -> Result<(
     if project.files().any(|file| !file.facts.problems.is_empty()) {
         refuse!("a file with syntax errors may hide other callers of {module}");
     }
-    for root in analysis.roots.iter() {
+    if directory.module.backend().is_some() || directory.setup.has_variable_files {
+        refuse!("the source of {module} has a backend or variable files, so it is also deployed alone");
+    }
+    for root in analysis.roots_reading(directory.module.files.first().map(|it| it.id)) {
+        if root.graph.unit().is_some_and(|unit| unit.copies.contains(&directory.path)) {
+            refuse!("the unit {} also deploys the source of {module}", file_name(root.path()));
+        }
         let scopes = root.graph.scopes().map(|(_, scope)| scope);
         for scope in scopes.filter(|scope| scope.path() == Some(directory.path.as_os_str())) {
             let Some(caller) = scope.call else { refuse!("the source of {module} is also a root") };
@@ -76,6 +86,11 @@ pub fn supplies<'a>(
         let calls = site.calls_to(lookup);
         calls.into_iter().try_for_each(|call| check_owned(site.analysis, site.graph(), call))
     };
+    let (instances, mut seen) = (instances_of(site.analysis, graph.item(lookup)), FxHashSet::default());
+    let mut calls = instances.filter(|(root, it)| seen.insert(route(&root.graph, *it, 2)));
+    if calls.nth(MAX_CALLERS).is_some() {
+        refuse!("more than {MAX_CALLERS} calls would have to supply {}", graph.item(lookup).key);
+    }
     check_route(site, lookup)?;
     let (mut routes, mut supplies) = (vec![own_route(site, lookup)], vec![(site, own)]);
     for (root, node) in instances_of(site.analysis, graph.item(lookup)) {
@@ -105,7 +120,7 @@ fn supply<'a>(
     let proven = root.graph.enclosing_calls(lookup).map(at).find_map(|site| {
         let proofs = site.has_depends_on().then(|| Proofs::new(site).ok())??;
         let proof = proofs.all.iter().find(|proof| proof.lookup.node == lookup)?;
-        Some((site, proofs.substitution(proof).ok()?))
+        Some((site, proofs.substitution(proof, proof.found.clone()).ok()?))
     });
     proven.or_else(|| {
         let (wait_source, substitution) =

@@ -12,12 +12,15 @@
 
 use fixedbitset::FixedBitSet;
 use hcl_deps_config::model::Kind;
-use hcl_deps_knowledge::{lookups, type_names};
+use hcl_deps_knowledge::lookups::{self, Handle};
+use hcl_deps_knowledge::{lists, type_names};
 use hcl_deps_semantics::evidence::{Lookup, Match, Terms, path_from};
 use hcl_deps_semantics::graph::{Graph, NodeId, Via};
 use hcl_deps_semantics::waits::wait_sources_of;
+use hcl_deps_syntax::Name;
 
 use crate::rewrite::Site;
+use crate::rewrite::site::uses;
 
 /// A type of lookup that may find anything at all.
 pub const ANYTHING: &str = "http";
@@ -94,11 +97,39 @@ pub fn of(
         };
         let configures =
             configuring.contains(node.index()) && is_resource && may_make(graph, node, ANYTHING);
-        (counts || configures).then_some(Creator { node, found })
+        ((counts && !was_given_it(site, lookup, node)) || configures).then_some(Creator { node, found })
     };
     let candidates =
         no_longer_awaited(site, lookup.node).into_iter().filter(|&node| may_exist(node));
     candidates.filter_map(creator).collect()
+}
+
+/// Whether the lookup reads back from a resource the path or id that this was given. What has that
+/// existed before the resource, and stays the same in all that is used.
+fn was_given_it(site: Site, lookup: &Lookup, resource: NodeId) -> bool {
+    let graph = site.graph();
+    if !lookup.refers_to(resource) || is_script(graph, resource) {
+        return false;
+    }
+    let (read, given) = (graph.item(lookup.node), graph.item(resource));
+    let argument_read_for = |name: &str| {
+        let (named, rest) = graph.named(graph.scope_of(lookup.node), read.body().value(name)?)?;
+        let [step] = rest else { return None };
+        step.attribute().filter(|it| named == resource && given.meta(it).is_some())
+    };
+    let is_given = match lookups::handle(&read.key.type_name) {
+        Some(Handle::Id(name)) => argument_read_for(name).is_some_and(|it| it.ends_with("_id")),
+        _ => argument_read_for("filename").is_some_and(|argument| {
+            lists::FILE_ARGUMENTS.contains(&&*format!("{}.{argument}", given.key.type_name))
+        }),
+    };
+    is_given && reads_only_its_own(graph, lookup.node)
+}
+
+/// Whether all that is used of a lookup is settled when what it finds is created.
+pub fn reads_only_its_own(graph: &Graph, lookup: NodeId) -> bool {
+    let is_own = |name: &Name| lookups::returns_the_same(graph.type_name(lookup), name);
+    uses(graph, lookup).all(|used| used.attribute.as_ref().is_some_and(is_own))
 }
 
 /// With `ignore_changes`, the real object may differ from its configuration in what is compared.

@@ -24,9 +24,9 @@ pub mod timing;
 use hcl_deps_config::model::Kind;
 use hcl_deps_knowledge::lookups::{self, Handle};
 use hcl_deps_knowledge::type_names;
-use hcl_deps_semantics::evidence::{Lookup, Match, Pick, Source, Substitution, Terms, path_from};
+use hcl_deps_semantics::evidence::{Lookup, Match, Pick, Source, Substitution, Term, Terms, path_from};
 use hcl_deps_semantics::flow::Presence;
-use hcl_deps_semantics::graph::NodeId;
+use hcl_deps_semantics::graph::{Graph, NodeId};
 
 use super::Site;
 use crate::{Refusal, refuse};
@@ -147,13 +147,54 @@ impl<'a> Proofs<'a> {
     }
 
     fn sure_match(&self, proof: &Proof) -> Option<Source> {
-        let matches = proof.creators.iter().filter_map(|creator| creator.found.clone());
-        let single =
-            matches.filter(|found| self.settles(proof, found) && !self.lists(proof, found));
-        let sources =
-            single.filter_map(|found| self.source(proof, Match { is_exact: true, ..found }).ok());
-        let mut sure = sources.filter(Source::is_sure);
+        let mut matches = Vec::from_iter(proof.creators.iter().filter_map(|it| it.found.clone()));
+        if matches.is_empty() {
+            matches = self.matching_siblings(proof);
+        }
+        matches.retain(|found| self.settles(proof, found) && !self.lists(proof, found));
+        let exact = matches.into_iter().map(|found| Match { is_exact: true, ..found });
+        let mut sure = exact.filter_map(|it| self.source(proof, it).ok()).filter(Source::is_sure);
         sure.next().filter(|_| sure.next().is_none())
+    }
+
+    /// The resources beside a lookup that it may find, although it does not wait for them. Those that
+    /// it finds by name are for `lookup-of-managed-resource`.
+    fn matching_siblings(&self, proof: &Proof) -> Vec<Match> {
+        let (graph, lookup) = (self.site.graph(), proof.lookup.node);
+        let sought = graph.type_name(lookup);
+        if self.site.is_call() || !matches!(lookups::handle(sought), Some(Handle::Id(_))) {
+            return Vec::new();
+        }
+        let later = graph.with_descendants([lookup]);
+        let siblings = graph.members(self.site.scope()).filter(|&node| {
+            graph.kind(node) == Kind::Resource
+                && graph.type_name(node) == sought
+                && !later.contains(node.index())
+                && self.may_exist(node)
+        });
+        siblings.filter_map(|node| proof.lookup.compare(&self.terms, node)).collect()
+    }
+
+    /// The resource whose creation assigns the id by which alone a lookup searches.
+    fn assigner_of_its_id(&self, proof: &Proof) -> Option<Source> {
+        let graph = self.site.graph();
+        let Handle::Id(argument) = lookups::handle(graph.type_name(proof.lookup.node))? else {
+            return None;
+        };
+        let conditions = Vec::from_iter(proof.lookup.conditions());
+        let [(tested, Term::Attribute(resource, name, _))] = conditions[..] else { return None };
+        (tested == argument && is_assigned(graph, *resource, name)).then_some(())?;
+        self.source(proof, Match::unproven(*resource)).ok()
+    }
+
+    /// The one resource of its own type that a lookup seems to find, where that is not sure.
+    pub fn likely_match(&self, proof: &Proof) -> Option<Source> {
+        let is_named = |found: &&Match| {
+            found.meets_all || found.is_identified || proof.lookup.refers_to(found.resource)
+        };
+        let mut named = proof.creators.iter().filter_map(|it| it.found.as_ref()).filter(is_named);
+        let found = named.next().filter(|it| named.next().is_none() && !it.is_selected_from)?;
+        self.source(proof, found.clone()).ok()
     }
 
     /// The instances whose creation is all that a lookup can be waiting for: the one that it is sure
@@ -161,8 +202,8 @@ impl<'a> Proofs<'a> {
     pub fn needed(&self, proof: &Proof) -> Result<Vec<Source>, Refusal> {
         let graph = self.site.graph();
         let read = graph.address(proof.lookup.node);
-        if let Some(found) = &proof.found {
-            return Ok(vec![found.clone()]);
+        if let Some(found) = proof.found.clone().or_else(|| self.assigner_of_its_id(proof)) {
+            return Ok(vec![found]);
         }
         if proof.has_unseen_creators || proof.creators.is_empty() {
             refuse!("nothing here is known to make what {read} finds");
@@ -186,14 +227,23 @@ impl<'a> Proofs<'a> {
         proof.creators.iter().map(source).collect()
     }
 
-    pub fn substitution(&self, proof: &Proof) -> Result<Substitution, Refusal> {
+    pub fn substitution(&self, proof: &Proof, found: Option<Source>) -> Result<Substitution, Refusal> {
         let graph = self.site.graph();
         let read = graph.address(proof.lookup.node);
-        let Some(found) = &proof.found else {
+        let Some(found) = found else {
             refuse!("{read} is not sure to find one managed resource");
         };
         let resource = graph.address(found.found.resource);
-        Substitution::new(self.site.root, &self.terms, &proof.lookup, found.clone())
+        Substitution::new(self.site.root, &self.terms, &proof.lookup, found)
             .ok_or_else(|| Refusal(format!("{resource} may not have all that is read from {read}")))
     }
+}
+
+/// Whether an attribute is unknown until its resource is created, unless it is configured.
+pub fn is_assigned(graph: &Graph, resource: NodeId, name: &str) -> bool {
+    graph.kind(resource) == Kind::Resource
+        && match graph.type_facts(resource).schema {
+            Some(schema) => schema.attribute(name).is_some_and(|it| it.unknown_until_created),
+            None => name == "id",
+        }
 }

@@ -11,11 +11,12 @@ use hcl_deps_config::model::{Expr, Kind, Reference, Role};
 use hcl_deps_semantics::flow::{Effect, Harm};
 use hcl_deps_semantics::graph::{Graph, Hop, NodeId};
 use hcl_deps_semantics::ordering::is_plumbing;
-use hcl_deps_syntax::{Anchor, ExprKind};
+use hcl_deps_syntax::{Anchor, ExprKind, Name};
 use rustc_hash::FxHashSet;
 
 use super::creators;
 use crate::rewrite::Site;
+use crate::scoping::target;
 use crate::{Refusal, refuse};
 
 /// The counts and `for_each`es that are unknown, for some inputs, when a lookup is deferred.
@@ -27,7 +28,36 @@ pub fn unknown_instances(root: &Root, lookup: NodeId) -> Vec<Effect> {
 /// Refuses if the lookup cannot be made to wait for one thing alone.
 pub fn check_may_wait(site: Site, lookup: NodeId) -> Result<(), Refusal> {
     site.check_unconditional(lookup)?;
+    check_arguments_not_needed(site, lookup)?;
     check_feeds_no_instances(site, lookup)
+}
+
+/// A deferred lookup still tells the arguments that it was given, unless a rewrite makes them unknown.
+fn check_arguments_not_needed(site: Site, lookup: NodeId) -> Result<(), Refusal> {
+    let item = site.graph().item(lookup);
+    let is_argument = |name: &Name| !item.is_meta(name) && item.meta(name).is_some();
+    for (site, lookup) in site.counterparts(lookup) {
+        let (graph, mut needing) = (site.graph(), None);
+        let mut reads_argument = false;
+        follow_value(graph, lookup, |user, writer, reference| {
+            if reference.target == item.key && graph.scope_of(writer) == graph.scope_of(lookup) {
+                if reference.attribute.as_ref().is_some_and(|name| !is_argument(name)) {
+                    return false;
+                }
+                // The keys of a whole block are known whatever its arguments are.
+                reads_argument |= reference.attribute.is_some();
+            }
+            let decides_instances = reads_argument && reference.role == Role::Instances;
+            if decides_instances || matches!(graph.kind(user), Kind::ActionTrigger | Kind::Import) {
+                needing = Some(user);
+            }
+            graph.kind(user) != Kind::Data
+        });
+        if let Some(block) = needing.map(|it| graph.address(it)) {
+            refuse!("a plan must know the argument of {} that {block} reads", graph.address(lookup));
+        }
+    }
+    Ok(())
 }
 
 /// Refuses if a `count` or `for_each` needs the lookup, which a first plan would still defer.
@@ -103,8 +133,16 @@ pub fn relying_block(site: Site, lookup: NodeId, how: EarlyRead) -> Option<Strin
             .or_else(|| file_reader(graph, lookup).filter(|_| may_need(lookup, "local_file")))
             // A provider stays unconfigured while the lookup is deferred, and would now connect.
             .or_else(|| direct(Harm::ProviderUnknown).find(|_| how.is_known_at_once));
-        block.map(|block| site.name(block))
+        block.map(|block| site.name(block)).or_else(|| foreign_block(graph, lookup))
     })
+}
+
+/// A block of a type that we do not understand, which reads the lookup.
+fn foreign_block(graph: &Graph, lookup: NodeId) -> Option<String> {
+    let key = &graph.item(lookup).key;
+    let reads = |value: &Expr| value.any(&|part| target(part).as_ref() == Some(key));
+    let mut blocks = graph.scope(graph.scope_of(lookup)).module.other_blocks();
+    blocks.find(|it| it.body.any_value(&reads)).map(|it| format!("its `{}` block", it.kind))
 }
 
 /// A block in which a file function is put off for as long as the lookup is.
