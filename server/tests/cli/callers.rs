@@ -46,12 +46,13 @@ fn callers_are_found_through_other_modules_in_any_kind_of_file() {
     sandbox.write("wrapper/main.tf", call("../live/service"));
     sandbox.write("beside/main.tf", "");
     sandbox.write("unrelated/main.tf", call("../beside"));
-    for skipped in [".hidden", "ignored", ".terraform"] {
+    sandbox.write(".hidden/main.tf", call("../live/service"));
+    for skipped in ["ignored", ".terraform"] {
         sandbox.write(&format!("{skipped}/main.tf"), call("../live/service"));
     }
 
     let analysis = with_callers(&sandbox, "live", "live");
-    assert_eq!(roots(&sandbox, &analysis), ["json", "legacy", "live", "tofu"]);
+    assert_eq!(roots(&sandbox, &analysis), [".hidden", "json", "legacy", "live", "tofu"]);
     let access = |path| analysis.project.directory(&sandbox.path(path)).map(|d| d.setup.access);
     assert_eq!(["live", "live/service"].map(access), [Some(Access::Editable); 2]);
     assert_eq!(["json", "wrapper", "beside"].map(access), [Some(Access::OutsideWorkspace); 3]);

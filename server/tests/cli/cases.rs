@@ -25,10 +25,11 @@ fn node_field(case: &Path, engine: &str, field: &str) -> Value {
 
 fn matches(wanted: &Value, finding: &Value) -> bool {
     let is_replaced = |address| list(&finding["replaces"]).iter().any(|r| &r["address"] == address);
+    let is_said = |words| {
+        ["message", "help"].iter().any(|it| finding[it].as_str().unwrap_or("").contains(words))
+    };
     finding["code"] == wanted["code"]
-        && wanted["says"]
-            .as_str()
-            .is_none_or(|it| finding["message"].as_str().unwrap().contains(it))
+        && wanted["says"].as_str().is_none_or(is_said)
         && (wanted["address"].is_null()
             || finding["address"] == wanted["address"]
             || list(&wanted["members"]).contains(&finding["address"]))

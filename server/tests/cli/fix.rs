@@ -210,7 +210,9 @@ fn each_case_is_rewritten_as_recorded_or_refused_with_its_reason() {
             }
             continue;
         }
-        if expected["may_refuse"] == true && report["files"] == json!([]) {
+        if (expected["may_refuse"] == true || expected["fixable"] == false)
+            && report["files"] == json!([])
+        {
             continue;
         }
         if report["fixed"][0]["code"] != "deferred-read" {

@@ -1,9 +1,11 @@
 //! `hcl-deps fix --list`
 
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use crate::cases::folders;
 use crate::fixture::{PROJECT, SCRIPTED, within};
-use crate::harness::Sandbox;
+use crate::harness::{HARMFUL, Sandbox};
 
 const REDUNDANT: &str = r#"#- main.tf
 resource "terraform_data" "a" {}
@@ -133,10 +135,15 @@ fn every_command_that_is_printed_applies_the_remedy_above_it() {
         let (mut offers, mut title) = (Vec::new(), "");
         let (list, check) = (laid().run("fix --list").stdout, laid().run("check --all").stdout);
         for line in list.lines() {
-            title = line.strip_prefix("  proven: ").or(line.strip_prefix("  choice: ")).unwrap_or(title);
+            title = line
+                .strip_prefix("  proven: ")
+                .or(line.strip_prefix("  choice: "))
+                .unwrap_or(title);
             offers.extend(line.strip_prefix("    $ ").map(|command| (command, title)));
         }
-        offers.extend(check.lines().filter_map(|line| Some((line.split_once("to apply it: ")?.1, ""))));
+        offers.extend(
+            check.lines().filter_map(|line| Some((line.split_once("to apply it: ")?.1, ""))),
+        );
         offers.dedup();
         let bulk = laid().run("fix --unsafe").stdout;
         assert!(!bulk.contains("on offer: \n"), "{}: {bulk}", case.display());
@@ -144,7 +151,13 @@ fn every_command_that_is_printed_applies_the_remedy_above_it() {
             let run = laid().follow(command);
             let is_done = run.after("fixed[").iter().any(|line| line.ends_with(title));
             let is_refused = run.stdout.starts_with("not fixed");
-            assert!(is_done && !is_refused, "{}: {command}: no {title:?} in\n{}{}", case.display(), run.stdout, run.stderr);
+            assert!(
+                is_done && !is_refused,
+                "{}: {command}: no {title:?} in\n{}{}",
+                case.display(),
+                run.stdout,
+                run.stderr
+            );
         }
         offers.len()
     };

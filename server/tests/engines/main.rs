@@ -1,6 +1,7 @@
 //! Tests that real engines judge. `.ci/engines` installs those and runs this suite.
 
 mod account;
+mod aws_rewrites;
 mod deployment;
 mod downloads;
 #[path = "../support/git.rs"]

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
@@ -34,6 +35,10 @@ fn judge_all(engine: &'static str) {
     names.sort();
     let mut failures = Vec::new();
     for name in names {
+        // OpenTofu has no actions.
+        if engine == "tofu" && name.starts_with("action-") {
+            continue;
+        }
         match Case::read(engine, &folder.join(&name)).and_then(|case| case.judge()) {
             Ok(()) => println!("{engine}: {name}: ok"),
             Err(error) => failures.push(format!("{engine}: {name}: {error:#}")),
@@ -42,10 +47,10 @@ fn judge_all(engine: &'static str) {
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
 }
 
-struct Case {
-    engine: &'static str,
-    expected: Value,
-    before: Files,
+pub struct Case {
+    pub engine: &'static str,
+    pub expected: Value,
+    pub before: Files,
 }
 
 impl Case {
@@ -54,7 +59,7 @@ impl Case {
         Ok(Self { engine, expected, before: read_files(&folder.join("before"))? })
     }
 
-    fn judge(&self) -> Result<()> {
+    pub fn judge(&self) -> Result<()> {
         let fresh = Deployment::new(self.engine, &self.before)?;
         let mut steps = self.rewrite(&fresh)?;
         let after = steps.pop().context("a rewrite has a step")?;
@@ -77,7 +82,12 @@ impl Case {
 
         let other = &self.expected["still_passes"];
         for command in other["command"].as_str().iter().flat_map(|last| ["init", last]) {
-            fresh.run_in(text(&other["in"]), command, &[]).context("another user of the code")?;
+            let program = other["engine"].as_str().unwrap_or(self.engine);
+            let mut run = Command::new(program);
+            run.arg(command).env("TG_TF_PATH", self.engine).stdin(Stdio::null());
+            let output = run.current_dir(fresh.path().join(text(&other["in"]))).output()?;
+            let complaint = String::from_utf8_lossy(&output.stderr);
+            ensure!(output.status.success(), "another user of the code: {complaint}");
         }
         Ok(())
     }

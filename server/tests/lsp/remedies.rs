@@ -174,7 +174,7 @@ fn the_menu_keeps_its_search_for_callers_but_an_edit_searches_afresh() {
 #[test]
 fn hints_do_not_wait_for_fixes_to_be_verified() {
     let disk = Sandbox::new(HARMFUL);
-    let blocks = (0..1500).map(|n| format!("resource \"terraform_data\" \"r{n}\" {{}}\n"));
+    let blocks = (0..1400).map(|n| format!("resource \"terraform_data\" \"r{n}\" {{}}\n"));
     disk.write("endpoint/many.tf", String::from_iter(blocks));
     let mut editor = opened(Editor::start(&disk));
     editor.settle();

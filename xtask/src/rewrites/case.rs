@@ -26,6 +26,8 @@ pub struct Case {
     /// What to apply with `-target` first, where a lookup feeds `count` or `for_each`.
     pub first_targets: Vec<String>,
     pub read_only: Vec<String>,
+    /// The folders of modules whose other users could not follow a change of their inputs.
+    pub fixed_interfaces: Vec<String>,
 }
 
 /// A resource whose instances the unrelated change touches only because a lookup is deferred.

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use super::address::{without_first_index, without_keys};
 use super::answers::Unanswered;
 use super::applier::Applier;
-use super::batch::{Applied, Deployment};
+use super::batch::{Applied, Deployment, required_inputs};
 use super::case::{Case, Files, Protected, below};
 use super::product::{Offer, Offers, Rewrite};
 use super::verdict::{Fault, Judged, Property, Verdict};
@@ -106,7 +106,16 @@ impl Judge<'_> {
         let is_edited = |folder: &&String| below(folder, files) != below(folder, &self.case.files);
         let edited = self.case.read_only.iter().filter(is_edited);
         let untidy = Property::Format.broken_by("fmt would change", untidy.map(|(path, _)| path));
-        untidy.into_iter().chain(Property::ReadOnly.broken_by("edits", edited)).collect()
+        let has_other_inputs = |folder: &&String| {
+            required_inputs(files, folder) != required_inputs(&self.case.files, folder)
+        };
+        let changed = self.case.fixed_interfaces.iter().filter(has_other_inputs);
+        let changed = Property::ReadOnly.broken_by("changes the required inputs of", changed);
+        untidy
+            .into_iter()
+            .chain(Property::ReadOnly.broken_by("edits", edited))
+            .chain(changed)
+            .collect()
     }
 
     fn first_apply_and_order(

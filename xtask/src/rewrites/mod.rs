@@ -56,20 +56,17 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let product = Product::new(args.binary.as_deref())?;
-    if !product.has_gates {
-        eprintln!("This hcl-deps has no `fix --form`, so no gates are judged.");
-    }
     let seeds = args.seed..args.seed.saturating_add(args.count);
-    let cases: Vec<Case> = seeds.map(generate::case).collect();
+    let seeds = Vec::from_iter(seeds);
     if let Some(directory) = &args.write {
         let engine = args.engine.unwrap_or(Engine::Terraform);
-        let write = |case| write(directory, case, &product.offers(case, engine));
-        return cases.iter().try_for_each(write);
+        let mut cases = seeds.iter().map(|&seed| generate::case(seed, engine));
+        return cases.try_for_each(|case| write(directory, &case, &product.offers(&case, engine)));
     }
 
     let engines = engine::with_versions(args.engine)?;
     let jobs = args.jobs.map_or_else(thread::available_parallelism, Ok)?;
-    let verdicts = judge_all(&product, &cases, &engines, jobs)?;
+    let verdicts = judge_all(&product, &seeds, &engines, jobs)?;
     for (engine, version) in &engines {
         let own = verdicts.iter().filter(|(by, _)| by == engine).map(|(_, verdict)| verdict);
         println!("{version}: {}", verdict::tally(&own.collect::<Vec<_>>()));
@@ -82,12 +79,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 /// Shares out the batches among `jobs` threads, and prints each fault as it is found.
 fn judge_all(
     product: &Product,
-    cases: &[Case],
+    seeds: &[u64],
     engines: &[(Engine, String)],
     jobs: NonZeroUsize,
 ) -> anyhow::Result<Vec<(Engine, Verdict)>> {
-    let batches = cases.chunks(BATCH).flat_map(|batch| engines.iter().map(move |e| (batch, e)));
+    let batches = seeds.chunks(BATCH).flat_map(|batch| engines.iter().map(move |e| (batch, e)));
     workers::share(batches, jobs, |(batch, (engine, version))| {
+        let batch = &Vec::from_iter(batch.iter().map(|&seed| generate::case(seed, *engine)));
         let verdicts = judge_batch(product, batch, *engine, version)?;
         for (case, verdict) in batch.iter().zip(&verdicts) {
             for complaint in verdict.complaints() {

@@ -14,8 +14,6 @@ use crate::differential::engine;
 
 pub struct Product {
     binary: PathBuf,
-    /// Whether it knows `--form`. A release without that can still be judged on the rest.
-    pub has_gates: bool,
 }
 
 pub struct Rewrite {
@@ -53,11 +51,7 @@ struct Fixed {
 
 impl Product {
     pub fn new(binary: Option<&Path>) -> anyhow::Result<Self> {
-        let binary = given_or_built(binary)?;
-        let help = Command::new(&binary).args(["fix", "--help"]).output();
-        let help = help.with_context(|| format!("cannot run {}", binary.display()))?;
-        let has_gates = String::from_utf8_lossy(&help.stdout).contains("--form ");
-        Ok(Self { binary, has_gates })
+        Ok(Self { binary: given_or_built(binary)? })
     }
 
     pub fn offers(&self, case: &Case, engine: Engine) -> Offers {
@@ -67,9 +61,6 @@ impl Product {
     }
 
     fn gate(&self, case: &Case, engine: Engine) -> anyhow::Result<Option<Gate>> {
-        if !self.has_gates {
-            return Ok(None);
-        }
         let added = self.fix(case, &case.files, engine, Some("gate"))?;
         let Some(added) = added.filter(|added| added.is_for_deferred_read) else { return Ok(None) };
         let used = self.fix(case, &added.files, engine, Some("use-gate"))?;

@@ -45,6 +45,7 @@ codes! {
     MissingDependency = "missing-dependency",
     OrderLostThroughEmptyBlock = "order-lost-through-empty-block",
     DestroyBeforeUpdate = "destroy-before-update",
+    LostWithParent = "lost-with-parent",
     CreateBeforeDestroyInherited = "create-before-destroy-inherited",
     CreateBeforeDestroyNotInState = "create-before-destroy-not-in-state",
     RedundantDependsOn = "redundant-depends-on",

@@ -70,8 +70,7 @@ pub struct Refused {
 impl Selection {
     fn includes(&self, finding: &Finding) -> bool {
         let by_rule = match self.rules.as_slice() {
-            // Adding create_before_destroy is no change to make in bulk.
-            [] => finding.code != Code::DestroyBeforeUpdate,
+            [] => !is_fixed_only_by_name(finding.code),
             rules => rules.contains(&finding.code),
         };
         by_rule && self.file.is_none_or(|file| file == finding.at.file)
@@ -85,10 +84,15 @@ impl Selection {
         }
     }
 
-    /// `destroy-before-update` is only ever selected by name, which is consent enough.
+    /// To name such a rule is consent enough.
     fn allows_unsafe(&self, finding: &Finding) -> bool {
-        self.unsafe_fixes || finding.code == Code::DestroyBeforeUpdate
+        self.unsafe_fixes || is_fixed_only_by_name(finding.code)
     }
+}
+
+/// A change to the `lifecycle` of many resources is none to make in passing.
+pub fn is_fixed_only_by_name(code: Code) -> bool {
+    matches!(code, Code::DestroyBeforeUpdate | Code::LostWithParent)
 }
 
 pub fn fix_all(analysis: &Analysis, selection: &Selection) -> FixRun {

@@ -8,6 +8,7 @@ mod form;
 mod ineffective_depends_on;
 mod interfaces;
 mod listing;
+mod lost_with_parent;
 mod mending;
 mod missing_dependency;
 mod moved;
@@ -27,7 +28,9 @@ use hcl_deps_config::Code;
 use hcl_deps_config::project::Project;
 use hcl_deps_semantics::graph::{Graph, NodeId};
 
-pub use bulk::{Applied, FixRun, Refused, Selection, fix_all, fix_all_where};
+pub use bulk::{
+    Applied, FixRun, Refused, Selection, fix_all, fix_all_where, is_fixed_only_by_name,
+};
 use edit::Draft;
 pub use edit::{changed_files, changes, line_diff};
 pub use form::Form;
@@ -114,7 +117,8 @@ struct Proposal<'a> {
 impl<'a> Proposal<'a> {
     fn new(title: impl Into<String>, safety: Safety, draft: Result<Draft<'a>, Refusal>) -> Self {
         let (form, assumes, relies_on, leaves, effects, files) = Default::default();
-        let fix = Fix { title: title.into(), safety, form, assumes, relies_on, leaves, effects, files };
+        let fix =
+            Fix { title: title.into(), safety, form, assumes, relies_on, leaves, effects, files };
         let draft = draft.and_then(Draft::checked);
         Self { fix, draft, tolerates: Vec::new(), finish: None, is_fallback: false }
     }
@@ -176,6 +180,9 @@ fn proposals<'a>(analysis: &'a Analysis, finding: &Finding) -> Vec<Proposal<'a>>
         }
         Code::MissingDependency if let Some(awaited) = &finding.awaited => {
             missing_dependency::add_order(subject, awaited)
+        }
+        Code::LostWithParent if let Some(awaited) = &finding.awaited => {
+            vec![lost_with_parent::proposal(subject, awaited)]
         }
         Code::IneffectiveDependsOn if let Some(awaited) = &finding.awaited => {
             vec![ineffective_depends_on::proposal(subject, awaited)]

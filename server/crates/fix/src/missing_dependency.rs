@@ -23,8 +23,8 @@ pub fn add_order<'a>(subject: Subject<'a>, awaited: &Awaited) -> Vec<Proposal<'a
     let qualified = |mut proposal: Proposal<'a>| {
         let (user, creator) = (graph.address(block), graph.address(awaited.block));
         proposal.fix.effects.push(format!("{user} waits for {creator}."));
-        // A resource that is named directly makes an entry for it redundant.
-        proposal.tolerates = vec![Code::RedundantDependsOn];
+        // A resource that is named directly makes an entry for it redundant, and a download shows its new one.
+        proposal.tolerates = vec![Code::RedundantDependsOn, Code::ModuleNotAnalysed];
         proposal.fix.assumes = awaited.assumes.clone();
         if graph.kind(block) == Kind::Data {
             check_deferral(&mut proposal, root, block);

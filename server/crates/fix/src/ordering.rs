@@ -8,11 +8,17 @@ use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_semantics::ordering::{Chain, Chains, written_flag};
 use hcl_deps_semantics::wording::listed;
 
-use super::{Draft, Proposal, Safety, Subject};
+use super::{Draft, Proposal, Refusal, Safety, Subject};
 
 pub fn remove_redundant_entry<'a>(subject: Subject<'a>, finding: &Finding) -> Option<Proposal<'a>> {
-    let Subject { project, graph, block, .. } = subject;
+    let Subject { project, root, graph, block } = subject;
     let mut draft = Draft::new(project);
+    // Without the entry the wait would be the same, and only harder to see.
+    let is_harmful = root.deferral(block).is_some_and(|it| it.effects.harmful().next().is_some());
+    if is_harmful && graph.kind(block) == Kind::Data {
+        let reason = "the read would wait as before, so mend the deferred read instead";
+        return Some(Proposal::new("", Safety::Unsafe, Err(Refusal(reason.to_owned()))));
+    }
     draft.remove_entry(graph.item(block).depends_on()?, finding.at);
     let title = format!("Remove {} from depends_on", project.text(finding.at));
     Some(Proposal::new(title, Safety::Safe, Ok(draft)))

@@ -79,7 +79,11 @@ pub fn drafts(analysis: &Analysis, finding: &Finding) -> Remedies {
 }
 
 /// Verifies the one draft that has this title. `None` if there is none.
-pub fn from_draft(analysis: &Analysis, finding: &Finding, title: &str) -> Option<Result<Fix, Refusal>> {
+pub fn from_draft(
+    analysis: &Analysis,
+    finding: &Finding,
+    title: &str,
+) -> Option<Result<Fix, Refusal>> {
     let finding = cause_of(analysis, finding);
     let alike = proposals(analysis, finding).into_iter().filter(|it| it.fix.title == title);
     let Remedies { fixes, refusals, .. } = Remedies::of(analysis, finding, alike.collect());

@@ -81,7 +81,11 @@ fn in_body<'a>(body: &'a Body, bound: &mut Vec<&'a Name>, visit: &mut impl FnMut
     }
 }
 
-fn in_expression<'a>(expr: &'a Expr, bound: &mut Vec<&'a Name>, visit: &mut impl FnMut(&Expr, bool)) {
+fn in_expression<'a>(
+    expr: &'a Expr,
+    bound: &mut Vec<&'a Name>,
+    visit: &mut impl FnMut(&Expr, bool),
+) {
     match &expr.kind {
         ExprKind::For(each) => {
             in_expression(&each.collection, bound, visit);

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use hcl_deps_config::{Address, InstanceKey};
 use hcl_deps_knowledge::{Basis, Harm};
-use hcl_deps_semantics::graph::Calls;
+use hcl_deps_semantics::deferral::Deferral;
+use hcl_deps_semantics::graph::{Calls, Graph};
 use hcl_deps_semantics::wording::listed;
 use hcl_deps_syntax::Anchor;
 use rustc_hash::FxHashSet;
@@ -51,6 +52,8 @@ pub struct Prediction {
     pub is_accepted: bool,
     /// Why the API is known to refuse it, although the plan succeeds.
     pub obstacle: Option<String>,
+    /// The blocks that the API deletes with it, and that the plan leaves alone.
+    pub lost_children: Vec<String>,
     /// The argument that is the reason, as a dotted path.
     pub argument: Option<String>,
     /// For a replacement, what it rests on that the argument forces one.
@@ -196,6 +199,7 @@ impl Prediction {
             harm: if action <= Action::Destroy { Harm::Disruption } else { Harm::Routine },
             is_accepted: false,
             obstacle: None,
+            lost_children: Vec::new(),
             argument: None,
             basis: Basis::Measured,
             instances: Vec::new(),
@@ -246,6 +250,7 @@ impl Prediction {
     pub fn is_harm(&self) -> bool {
         self.action.fails_the_plan()
             || self.obstacle.is_some()
+            || !self.lost_children.is_empty()
             || self.harm == Harm::DataLoss
             || (self.harm == Harm::Disruption && self.is_surprise)
     }
@@ -270,7 +275,11 @@ impl Prediction {
         let apply =
             self.obstacle.as_ref().map(|it| format!("; the apply then fails, because {it}"));
         let loss = if self.harm == Harm::DataLoss { " (data loss)" } else { "" };
-        claim + loss + &self.basis.caveat() + &apply.unwrap_or_default()
+        let children =
+            Some(listed(self.lost_children.iter().cloned(), "and")).filter(|it| !it.is_empty());
+        let children =
+            children.map(|it| format!("; that also deletes {it}, which the plan does not show"));
+        claim + loss + &self.basis.caveat() + &String::from_iter(apply.into_iter().chain(children))
     }
 
     /// The edited line that it follows from.
@@ -297,6 +306,13 @@ fn keys(address: &Address) -> String {
 }
 
 impl Remedy {
+    pub(crate) fn of_deferral(graph: &Graph, deferral: &Deferral) -> Self {
+        match deferral.is_downloaded(graph) {
+            true => Self::Advice(deferral.help(graph)),
+            false => Self::Rewrite { at: deferral.at(graph), help: deferral.help(graph) },
+        }
+    }
+
     /// What to do, in one sentence.
     pub fn help(&self) -> String {
         match self {

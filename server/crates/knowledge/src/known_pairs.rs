@@ -34,10 +34,15 @@ pub fn is_used_in_pair(type_name: &str) -> bool {
     KNOWN_PAIRS.iter().any(|pair| is_called(pair.listed, type_name))
 }
 
-/// The `aws_lb` types have second names that start with `aws_alb`.
+/// A type stands for those that are the same to its API.
 fn is_called(known: &str, written: &str) -> bool {
-    known == written
-        || written
-            .strip_prefix("aws_alb")
-            .is_some_and(|rest| known.strip_prefix("aws_lb") == Some(rest))
+    const ALIKE: [[&str; 2]; 3] = [
+        ["aws_lb", "aws_alb"],
+        ["azurerm_linux", "azurerm_windows"],
+        ["azurerm_windows", "azurerm_linux"],
+    ];
+    let is_alike = |[own, other]: &[&str; 2]| {
+        written.strip_prefix(other).is_some_and(|rest| known.strip_prefix(own) == Some(rest))
+    };
+    known == written || ALIKE.iter().any(is_alike)
 }

@@ -2,6 +2,7 @@
 //!
 //! `hcl-deps-measure` writes the tables; `docs/dev/tables.md` gives the method and the format.
 
+mod children;
 mod conditional;
 mod facts;
 mod harm;
@@ -15,6 +16,7 @@ mod table;
 pub mod type_names;
 pub mod version;
 
+pub use children::Parentage;
 pub use facts::{
     Basis, LockedProvider, OwnTables, ProviderTables, TypeFacts, covers, locked_providers,
     top_level,

@@ -9,6 +9,7 @@
 use std::sync::LazyLock;
 
 use crate::records::{Record, records};
+use crate::type_names::fits;
 
 /// A type, and its argument that holds the object.
 type Holder = (&'static str, &'static str);
@@ -24,6 +25,8 @@ pub struct Preparation {
     pub effect: String,
     /// The API refuses without it. Otherwise the preparer may be there for someone else.
     pub is_known: bool,
+    /// The preparer lets the identity that runs the engine in, so a destroy needs it too.
+    pub admits_deployer: bool,
 }
 
 static ALL: LazyLock<Vec<Preparation>> = LazyLock::new(|| {
@@ -31,12 +34,13 @@ static ALL: LazyLock<Vec<Preparation>> = LazyLock::new(|| {
         let [user, object, basis, ref effect @ ..] = head[..] else { return None };
         let preparers = body.iter().map(|it| it.split_once('.')).collect::<Option<_>>()?;
         let (user, effect) = (user.split_once('.')?, effect.join(" "));
-        Some(Preparation { user, object, preparers, effect, is_known: basis == "known" })
+        let (is_known, admits_deployer) = (basis != "likely", basis == "deployer");
+        Some(Preparation { user, object, preparers, effect, is_known, admits_deployer })
     })
 });
 
 impl Preparation {
     pub fn needed_by(type_name: &str) -> impl Iterator<Item = &'static Self> {
-        ALL.iter().filter(move |it| it.user.0 == type_name)
+        ALL.iter().filter(move |it| fits(it.user.0, type_name))
     }
 }

@@ -6,6 +6,11 @@ pub fn provider(type_name: &str) -> &str {
     type_name.split('_').next().unwrap_or_default()
 }
 
+/// A pattern is the name of a type, or its start and a `*`.
+pub fn fits(pattern: &str, type_name: &str) -> bool {
+    pattern.strip_suffix('*').map_or(pattern == type_name, |start| type_name.starts_with(start))
+}
+
 pub fn assigns_id(resource: &str) -> bool {
     lists::ASSIGN_IDS.contains(&provider(resource)) && resource != "kubernetes_manifest"
 }

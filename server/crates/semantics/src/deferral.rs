@@ -1,6 +1,7 @@
 //! A deferral is one cause of deferred reads, with all that follows from it.
 
 use hcl_deps_config::model::Kind;
+use hcl_deps_config::project::Access;
 use hcl_deps_syntax::Anchor;
 use rayon::prelude::*;
 
@@ -144,12 +145,25 @@ impl Deferral {
         }
     }
 
+    /// Whether the cause is written where the user cannot mend it.
+    pub fn is_downloaded(&self, graph: &Graph) -> bool {
+        graph.access(self.wait_source) == Access::Downloaded
+    }
+
     /// What to do about it.
     pub fn help(&self, graph: &Graph) -> String {
         let sources = self.awaited_names(graph, "and");
         match (self.reason(), graph.kind(self.wait_source)) {
             _ if self.is_gated(graph) => format!("nothing: {sources} is the lookup's gate"),
             _ if self.packs_a_build(graph) => format!("nothing: the archive must follow {sources}"),
+            _ if self.is_downloaded(graph) => {
+                let targets =
+                    self.awaited(graph).map(|it| format!("-target={}", graph.address(it)));
+                format!(
+                    "the cause is in a downloaded module: apply such a change alone first, with {}; to be rid of it, take another release of the module or a copy of your own",
+                    listed(targets, "or")
+                )
+            }
             (WaitKind::DependsOn, _)
                 if self.effects.of(Harm::InstancesUnknown).next().is_some() =>
             {

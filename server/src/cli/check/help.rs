@@ -8,7 +8,7 @@ use std::cell::LazyCell;
 use std::path::PathBuf;
 
 use hcl_deps_check::{Analysis, Finding};
-use hcl_deps_fix::{Remedies, cost, has_fixes, needs_rewrite, remedies};
+use hcl_deps_fix::{Remedies, cost, has_fixes, is_fixed_only_by_name, needs_rewrite, remedies};
 use rayon::prelude::*;
 
 use crate::cli::fix_command::{FixCommand, REPEATED_PATHS, caveats};
@@ -73,7 +73,7 @@ fn lines(
         return own.chain(reason).collect();
     };
     let mut lines = Vec::from_iter([best.title.clone()].into_iter().chain(caveats(best)));
-    if best.is_proven() {
+    if best.is_proven() && !is_fixed_only_by_name(finding.code) {
         lines.push(format!("to apply it: {}", command.in_bulk(best)));
     } else {
         lines

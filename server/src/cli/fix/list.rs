@@ -155,7 +155,8 @@ impl<'a> List<'a> {
         let mut counts = [(0, "a proven fix"), (0, "only choices"), (0, "no remedy"), (0, DRAFTS)];
         for (_, remedies) in places {
             let best = self.shown(remedies).first().map(|(_, fix)| fix.is_proven());
-            let kind = |is_proven: bool| if remedies.are_drafts { 3 } else { usize::from(!is_proven) };
+            let kind =
+                |is_proven: bool| if remedies.are_drafts { 3 } else { usize::from(!is_proven) };
             counts[best.map_or(2, kind)].0 += 1;
         }
         let parts = counts.iter().filter(|(count, _)| *count > 0);

@@ -58,7 +58,7 @@ pub struct Args {
     /// Edit nothing below this folder; may be repeated
     #[arg(long, value_name = "DIR")]
     read_only: Vec<PathBuf>,
-    /// Fix only this rule; may be repeated. destroy-before-update is fixed only when named
+    /// Fix only this rule; may be repeated. destroy-before-update and lost-with-parent are fixed only when named
     #[arg(long = "rule", value_name = "CODE")]
     rules: Vec<Code>,
     /// The least severity of a finding left that makes the exit status 1

@@ -72,6 +72,8 @@ struct Entry<'a> {
     accepted: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     fails_apply: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    lost_children: Vec<String>,
     argument: Option<&'a str>,
     #[serde(skip_serializing_if = "hcl_deps_knowledge::Basis::is_measured")]
     basis: hcl_deps_knowledge::Basis,
@@ -216,6 +218,7 @@ fn entry<'a>(report: &Report, effect: Effect<'a>, instances: Option<&'a Instance
         blocks: report.gate.is_met_by(prediction),
         accepted: prediction.is_accepted,
         fails_apply: prediction.obstacle.is_some(),
+        lost_children: prediction.lost_children.clone(),
         argument: prediction.argument.as_deref(),
         basis: prediction.basis,
         instances: addresses.map(<[_]>::len),

@@ -54,7 +54,12 @@ impl RemedyCache {
         })
     }
 
-    pub fn verify_draft(&self, snapshot: &Arc<Snapshot>, finding: &Finding, title: &str) -> Option<Result<Fix, Refusal>> {
+    pub fn verify_draft(
+        &self,
+        snapshot: &Arc<Snapshot>,
+        finding: &Finding,
+        title: &str,
+    ) -> Option<Result<Fix, Refusal>> {
         self.in_analysis(snapshot, finding, Search::Cached, |analysis, _| {
             in_pool(|| hcl_deps_fix::from_draft(analysis, finding, title))
         })

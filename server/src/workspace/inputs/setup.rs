@@ -32,7 +32,8 @@ impl Workspace {
             let folder = self.survey.folders.get(path);
             let has_variable_files = folder.is_some_and(|it| !it.variable_files.is_empty());
             let unit = draft.setup.unit.clone();
-            draft.setup = Arc::new(Setup { access, is_vendored, has_variable_files, unit, ..setup });
+            draft.setup =
+                Arc::new(Setup { access, is_vendored, has_variable_files, unit, ..setup });
         }
     }
 

@@ -181,7 +181,7 @@ data "aws_eks_cluster_auth" "main" {
 }"#,
     );
     let after = chosen(&analysis, Form::ComputedInput);
-    assert_has(&after, "main.tf", "cluster = aws_eks_cluster.main\n");
+    assert_has(&after, "main.tf", "cluster_id = aws_eks_cluster.main.id\n");
     assert_has(&after, "main.tf", "name = local.cluster.id\n");
     assert_eq!(summary(&after, Code::DeferredRead), [""; 0]);
 }
@@ -316,7 +316,7 @@ data "aws_iam_policy_document" "read" {
 resource "terraform_data" "publish" {
   triggers_replace = data.aws_iam_policy_document.read.json
 }"#;
-    assert_has(&fixed(fixture), "main.tf", "resources = [local.logs_bucket.arn]");
+    assert_has(&fixed(fixture), "main.tf", "resources = [local.logs_bucket_arn]");
     assert!(fix_all(&analyse(&fixture.replace("triggers_replace", "input"))).applied.is_empty());
 }
 

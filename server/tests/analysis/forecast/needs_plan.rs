@@ -63,7 +63,7 @@ fn what_the_simulation_does_not_weigh_needs_a_plan() {
         resource("lifecycle {\n«¦precondition {\ncondition = var.on\n}»\n}"),
         resource("") + "«¦import {\nto = terraform_data.a\nid = 1\n}»",
         resource("") + "«¦removed { from = terraform_data.gone }»",
-        resource("") + "«¦action \"a\" \"b\" {}»",
+        resource("") + "action \"a\" \"b\" {\nconfig { c = «1¦2» }\n}",
         "variable \"a\" { sensitive = «false¦true» }".to_owned(),
         "variable \"a\" {\ndefault = «1¦2»\nvalidation { condition = var.a < 2 }\n}".to_owned(),
         "terraform {\n«backend \"s3\" {}¦»\n}".to_owned(),

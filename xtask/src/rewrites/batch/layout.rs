@@ -58,6 +58,14 @@ fn list_modules(step: &Step, key: &str, source: &str, folder: &str, manifest: &m
     }
 }
 
+pub fn required_inputs<'a>(files: &'a Files, folder: &str) -> Vec<&'a str> {
+    let variables = blocks(files, folder, "variable").into_iter();
+    variables
+        .filter(|(_, body)| argument(body, "default").is_none())
+        .map(|(name, _)| name)
+        .collect()
+}
+
 fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or(".", |(folder, _)| folder)
 }

@@ -17,6 +17,7 @@ use tempfile::TempDir;
 
 use super::case::{Files, data_folder, inside, read_files, write_files};
 use crate::differential::engine;
+pub use layout::required_inputs;
 use messages::Messages;
 use step::split_address;
 pub use step::{Applied, Deployment, Step, StepResult};

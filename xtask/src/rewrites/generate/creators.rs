@@ -26,6 +26,10 @@ pub fn add(draft: &Draft, module: &mut Module, repeat: Option<&Repeat>, name: &s
         }
         creator => creator,
     };
+    let has_template = shape.secret == Secret::Template && creator == Creator::Resource;
+    if has_template {
+        module.add(Block::new("locals", &[]).set("template", "\"$${sensitive(text)}\""));
+    }
     let path = |ending| draft.path(shape.upstream_spelling, module, name, ending);
     let state = match (shape.upstream_keys, repeat) {
         (Some(Keys::Secrets), Some(_)) => "${each.value}",
@@ -34,6 +38,10 @@ pub fn add(draft: &Draft, module: &mut Module, repeat: Option<&Repeat>, name: &s
         _ => "ready",
     };
     let content = format!("\"{},{state}\"", interpolated(name));
+    let content = match has_template {
+        true => format!("templatestring(local.template, {{ text = {content} }})"),
+        false => content,
+    };
     let files = match (shape.has_companion(), shape.is_chained()) {
         (false, _) => vec![("record", path("txt"), content)],
         (true, is_chained) => {

@@ -16,6 +16,7 @@ pub struct Draft<'a> {
     pub protected: Vec<Protected>,
     /// Whether some lookup reads the files of [`OLD_NAME`].
     pub reads_old_files: bool,
+    pub has_actions: bool,
 }
 
 /// The name of something that always exists already.

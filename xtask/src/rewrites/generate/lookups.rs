@@ -3,7 +3,7 @@
 use super::draft::{Draft, script};
 use super::hcl::{Block, Module, interpolated};
 use super::names::{Repeat, repetition};
-use super::shape::Reading;
+use super::shape::{Reading, Secret};
 use crate::rewrites::case::Protected;
 
 /// What to look up, in the terms of the module that holds the lookups.
@@ -87,6 +87,15 @@ pub fn add(draft: &Draft, module: &mut Module, search: &Search) -> Found {
     if reading != Reading::CreateOrReuse && dice.chance(10) {
         lookups.user("watcher", &format!("{first}.filename"));
     }
+    let (has_action, is_tested) = (dice.chance(10), dice.chance(50));
+    if has_action
+        && draft.has_actions
+        && search.repeat.is_none()
+        && reading == Reading::One
+        && !is_sensitive
+    {
+        lookups.action(&first, is_tested);
+    }
     if dice.chance(35) {
         lookups.follower();
     }
@@ -108,7 +117,9 @@ impl Lookups<'_> {
         let is_optional = self.draft.shape.reading == Reading::CreateOrReuse;
         let switch = is_optional.then(|| ("count", "var.create ? 0 : 1".to_owned()));
         let mut block = Block::new("data", &[type_name, name]);
-        block = block.set_all(repetition(repeat).or(switch)).set(by.0, by.1);
+        block = block
+            .set_all(repetition(repeat).or(switch))
+            .set(by.0, if by.0 == "filename" { self.in_loop(&by.1) } else { by.1 });
         if waits && !targets.is_empty() {
             self.waiting.push(block.address());
             block = self.draft.depends_on(block, targets);
@@ -128,6 +139,7 @@ impl Lookups<'_> {
         let key = repeat.map(|repeat| format!("-${{{}}}", repeat.key())).unwrap_or_default();
         let label = format!("\"{}{key}\"", interpolated(label));
         let path = self.draft.path(self.draft.shape.downstream_spelling, self.module, &label, name);
+        let value = &self.in_loop(value);
         let value = match repeat.is_none() && self.draft.dice.chance(15) {
             true => {
                 self.module.add(Block::new("locals", &[]).set(name, value));
@@ -142,6 +154,31 @@ impl Lookups<'_> {
             (15, user("terraform_data").set("input", &value)),
             (18, user("local_file").set("filename", path).set("content", &value)),
         ]))
+    }
+
+    /// Now and then the same value, from a loop whose variable would capture a new reference.
+    fn in_loop(&self, value: &str) -> String {
+        let name = self.draft.dice.pick(&["var", "local", "module", "local_file"]);
+        let is_named =
+            |text: &str| text.replace("data.local_file", "").contains(&format!("{name}."));
+        match self.draft.dice.chance(6) && !is_named(value) {
+            true => format!("one([for {name} in [1] : {value}])"),
+            false => value.to_owned(),
+        }
+    }
+
+    /// An action that reads the lookup, and a trigger whose condition may too.
+    fn action(&mut self, lookup: &str, is_tested: bool) {
+        let config = Block::new("config", &[]).set("command", "\"true\"");
+        let config = config.set("arguments", format!("[{lookup}.content_md5]"));
+        let action =
+            self.module.add(Block::new("action", &["local_command", "announce"]).nest(config));
+        let trigger = Block::new("action_trigger", &[]).set("events", "[after_create]");
+        let trigger = trigger.set("actions", format!("[{action}]"));
+        let is_tested = is_tested && self.draft.shape.secret == Secret::Nothing;
+        let trigger = trigger.set_if(is_tested, "condition", format!("{lookup}.filename != \"\""));
+        let lifecycle = Block::new("lifecycle", &[]).nest(trigger);
+        self.module.add(Block::resource("terraform_data", "announcer").nest(lifecycle));
     }
 
     fn user_per_element(&mut self, list: &str) -> String {

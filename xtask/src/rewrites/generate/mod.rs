@@ -22,6 +22,8 @@ mod shape;
 mod upstream;
 mod variables;
 
+use hcl_deps_config::Engine;
+
 use super::case::{Case, Files, data_folder};
 use crate::differential::Dice;
 use draft::{Draft, OLD_NAME, VENDOR, through_call};
@@ -30,7 +32,8 @@ use hcl::Module;
 use shape::{Creator, Shape};
 use variables::Values;
 
-pub fn case(seed: u64) -> Case {
+/// Only Terraform has actions, so its case may have more than OpenTofu's.
+pub fn case(seed: u64, engine: Engine) -> Case {
     let dice = &Dice::new(seed);
     let shape = &Shape::new(dice);
     let is_nested = dice.chance(12);
@@ -42,6 +45,7 @@ pub fn case(seed: u64) -> Case {
         children: Vec::new(),
         protected: Vec::new(),
         reads_old_files: false,
+        has_actions: engine == Engine::Terraform,
     };
     let upstream = upstream::add(&mut draft);
     let downstream = downstream::add(&mut draft, &upstream);
@@ -64,9 +68,32 @@ pub fn case(seed: u64) -> Case {
     let is_split = dice.chance(50);
     files.extend(root.files(with_default, is_split));
     files.extend(children.iter().flat_map(|module| module.files(declare, is_split)));
+    let shared = children.iter().find(|it| it.folder == "modules/service" && dice.chance(15));
+    files.extend(shared.map(|module| other_user(dice, module)));
+    let fixed_interfaces = Vec::from_iter(shared.map(|module| module.folder.clone()));
     let folders = children.into_iter().map(|module| module.folder);
     let read_only = folders.filter(|folder| folder.starts_with(VENDOR)).collect();
-    Case { seed, files, initial, changed, renamed, protected, first_targets, read_only }
+    Case {
+        seed,
+        files,
+        initial,
+        changed,
+        renamed,
+        protected,
+        first_targets,
+        read_only,
+        fixed_interfaces,
+    }
+}
+
+/// A file by which a module has a user that no call in the root shows.
+fn other_user(dice: &Dice, module: &Module) -> (String, String) {
+    let source = format!("  source = \"../../{}\"\n}}\n", module.folder);
+    dice.pick(&[
+        (".ci/smoke/main.tf".to_owned(), format!("module \"smoke\" {{\n{source}")),
+        ("live/service/terragrunt.hcl".to_owned(), format!("terraform {{\n{source}")),
+        (format!("{}/terraform.tfvars", module.folder), "label = \"alone\"\n".to_owned()),
+    ])
 }
 
 /// The files that are there before the first apply, for every name that a step may use.
@@ -87,11 +114,15 @@ fn existing_files(draft: &Draft) -> Files {
 mod tests {
     use std::collections::BTreeSet;
 
-    use hcl_deps_config::{Code, Engine};
+    use hcl_deps_config::Code;
 
     use super::*;
     use crate::differential::load;
     use crate::rewrites::case::write_files;
+
+    fn case(seed: u64) -> Case {
+        super::case(seed, Engine::Terraform)
+    }
 
     #[test]
     fn a_seed_always_gives_the_same_case() {

@@ -89,6 +89,8 @@ pub enum Change {
 pub enum Secret {
     Nothing,
     Content,
+    /// The same, but a template marks it.
+    Template,
     LookupInput,
     UpstreamOutputs,
 }
@@ -203,7 +205,13 @@ fn passing(dice: &Dice, names: Names) -> Passing {
 
 fn secret(dice: &Dice) -> Secret {
     use Secret::*;
-    dice.weighted(&[(85, Nothing), (7, Content), (4, LookupInput), (4, UpstreamOutputs)])
+    dice.weighted(&[
+        (78, Nothing),
+        (7, Content),
+        (4, Template),
+        (7, LookupInput),
+        (4, UpstreamOutputs),
+    ])
 }
 
 fn spelling(dice: &Dice) -> Spelling {

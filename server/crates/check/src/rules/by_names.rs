@@ -9,7 +9,7 @@ use hcl_deps_semantics::graph::ScopeId;
 use hcl_deps_semantics::naming::{Mentions, NameCache, NameIndex, named_creators};
 
 use super::ineffective::{file_functions, pauses, plan_time_api};
-use super::{missing_dependency, replaced_in_use};
+use super::{lost_with_parent, missing_dependency, replaced_in_use};
 use crate::Finding;
 
 #[derive(Debug)]
@@ -47,6 +47,7 @@ impl CheckedNames {
             plan_time_api::check(semantics, &terms),
             pauses::check(semantics, &terms),
             replaced_in_use::check(semantics, &terms, &mentions),
+            lost_with_parent::check(semantics, &terms, &mentions, &named),
         ];
         let (cache, reads) = (name_index.cache.into(), terms.take_reads().into());
         Self { mentions, cache, reads, findings: findings.concat().into() }

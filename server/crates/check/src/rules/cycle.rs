@@ -3,7 +3,8 @@
 use hcl_deps_config::model::Kind;
 use hcl_deps_config::project::Access;
 use hcl_deps_config::{Code, Severity};
-use hcl_deps_semantics::graph::Hop;
+use hcl_deps_knowledge::lists;
+use hcl_deps_semantics::graph::{Graph, Hop};
 use hcl_deps_semantics::ordering::shortest_cycles;
 use hcl_deps_semantics::{Semantics, explanation};
 
@@ -37,8 +38,11 @@ fn finding(semantics: &Semantics, mut cycle: Vec<Hop>) -> Finding {
     let message = format!("a cycle fails every plan: {} -> {}", names.join(" -> "), names[0]);
 
     let passes = |kind| cycle.iter().any(|hop| graph.kind(hop.edge.node) == kind);
+    let inline = cycle.iter().find_map(|&hop| out_of_line(graph, hop));
     let help = if graph.is_depends_on(cycle[0]) {
         "remove this depends_on entry, or name only the resource or output that must come first"
+    } else if let Some(advice) = &inline {
+        advice
     } else if passes(Kind::CallEnd) {
         "refer to one output: a whole module, a splat or a computed index waits for everything in it"
     } else if passes(Kind::Local) {
@@ -50,4 +54,13 @@ fn finding(semantics: &Semantics, mut cycle: Vec<Hop>) -> Finding {
     let first = related.remove(0);
     let finding = Finding::new(graph, members[0], Code::DependencyCycle, Severity::Error, message);
     finding.pointing_at(first.at, first.message).with_notes(related).with_help(help)
+}
+
+/// The advice for a reference in a part of a resource that can be a resource itself.
+fn out_of_line(graph: &Graph, hop: Hop) -> Option<String> {
+    let (member, key) =
+        (&graph.reference(hop.from, hop.edge.via)?.member, &graph.item(hop.from).key);
+    let mut rows = lists::INLINE_BLOCKS.chunks_exact(3).filter(|_| key.kind == Kind::Resource);
+    let own = rows.find(|row| row[..2] == [&*key.type_name, member])?[2];
+    Some(format!("move {member} out of {key}, into a resource of its own: {own}"))
 }

@@ -1,6 +1,6 @@
 //! `destroy-before-update`: a removed instance is destroyed while another resource still lists it.
 
-use hcl_deps_config::model::{Expr, Index, Item, Reference, Role, is_at_most_one};
+use hcl_deps_config::model::{Attribute, Expr, Index, Key, Reference, Role, is_at_most_one};
 use hcl_deps_config::{Code, Severity};
 use hcl_deps_knowledge::known_pairs::{KnownPair, known_pair};
 use hcl_deps_semantics::Semantics;
@@ -8,15 +8,16 @@ use hcl_deps_semantics::explanation::Note;
 use hcl_deps_semantics::flow::InstanceList;
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_semantics::ordering::CountInputs;
+use hcl_deps_semantics::sources::definition;
 use hcl_deps_semantics::wording::listed;
-use hcl_deps_syntax::{Anchor, Name};
+use hcl_deps_syntax::{Anchor, BinaryOperator, ExprKind, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Finding;
 
 const MAX_NOTES: usize = 5;
-/// How many locals are followed to see that a `count` is a mere switch.
-const MAX_ALIASES: usize = 4;
+/// How many locals and inputs are followed to see that a `count` is a mere switch.
+const MAX_ALIASES: usize = 8;
 
 pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
     let graph = &semantics.graph;
@@ -103,9 +104,39 @@ fn outlives_a_key(graph: &Graph, counts: &mut CountInputs, list: &InstanceList) 
 
 fn is_switch(graph: &Graph, block: NodeId, instances: &Expr, aliases: usize) -> bool {
     is_at_most_one(instances, &|key| {
-        let local = graph.scope(graph.scope_of(block)).module.get(key).and_then(Item::definition);
-        aliases > 0 && local.is_some_and(|local| is_switch(graph, block, &local.value, aliases - 1))
+        let Some(named) = graph.find(graph.scope_of(block), key).filter(|_| aliases > 0) else {
+            return false;
+        };
+        let is_given_one =
+            |(writer, given): (_, &Attribute)| is_switch(graph, writer, &given.value, aliases - 1);
+        let validations = graph.item(named).body().blocks_of("validation");
+        validations
+            .filter_map(|it| it.body.value("condition"))
+            .any(|it| allows_one_at_most(it, key))
+            || (!graph.is_input(named) && definition(graph, named).is_some_and(is_given_one))
     })
+}
+
+/// Such as `contains([0, 1], var.replicas)` or `var.replicas <= 1`.
+fn allows_one_at_most(condition: &Expr, variable: &Key) -> bool {
+    let is_it = |it: &Expr| it.to_string() == variable.to_string();
+    let is_below =
+        |it: &Expr, limit: f64| matches!(it.kind, ExprKind::Number(number) if number < limit);
+    let allows = |part: &Expr| allows_one_at_most(part, variable);
+    match &condition.kind {
+        ExprKind::Binary(BinaryOperator::And, both) => both.iter().any(allows),
+        ExprKind::Binary(BinaryOperator::Or, both) => both.iter().all(allows),
+        ExprKind::Binary(BinaryOperator::Equal | BinaryOperator::LessOrEqual, both) => {
+            is_it(&both[0]) && is_below(&both[1], 2.0)
+        }
+        ExprKind::Binary(BinaryOperator::Less, both) => is_it(&both[0]) && is_below(&both[1], 3.0),
+        ExprKind::Call(call) if let ("contains", [all, it]) = (&*call.name, &*call.arguments) => {
+            is_it(it)
+                && !all.elements().is_empty()
+                && all.elements().iter().all(|it| is_below(it, 2.0))
+        }
+        _ => false,
+    }
 }
 
 fn finding(graph: &Graph, worst: &InstanceList, updated: &[&InstanceList]) -> Finding {

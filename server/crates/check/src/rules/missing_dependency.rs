@@ -128,6 +128,10 @@ fn finding(graph: &Graph, gap: &Gap) -> Finding {
             "but is read during the plan, so the first plan fails or finds nothing",
             "read before it exists",
         ),
+        false if matches!(mention.subject, Subject::Prepared(it) if it.admits_deployer) => (
+            "but nothing makes it wait for that, so the first apply can fail, and a destroy can remove the access first",
+            "nothing keeps the deployer's access until this is gone",
+        ),
         false => ("but nothing makes it wait for that, so the first apply can fail", label),
     };
     let help = match (&mention.subject, is_read_at_plan && creator.is_followed) {

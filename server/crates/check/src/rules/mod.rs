@@ -10,6 +10,7 @@ mod file_problems;
 mod ineffective;
 mod instances_unknown;
 mod lookup_of_managed;
+mod lost_with_parent;
 mod missing_dependency;
 mod missing_output;
 mod not_analysed;

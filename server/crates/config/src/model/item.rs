@@ -107,19 +107,20 @@ impl Item {
     /// Whether the two differ at most in the values of arguments, and in no reference there. Such an
     /// edit changes no edge, and reaches a rule only through the evaluation.
     pub(super) fn has_outline_of(&self, other: &Self) -> bool {
-        fn outline(item: &Item) -> (Vec<&Attribute>, Vec<&Block>, Option<[bool; 2]>) {
+        fn outline(item: &Item) -> (Vec<&Attribute>, Vec<&Block>, Vec<[bool; 2]>) {
             let is_value = |name: &str| match item.key.kind {
                 Kind::Variable => name != "validation",
                 _ => !item.is_meta(name),
             };
             let Body { attributes, blocks } = item.body();
-            let as_switch = |local: &Attribute| {
-                [false, true].map(|answer| is_at_most_one(&local.value, &|_| answer))
+            let may_switch = matches!(item.key.kind, Kind::Local | Kind::Call | Kind::Variable);
+            let as_switch = |given: &Attribute| {
+                [false, true].map(|answer| is_at_most_one(&given.value, &|_| answer))
             };
             (
                 attributes.iter().filter(|one| !is_value(&one.name)).collect(),
                 blocks.iter().filter(|one| !is_value(block_type(one))).collect(),
-                item.definition().map(as_switch),
+                attributes.iter().filter(|_| may_switch).map(as_switch).collect(),
             )
         }
         let frame = |item: &Self| (item.at(), item.block.damaged, item.is_in_check);
@@ -248,7 +249,8 @@ pub(super) fn items_of(mut block: Block) -> Result<Vec<Item>, Box<Block>> {
     let mut items = Vec::from_iter(scoped.map(|data| Item { is_in_check: true, ..data }));
     let lifecycles = block.body.blocks_of("lifecycle");
     let triggers = lifecycles.flat_map(|lifecycle| lifecycle.body.blocks_of("action_trigger"));
-    let trigger = |it: &Block| Item::new(Key::named(Kind::ActionTrigger, key.to_string()), it.clone());
+    let trigger =
+        |it: &Block| Item::new(Key::named(Kind::ActionTrigger, key.to_string()), it.clone());
     items.extend(triggers.map(trigger));
     items.push(Item::new(key, block));
     Ok(items)
@@ -293,7 +295,7 @@ pub fn as_path(expr: &Expr) -> Option<(&str, &[Step])> {
 }
 
 /// Whether a `count` or `for_each` is written as a switch, such as `var.on ? 1 : 0`. A collection
-/// that merely has one element today is none. `is_switch` answers for a local.
+/// that merely has one element today is none. `is_switch` answers for a local or a variable.
 pub fn is_at_most_one(instances: &Expr, is_switch: &dyn Fn(&Key) -> bool) -> bool {
     fn has_one_key_at_most(arm: &Expr) -> bool {
         match &arm.kind {
@@ -314,7 +316,7 @@ pub fn is_at_most_one(instances: &Expr, is_switch: &dyn Fn(&Key) -> bool) -> boo
         ExprKind::Template(parts) => parts.iter().all(is_one),
         ExprKind::Call(call) if call.name == "toset" => call.arguments.iter().all(is_one),
         ExprKind::Traversal(name, steps) => split_target(name, steps).is_some_and(|(key, rest)| {
-            key.kind == Kind::Local && rest.is_empty() && is_switch(&key)
+            matches!(key.kind, Kind::Local | Kind::Variable) && rest.is_empty() && is_switch(&key)
         }),
         _ => false,
     }

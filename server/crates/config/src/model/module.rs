@@ -70,7 +70,9 @@ impl Module {
                 let base = &mut self.items[*taken.get() as usize];
                 *base = overridden(base, item);
             }
-            Entry::Occupied(_) if item.key.kind.shares_its_address() => self.items.push(item.clone()),
+            Entry::Occupied(_) if item.key.kind.shares_its_address() => {
+                self.items.push(item.clone())
+            }
             Entry::Occupied(_) => {}
         }
     }

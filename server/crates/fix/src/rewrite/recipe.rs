@@ -127,8 +127,13 @@ impl<'a> Recipe<'a> {
         site.is_call() && self.steps.iter().all(|step| step.form() == Some(Form::Value))
     }
 
-    pub fn needs_wrapper(&self) -> bool {
-        self.steps.iter().any(|it| matches!(&it.treatment, Treatment::Hold(need) if !need.is_plain))
+    /// The resources for which a lookup waits through a wrapper.
+    pub fn wrapped_sources(&self) -> impl Iterator<Item = NodeId> {
+        let needs = self.steps.iter().filter_map(|step| match &step.treatment {
+            Treatment::Hold(need) if !need.is_plain => Some(need),
+            _ => None,
+        });
+        needs.flat_map(|need| &need.sources).map(|source| source.found.resource)
     }
 
     pub fn adds_waits(&self) -> bool {

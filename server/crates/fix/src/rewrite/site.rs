@@ -102,7 +102,8 @@ impl<'a> Site<'a> {
         let item = self.graph().item(lookup);
         let is_argument = |name: &Name| item.meta(name).is_some();
         uses(self.graph(), lookup).any(|it| it.attribute.as_ref().is_none_or(is_argument))
-            && instances_of(self.analysis, item).any(|(root, it)| reads_sensitive_argument(&root.graph, it))
+            && instances_of(self.analysis, item)
+                .any(|(root, it)| reads_sensitive_argument(&root.graph, it))
     }
 
     pub fn check_rewritable(self) -> Result<(), Refusal> {

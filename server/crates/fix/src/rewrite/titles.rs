@@ -51,7 +51,8 @@ pub(super) fn title(site: Site, recipe: &Recipe, form: Form) -> String {
             _ => return "Wait only for what the lookups seem to need".to_owned(),
         },
     };
-    let rank = |it: &&Assumption| (**it != Assumption::ExistsAlready, !matches!(it, Assumption::Finds(_)));
+    let rank =
+        |it: &&Assumption| (**it != Assumption::ExistsAlready, !matches!(it, Assumption::Finds(_)));
     match assumptions().min_by_key(rank) {
         Some(Assumption::Finds(_)) if form == Form::Value && !site.is_call() => {
             format!("{action}, if that is what it finds")
@@ -90,16 +91,23 @@ pub(super) fn grounds(site: Site, recipe: &Recipe) -> Vec<String> {
             Treatment::Substitute(all) => {
                 let names = listed(all[0].1.attributes().iter().map(ToString::to_string), "and");
                 let resource = site.name(all[0].1.source.found.resource);
-                format!("{read} can find only {resource}, and is measured to return the same {names}.")
+                format!(
+                    "{read} can find only {resource}, and is measured to return the same {names}."
+                )
             }
             Treatment::Inline(_) => format!("{read} returns the texts that it is given."),
-            Treatment::ReadAtPlan => format!("Nothing that {read} stops waiting for can make what it finds."),
+            Treatment::ReadAtPlan => {
+                format!("Nothing that {read} stops waiting for can make what it finds.")
+            }
             Treatment::NeededAtPlan(_) => format!("Every plan that defers {read} fails."),
             Treatment::Hold(need) => {
-                let sources = listed(need.sources.iter().map(|it| site.name(it.found.resource)), "and");
+                let sources =
+                    listed(need.sources.iter().map(|it| site.name(it.found.resource)), "and");
                 format!("What {read} finds comes to exist with {sources}.")
             }
-            Treatment::HeldAlready => format!("An argument of {read} is unknown until what it finds exists."),
+            Treatment::HeldAlready => {
+                format!("An argument of {read} is unknown until what it finds exists.")
+            }
             Treatment::Gate(_) | Treatment::Keep => return None,
         })
     };

@@ -278,7 +278,6 @@ impl<'a> Chains<'a> {
 
     fn rewrite(&self, wait: Wait, changed: NodeId) -> Option<Remedy> {
         let (graph, deferral) = (self.graph(), Deferral::of_wait(wait, changed));
-        (!deferral.is_gated(graph))
-            .then(|| Remedy::Rewrite { at: deferral.at(graph), help: deferral.help(graph) })
+        (!deferral.is_gated(graph)).then(|| Remedy::of_deferral(graph, &deferral))
     }
 }

@@ -8,6 +8,7 @@ mod applied;
 mod blind_spots;
 mod chains;
 mod changed_file;
+mod children;
 mod counterparts;
 mod doubts;
 mod holders;

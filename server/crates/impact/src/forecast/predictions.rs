@@ -11,6 +11,7 @@ use hcl_deps_syntax::ExprKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::chains::{Chain, Chains};
+use super::children::{Children, LostChildren};
 use super::in_use::{InUse, Obstacle};
 use super::messages::{basis, reason};
 use super::renames::{Renames, first_index};
@@ -18,10 +19,16 @@ use super::written;
 use crate::report::{Instances, Prediction, Remedy};
 use crate::simulation::{Action, Change, ChangeId, Plan, Reason};
 
-/// The predictions for changes that all deployments have, by the first change of each. A rename and
-/// an obstacle depend on other blocks too, so they must be the same as well.
-pub(super) type KnownPredictions =
-    FxHashMap<ChangeId, (Option<Remedy>, Option<Obstacle>, Rc<Prediction>)>;
+/// The predictions for changes that all deployments have, by the first change of each.
+pub(super) type KnownPredictions = FxHashMap<ChangeId, (Context, Rc<Prediction>)>;
+
+/// The part of a prediction that depends on other blocks too.
+#[derive(Clone, PartialEq)]
+pub(super) struct Context {
+    rename: Option<Remedy>,
+    obstacle: Option<Obstacle>,
+    children: Option<LostChildren>,
+}
 
 /// Without their environments, and for no action that is less grave than `mildest`.
 pub(super) fn predictions(
@@ -67,6 +74,7 @@ pub(super) fn predictions(
         plan,
         renames: Renames::of(plan),
         in_use: InUse::new(plan),
+        children: Children::new(plan),
         growing,
         shrinking,
     };
@@ -77,6 +85,7 @@ struct Predictor<'a> {
     plan: &'a Plan<'a>,
     renames: Renames,
     in_use: InUse<'a>,
+    children: Children<'a>,
     /// The blocks that may gain instances, and those that may lose some.
     growing: FxHashSet<NodeId>,
     shrinking: FxHashSet<NodeId>,
@@ -94,14 +103,17 @@ impl Predictor<'_> {
         let weakness = |&id: &ChangeId| (!changes[id].is_certain, changes[id].after.is_none());
         let id = ids.iter().copied().min_by_key(weakness).expect("a block has a change");
         let (change, chain) = (&changes[id], chains.of(id));
-        let rename = self.rename_behind(&changes[chain.first]).cloned();
-        let obstacle = self.in_use.obstacle(change, ids);
+        let context = Context {
+            rename: self.rename_behind(&changes[chain.first]).cloned(),
+            obstacle: self.in_use.obstacle(change, ids),
+            children: self.children.lost_in(ids),
+        };
         let is_shared = ids.iter().all(|&id| id < self.plan.first_own);
-        match known.get(&ids[0]).filter(|it| is_shared && (&it.0, &it.1) == (&rename, &obstacle)) {
-            Some((.., same)) => same.clone(),
+        match known.get(&ids[0]).filter(|it| is_shared && it.0 == context) {
+            Some((_, same)) => same.clone(),
             None => {
-                let new = Rc::new(self.tell(chains, id, ids, rename.clone(), obstacle.clone()));
-                known.extend(is_shared.then(|| (ids[0], (rename, obstacle, new.clone()))));
+                let new = Rc::new(self.tell(chains, id, ids, context.clone()));
+                known.extend(is_shared.then(|| (ids[0], (context, new.clone()))));
                 new
             }
         }
@@ -112,8 +124,7 @@ impl Predictor<'_> {
         chains: &mut Chains,
         id: ChangeId,
         ids: &[ChangeId],
-        rename: Option<Remedy>,
-        obstacle: Option<Obstacle>,
+        Context { rename, obstacle, children }: Context,
     ) -> Prediction {
         let (graph, changes, chain) = (&self.plan.now.graph, &self.plan.changes, chains.of(id));
         let (change, address) = (&changes[id], chains.address(&changes[id]).to_string());
@@ -124,7 +135,7 @@ impl Predictor<'_> {
         let addresses = alike.iter().map(|it| it.slot.address.clone());
         let rekeyed = self.rekeyed(change);
         let is_surprise = match change.action {
-            _ if obstacle.is_some() => true,
+            _ if obstacle.is_some() || children.is_some() => true,
             Action::Reject | Action::Fail => true,
             Action::Replace | Action::Destroy if chain.is_from_upgrade => true,
             Action::Replace => rename.is_some() || !self.is_asked_for(chains, change, &chain),
@@ -137,6 +148,7 @@ impl Predictor<'_> {
             rename.or_else(|| rekeyed.and_then(|(block, old)| first_index(graph, block, old)));
         let remedy = moved.or_else(|| chain.rewrite.clone()).or_else(|| self.advice(change));
         let remedy = remedy.or_else(|| Some(Remedy::Advice(obstacle.as_ref()?.remedy.clone())));
+        let remedy = remedy.or_else(|| Some(Remedy::Advice(children.as_ref()?.remedy.clone())));
         let plain = Prediction::new(change.action, change.is_certain, chain.stages.clone());
         Prediction {
             harm: self.harm(&alike).unwrap_or(plain.harm),
@@ -147,6 +159,7 @@ impl Predictor<'_> {
             instances: vec![Instances::new(addresses, self.instances_of_block(change))],
             reason: reason(graph, change, change.after.map(|id| &changes[id]), &address),
             obstacle: obstacle.map(|it| it.reason),
+            lost_children: children.map(|it| it.blocks).unwrap_or_default(),
             remedy: remedy.filter(|_| is_harm),
             ..plain
         }

@@ -180,7 +180,8 @@ fn repeated_blocks(graph: &Graph, scope: ScopeId) -> impl Iterator<Item = Fault>
     let module = &graph.scope(scope).module;
     let declared = module.files.iter().filter(|it| !it.kind.overrides).flat_map(|it| &it.items);
     let mut seen = FxHashSet::default();
-    let repeated = declared.filter(move |&it| !it.key.kind.shares_its_address() && !seen.insert(&it.key));
+    let repeated =
+        declared.filter(move |&it| !it.key.kind.shares_its_address() && !seen.insert(&it.key));
     repeated.filter_map(move |item| {
         let address = graph.address_of(graph.find(scope, &item.key)?);
         Some(Fault {

@@ -4,7 +4,6 @@
 use hcl_deps_config::model::arguments::{Written, argument};
 use hcl_deps_config::model::{Kind, Role};
 use hcl_deps_knowledge::{covers, lists, top_level};
-use hcl_deps_semantics::deferral::Deferral;
 use hcl_deps_semantics::graph::{Hop, NodeId};
 use hcl_deps_semantics::sources::{Part, Source, Trace};
 use hcl_deps_semantics::waits::{Wait, wait_sources_of};
@@ -367,9 +366,7 @@ impl<'a> Finder<'a> {
             ),
             false => self.statements(&triggers),
         };
-        let rewrite =
-            |it: &Deferral| Remedy::Rewrite { at: it.at(&root.graph), help: it.help(&root.graph) };
-        let remedy = root.deferral(wait_source).map(rewrite);
+        let remedy = root.deferral(wait_source).map(|it| Remedy::of_deferral(&root.graph, it));
         Some(Explanation {
             text,
             upstream: triggers,

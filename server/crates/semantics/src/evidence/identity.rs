@@ -41,8 +41,17 @@ pub struct Match {
 impl Match {
     /// A resource of which nothing is known.
     pub fn unproven(resource: NodeId) -> Self {
-        let (is_identified, meets_all, is_exact, keys, has_unique_keys, is_selected_from) = Default::default();
-        Self { resource, is_identified, meets_all, is_exact, keys, has_unique_keys, is_selected_from }
+        let (is_identified, meets_all, is_exact, keys, has_unique_keys, is_selected_from) =
+            Default::default();
+        Self {
+            resource,
+            is_identified,
+            meets_all,
+            is_exact,
+            keys,
+            has_unique_keys,
+            is_selected_from,
+        }
     }
 
     /// Whether an instance is searched for, which fits any value and so shows no identity.
@@ -138,7 +147,8 @@ impl Lookup {
         let (graph, open) = (terms.graph, terms.repeated_blocks(resource));
         let type_name = graph.type_name(resource);
         let mut unifier = Unifier::new(&open);
-        let (mut is_identified, mut is_selected_from, mut meets_all) = (false, false, self.is_complete);
+        let (mut is_identified, mut is_selected_from, mut meets_all) =
+            (false, false, self.is_complete);
         for (name, sought) in self.criteria.iter().filter(|(name, _)| !name.is_empty()) {
             // `key_id = aws_kms_key.a.arn` names the key by another attribute.
             let name = match sought {
@@ -154,7 +164,9 @@ impl Lookup {
                 _ => unifier.compare(sought, &attribute(name)),
             };
             match likeness {
-                Likeness::Differs | Likeness::Unknown if selects_within(sought, || attribute(name)) => {
+                Likeness::Differs | Likeness::Unknown
+                    if selects_within(sought, || attribute(name)) =>
+                {
                     (is_selected_from, meets_all) = (true, false);
                 }
                 Likeness::Differs if may_be_spelled_otherwise(name, sought) => meets_all = false,
@@ -177,7 +189,13 @@ impl Lookup {
         meets_all &= !lists::SCOPES.iter().copied().any(is_elsewhere)
             && same_provider(terms, self.node, resource);
         let Unifier { keys, has_unique_keys, .. } = unifier;
-        let found = Match { meets_all, keys, has_unique_keys, is_selected_from, ..Match::unproven(resource) };
+        let found = Match {
+            meets_all,
+            keys,
+            has_unique_keys,
+            is_selected_from,
+            ..Match::unproven(resource)
+        };
         is_identified &= !found.searches();
         Some(Match { is_identified, is_exact: is_identified && meets_all, ..found })
     }

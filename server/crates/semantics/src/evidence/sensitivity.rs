@@ -31,7 +31,10 @@ pub fn may_be_sensitive(graph: &Graph, start: NodeId, argument: Option<&str>) ->
             trace.follow(index);
         }
     }
-    trace.functions.iter().any(|&name| !hcl_deps_eval::is_pure(name) && !lists::UNKNOWN_FUNCTIONS.contains(&&**name))
+    trace
+        .functions
+        .iter()
+        .any(|&name| !hcl_deps_eval::is_pure(name) && !lists::UNKNOWN_FUNCTIONS.contains(&&**name))
 }
 
 fn is_secret(graph: &Graph, node: NodeId, member: Option<&str>) -> bool {

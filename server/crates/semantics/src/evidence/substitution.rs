@@ -46,8 +46,7 @@ impl Substitution {
         let is_sound = match lists {
             true => source.is_whole_block() && item.repetition().is_none(),
             false => source.is_sure() && item.key.type_name == made.key.type_name,
-        }
-            && item.condition().is_none()
+        } && item.condition().is_none()
             && item.lifecycle("enabled").is_none()
             && !item.is_in_check
             && (item.repetition().is_none() || has_same_instances(terms, lookup.node, &source));
@@ -119,7 +118,8 @@ impl Substitution {
 pub fn reads_sensitive_argument(graph: &Graph, lookup: NodeId) -> bool {
     let item = graph.item(lookup);
     let uses = graph.dependents(lookup).iter().filter_map(|it| graph.reference(it.node, it.via));
-    let is_marked = |name: &Name| !item.is_meta(name) && may_be_sensitive(graph, lookup, Some(name));
+    let is_marked =
+        |name: &Name| !item.is_meta(name) && may_be_sensitive(graph, lookup, Some(name));
     uses.filter(|used| used.role != Role::DependsOn).any(|used| {
         let mut names = item.body().attributes.iter().map(|it| &it.name);
         names.any(|name| used.attribute.as_ref().is_none_or(|it| it == name) && is_marked(name))
@@ -179,7 +179,8 @@ fn has_same_value(graph: &Graph, resource: NodeId, path: &[&str]) -> bool {
 
 /// As by `insecure_value` or `value_wo` in the place of `value`, or by the `source` of a file.
 fn gives_otherwise(resource: &Item, argument: &str) -> bool {
-    let mut others = resource.body().attributes.iter().map(|it| &it.name).filter(|it| *it != argument);
+    let mut others =
+        resource.body().attributes.iter().map(|it| &it.name).filter(|it| *it != argument);
     let is_payload = matches!(argument, "content" | "value");
     is_payload && others.any(|it| it == "source" || it.split('_').any(|word| word == argument))
 }
@@ -196,7 +197,8 @@ fn is_known_same(terms: &Terms, lookup: &Lookup, resource: NodeId, name: &str) -
     lookups::is_measured_same(terms.graph.type_name(lookup.node), name)
         && match lookup.conditions().find(|(tested, _)| *tested == name) {
             Some((_, sought)) => {
-                let (open, value) = (terms.repeated_blocks(resource), terms.attribute(resource, name));
+                let (open, value) =
+                    (terms.repeated_blocks(resource), terms.attribute(resource, name));
                 Unifier::new(&open).compare(sought, &value) == Likeness::Same
             }
             None => has_value,

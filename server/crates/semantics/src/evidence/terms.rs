@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use hcl_deps_config::model::{Call, Expr, For, Kind, Step, arguments, split_target};
 use hcl_deps_eval::{Form, Type, Value, held_value, is_pure};
 use hcl_deps_knowledge::top_level;
-use hcl_deps_syntax::{BinaryOperator, ExprKind, Name, StepKind};
+use hcl_deps_syntax::{Anchor, BinaryOperator, ExprKind, Name, StepKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reads::ANY_MEMBER;
@@ -185,7 +185,7 @@ impl<'a> Terms<'a> {
                 return select(base, &self.steps(node, own, keys, steps)?);
             }
             ExprKind::Traversal(root, own) => return self.traversal(node, root, own, keys, steps),
-            ExprKind::Call(call) => return self.call(node, call, keys, steps),
+            ExprKind::Call(call) => return self.call(node, (call, expr.at), keys, steps),
             ExprKind::For(each) => return self.element(node, each, keys, steps),
             ExprKind::Conditional(parts) => return select(self.arm(node, parts, keys)?, steps),
             _ => return None,
@@ -193,11 +193,34 @@ impl<'a> Terms<'a> {
         Some(term.select(steps))
     }
 
-    /// The arm that `var.id == null ? search : null` takes, as a rewrite writes it in a module that
-    /// has several callers.
+    /// The result of a test that compares constants.
+    fn constant_test(&self, node: NodeId, test: &Expr, keys: &Keys) -> Option<bool> {
+        use BinaryOperator::{Equal, NotEqual};
+        let text = |part| match self.expression(node, part, keys, &[]) {
+            Term::Text(text) => Some(text),
+            _ => None,
+        };
+        match &test.kind {
+            ExprKind::Binary(operator @ (Equal | NotEqual), both) => {
+                let (right, left) = (text(&both[1])?, text(&both[0])?);
+                // A term does not say whether "1" or "true" is a string.
+                let is_string = left.parse::<f64>().is_err() && left.parse::<bool>().is_err();
+                (is_string || left != right).then_some((left == right) == (*operator == Equal))
+            }
+            ExprKind::Traversal(..) | ExprKind::Bool(_) => text(test)?.parse().ok(),
+            _ => None,
+        }
+    }
+
+    /// The arm that a constant test picks, or that `var.id == null ? search : null` takes, as a rewrite
+    /// writes it in a module that has several callers.
     fn arm<'e>(&self, node: NodeId, parts: &'e [Expr; 3], keys: &Keys) -> Option<&'e Expr> {
-        let ExprKind::Binary(BinaryOperator::Equal, operands) = &parts[0].kind else { return None };
-        let [tested, Expr { kind: ExprKind::Null, .. }] = &**operands else { return None };
+        let tested = match &parts[0].kind {
+            ExprKind::Binary(BinaryOperator::Equal, both) if both[1].kind == ExprKind::Null => {
+                &both[0]
+            }
+            _ => return Some(&parts[2 - usize::from(self.constant_test(node, &parts[0], keys)?)]),
+        };
         let arm = match self.expression(node, tested, keys, &[]) {
             Term::Null => &parts[1],
             Term::Attribute(_, name, _) if name == "id" => &parts[2],
@@ -229,7 +252,13 @@ impl<'a> Terms<'a> {
         own.iter().map(step).chain(later.iter().cloned().map(Some)).collect()
     }
 
-    fn call(&self, node: NodeId, call: &Call, keys: &Keys, steps: &[Term]) -> Option<Term> {
+    fn call(
+        &self,
+        node: NodeId,
+        (call, at): (&Call, Anchor),
+        keys: &Keys,
+        steps: &[Term],
+    ) -> Option<Term> {
         let arguments = || call.arguments.iter().map(|each| self.expression(node, each, keys, &[]));
         let term = match (call.name.as_str(), &*call.arguments, steps) {
             ("toset", _, [element, rest @ ..]) => return Some(element.clone().select(rest)),
@@ -245,8 +274,12 @@ impl<'a> Terms<'a> {
                 return Some(term);
             }
             ("try" | "can", ..) => return None,
+            _ if call.expands_last => return None,
             // Two calls of such a function may differ, though their arguments are the same.
-            (name, ..) if call.expands_last || !(is_pure(name) || name == "sensitive") => return None,
+            (name, ..) if !is_pure(name) && name != "sensitive" => {
+                let place = Term::Opaque(self.graph.scope_of(node), at, self.instance(node, keys));
+                Term::Apply(call.name.clone(), arguments().chain([place]).collect())
+            }
             ("merge", ..) => Term::Object(
                 arguments()
                     .flat_map(|argument| match argument {

@@ -1,11 +1,13 @@
 //! Finds the blocks that make what a mention names.
 
+use hcl_deps_config::model::Kind;
 use hcl_deps_syntax::Name;
 use rustc_hash::FxHashSet;
 
 use super::Mentions;
 use super::coexistence::{Coexistence, coexistence};
 use super::disambiguation::may_be_meant;
+use super::existence::is_cured_by_order;
 use super::files::{Writer, likely_builders, writer_of};
 use super::mentions::{Mention, Subject};
 use super::name_index::{Creator, NameIndex};
@@ -55,6 +57,13 @@ pub fn named_creators<'a>(
         }
     }
     note_order(&semantics.graph, &mut found);
+    for Named { user, mention, creators } in &mut found {
+        let is_late =
+            |it: &&mut Creator| !it.is_followed || semantics.graph.kind(*user) == Kind::Data;
+        for creator in creators.iter_mut().filter(is_late) {
+            creator.is_sure = creator.is_sure && is_cured_by_order(terms, *user, mention, creator);
+        }
+    }
     // A creator that may never exist beside the user is no ground for a claim, but may well serve it.
     found.retain_mut(|Named { creators, .. }| {
         let serving = creators.iter().filter(|it| !it.coexists && it.is_followed);

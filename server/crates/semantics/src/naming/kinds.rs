@@ -5,7 +5,7 @@
 
 use hcl_deps_knowledge::lists;
 use hcl_deps_knowledge::named_by::{self, Row};
-use hcl_deps_knowledge::type_names::{is_part_of, provider, words};
+use hcl_deps_knowledge::type_names::{fits, is_part_of, provider, words};
 use hcl_deps_syntax::Name;
 use rustc_hash::FxHashMap;
 
@@ -29,7 +29,7 @@ pub struct Naming {
 /// The same for all variants of a type, such as `aws_lb` for `aws_alb`.
 pub(super) fn plain_type(type_name: &str) -> Name {
     // `aws_default_vpc` and its like adopt an object that exists already.
-    match type_name.contains("_default_") {
+    match type_name.contains("_default") {
         true => type_name.into(),
         false => Vec::from_iter(words(type_name)).join("_").into(),
     }
@@ -59,11 +59,8 @@ impl Types {
 
     /// How the argument at a dotted path, in a block of the plain type `user`, may name one of these.
     pub fn named_by(&self, user: &str, argument: &str) -> Vec<Naming> {
-        let fits = |row: &&Row| match row.user.strip_suffix('*') {
-            // The `bucket` of an `aws_s3_bucket` is its own name.
-            Some(start) => user.starts_with(start) && user != row.type_name,
-            None => user == row.user,
-        };
+        // The `bucket` of an `aws_s3_bucket` is its own name.
+        let fits = |row: &&Row| user == row.user || (fits(row.user, user) && user != row.type_name);
         let mut rows = named_by::rows_of(argument).iter().filter(fits).peekable();
         if rows.peek().is_none() {
             return self.suggested_by(user, argument);

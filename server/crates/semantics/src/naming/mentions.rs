@@ -1,6 +1,7 @@
 //! The arguments of a block that may name a managed object.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use hcl_deps_config::model::{Expr, Kind, arguments};
 use hcl_deps_eval::NodeKey;
@@ -124,13 +125,28 @@ pub(super) fn of_prepared_objects(terms: &Terms, resource: NodeId) -> Vec<Mentio
     let mut found = Vec::new();
     for preparation in Preparation::needed_by(terms.graph.type_name(resource)) {
         let argument = preparation.user.1;
-        found.extend(terms.written(resource, argument).into_iter().map(|expr| Mention {
-            subject: Subject::Prepared(preparation),
-            argument: argument.into(),
-            at: expr.at,
-            names: objects_in(preparation.object, terms, resource, expr).into(),
-            through: Vec::new(),
-        }));
+        let mut add = |at, names: Vec<SymbolicName>| {
+            let (subject, names) = (Subject::Prepared(preparation), names.into());
+            found.push(Mention {
+                subject,
+                argument: argument.into(),
+                at,
+                names,
+                through: Vec::new(),
+            });
+        };
+        let objects = |node, expr| objects_in(preparation.object, terms, node, expr);
+        if argument != "provider" {
+            terms
+                .written(resource, argument)
+                .into_iter()
+                .for_each(|it| add(it.at, objects(resource, it)));
+        } else if let Some(provider) = terms.graph.provider_block(resource) {
+            terms.note_whole(provider);
+            let all = arguments::argument(terms.graph.item(provider), "").into_iter();
+            let names = BTreeSet::from_iter(all.flat_map(|it| objects(provider, it.value)));
+            add(terms.graph.item(resource).header(), names.into_iter().collect());
+        }
     }
     found
 }

@@ -12,10 +12,12 @@ mod coexistence;
 mod connections;
 mod creators;
 mod disambiguation;
+mod existence;
 mod files;
 mod kinds;
 mod mentions;
 mod name_index;
+mod parents;
 mod preparations;
 mod scripts;
 mod timing;
@@ -36,6 +38,7 @@ pub use creators::{Named, named_creators};
 use kinds::{Types, plain_type};
 pub use mentions::{Mention, Subject};
 pub use name_index::{Creator, NameCache, NameIndex};
+pub use parents::{Parent, known_parents, remedy_for_child};
 pub use timing::{has_unknown_part, is_read_at_plan};
 pub use uses::{Use, fixed_name, is_replaced_with, remedy_for_replacement, uses_by};
 
@@ -52,6 +55,7 @@ pub struct Mentions {
 struct OfBlock {
     mentions: Vec<Mention>,
     uses: Vec<Use>,
+    parents: Vec<Parent>,
     reads: Reads,
 }
 
@@ -97,6 +101,11 @@ impl Mentions {
         self.of_live_blocks(flow).flat_map(|(node, own)| repeat(node).zip(&own.mentions))
     }
 
+    /// In the order of the children.
+    pub fn parents(&self, flow: &Flow) -> impl Iterator<Item = (NodeId, &Parent)> {
+        self.of_live_blocks(flow).flat_map(|(node, own)| repeat(node).zip(&own.parents))
+    }
+
     /// What the live resources keep in use, in node order.
     pub fn uses(&self, flow: &Flow) -> impl Iterator<Item = (NodeId, &Use)> {
         self.of_live_blocks(flow).flat_map(|(node, own)| repeat(node).zip(&own.uses))
@@ -117,12 +126,13 @@ impl OfBlock {
         if graph.kind(node) == Kind::Resource {
             mentions.extend(mentions::of_prepared_objects(terms, node));
         }
-        let (uses, reads) = (uses_by(terms, node), terms.take_reads());
+        let (uses, parents) = (uses_by(terms, node), known_parents(terms, node));
+        let reads = terms.take_reads();
         let is_empty = reads.is_empty() && mentions.is_empty() && uses.is_empty();
-        (!is_empty).then_some(Self { mentions, uses, reads })
+        (!is_empty).then_some(Self { mentions, uses, parents, reads })
     }
 
-    fn content(block: Option<&Self>) -> (&[Mention], &[Use]) {
-        block.map_or((&[], &[]), |block| (&block.mentions, &block.uses))
+    fn content(block: Option<&Self>) -> (&[Mention], &[Use], &[Parent]) {
+        block.map_or((&[], &[], &[]), |block| (&block.mentions, &block.uses, &block.parents))
     }
 }

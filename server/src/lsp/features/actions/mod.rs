@@ -156,7 +156,8 @@ impl Menu<'_> {
         let action = |(index, fix): (usize, &Fix)| {
             let (title, form) = (fix.title.clone(), fix.form.map(|form| form.to_string()));
             // Editors apply a preferred action unasked, and a choice is the user's to make.
-            let is_preferred = (index == 0 && fix.is_proven() && !remedies.are_drafts).then_some(true);
+            let is_preferred =
+                (index == 0 && fix.is_proven() && !remedies.are_drafts).then_some(true);
             let action = CodeAction { is_preferred, ..self.quick_fix(clean(&title).into(), group) };
             self.with_task(action, Task::Fix { finding: Digest::of_finding(group[0]), title, form })
         };

@@ -12,7 +12,7 @@ use hcl_deps_semantics::graph::NodeId;
 
 use super::Site;
 use super::drafting::gate;
-use super::proof::{Proof, Proofs};
+use super::proof::{Proof, Proofs, creators};
 use super::recipe::{Assumption, Recipe, Step, Treatment};
 use crate::{Form, Refusal};
 use gates::Place;
@@ -59,8 +59,14 @@ impl<'a> Chooser<'a> {
         let mut chosen = Vec::from(forms.map(|form| (form, self.chosen(form))));
         if !is_settled {
             let (guessed, is_likely) = self.all_guessed();
-            // A gate is easier to read than a wrapper, and needs no guess.
-            let prefers_gate = is_likely && guessed.first().is_some_and(Recipe::needs_wrapper);
+            // A gate is easier to read than a wrapper, and needs no guess. But only a wrapper has the
+            // lookup read again when a script runs again.
+            let is_script = |node| creators::is_script(self.proofs.site.graph(), node);
+            let is_worse = |recipe: &Recipe| {
+                recipe.wrapped_sources().next().is_some()
+                    && !recipe.wrapped_sources().any(is_script)
+            };
+            let prefers_gate = is_likely && guessed.first().is_some_and(is_worse);
             let ahead = if prefers_gate { std::mem::take(&mut gates) } else { Vec::new() };
             let guessed = guessed.into_iter().map(|recipe| (Form::ComputedInput, Ok(recipe)));
             chosen.splice(if is_likely { 1..1 } else { 3..3 }, ahead.into_iter().chain(guessed));

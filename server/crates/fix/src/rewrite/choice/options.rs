@@ -29,7 +29,8 @@ impl<'a> Options<'a> {
         let found = proof.found.clone().or_else(|| proofs.likely_match(proof));
         let finds = |source: &Source| Assumption::Finds(source.found.resource);
         let guess = found.as_ref().filter(|_| proof.found.is_none()).map(finds);
-        let substituted = || Ok(substituting(site, proofs.substitution(proof, found)?)?.assuming(guess));
+        let substituted =
+            || Ok(substituting(site, proofs.substitution(proof, found)?)?.assuming(guess));
         let hold = proofs.needed(proof).and_then(|sources| {
             // The same name may mean another object, in a type whose lookup we do not know.
             let is_unlisted = |it: &&Source| {
@@ -158,7 +159,9 @@ fn order(proofs: &Proofs, proof: &Proof, sources: &[Source], keeps_all: bool) ->
 /// Whether a lookup's arguments already hold a value that the creation of `resource` assigns.
 fn is_held_by(site: Site, proof: &Proof, resource: NodeId) -> bool {
     let holds = |part: &&Term| match part {
-        Term::Attribute(of, name, _) => *of == resource && is_assigned(site.graph(), resource, name),
+        Term::Attribute(of, name, _) => {
+            *of == resource && is_assigned(site.graph(), resource, name)
+        }
         _ => false,
     };
     proof.lookup.parts().iter().any(holds)

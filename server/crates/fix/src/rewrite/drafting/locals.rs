@@ -77,17 +77,24 @@ impl<'a> Rewrite<'a> {
 
     /// Holds a lookup by a value that it takes from its source already: one that creation assigns, or
     /// the name, where the id has that too. False if it takes none.
-    pub(super) fn hold_by_reference(&mut self, lookup: NodeId, need: &Need) -> Result<bool, Refusal> {
+    pub(super) fn hold_by_reference(
+        &mut self,
+        lookup: NodeId,
+        need: &Need,
+    ) -> Result<bool, Refusal> {
         let graph = self.site.graph();
         let ([source], false) = (&need.sources[..], self.site.is_call()) else { return Ok(false) };
         let (resource, references) = (source.found.resource, self.resource_references(lookup));
         let item = graph.item(resource);
-        let own = references.into_iter().filter(|it| it.1 == resource && it.0.role == Role::Argument);
+        let own =
+            references.into_iter().filter(|it| it.1 == resource && it.0.role == Role::Argument);
         let carriers = own.filter_map(|(reference, _)| {
             let head = self.head(reference, resource)?;
             let name = head.attribute.as_deref()?;
             let value = match lookups::handle(&item.key.type_name) {
-                _ if is_assigned(graph, resource, name) && item.meta(name).is_none() => head.text.clone(),
+                _ if is_assigned(graph, resource, name) && item.meta(name).is_none() => {
+                    head.text.clone()
+                }
                 Some(Handle::Name(own)) if own == name => format!("{}.id", item.key),
                 Some(Handle::Tail(own)) if own == name => format!("basename({}.id)", item.key),
                 _ => return None,
@@ -119,13 +126,18 @@ impl<'a> Rewrite<'a> {
     }
 
     fn head(&self, reference: &Reference, resource: NodeId) -> Option<Head> {
-        let (written, span) = (self.draft.project.text(reference.at), self.draft.span(reference.at));
+        let (written, span) =
+            (self.draft.project.text(reference.at), self.draft.span(reference.at));
         let is_single = self.site.graph().item(resource).switch().is_none();
         let attribute = reference.attribute.as_ref().filter(|_| is_single);
         let find = |text: String, attribute: Option<String>| {
             let at = written.find(&text).filter(|&at| !written[..at].ends_with('.'))?;
             let start = span.start + at as u32;
-            Some(Head { span: Span { start, end: start + text.len() as u32, ..span }, text, attribute })
+            Some(Head {
+                span: Span { start, end: start + text.len() as u32, ..span },
+                text,
+                attribute,
+            })
         };
         attribute
             .and_then(|name| find(format!("{}.{name}", reference.target), Some(name.to_string())))
@@ -157,7 +169,8 @@ impl<'a> Rewrite<'a> {
         let known = graph.type_facts(resource).attribute(argument)?;
         let text = self.draft.project.text(value.at);
         let is_same = !known.computed && !known.sensitive && !item.ignores_changes_to(argument);
-        (is_simple && is_same && known.kind == Type::String && !text.contains('\n')).then_some(())?;
+        (is_simple && is_same && known.kind == Type::String && !text.contains('\n'))
+            .then_some(())?;
         let followers = graph.reach([resource], Graph::dependents, |_, edge| edge.node != lookup);
         let users = graph.with_descendants([lookup]);
         let mut users = NodeId::all_in(&users).filter(|&it| graph.kind(it) == Kind::Resource);

@@ -59,7 +59,9 @@ impl<'a> Rewrite<'a> {
         let deleted = Vec::from_iter(recipe.lookups(Some(Form::Value)).into_iter().map(block));
         for step in &recipe.steps {
             match &step.treatment {
-                Treatment::Substitute(supplies) if self.is_first(block(step.lookup), "deleted")? => {
+                Treatment::Substitute(supplies)
+                    if self.is_first(block(step.lookup), "deleted")? =>
+                {
                     self.substitute(supplies, &deleted)?;
                 }
                 Treatment::Inline(texts) => self.inline(step.lookup, texts),

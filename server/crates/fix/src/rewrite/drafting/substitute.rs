@@ -84,7 +84,8 @@ impl<'a> Rewrite<'a> {
                 let name = value_name(&subject(graph, lookup), attribute, is_list);
                 let description = format!("The {attribute} of the {} to use.", item.key.type_name);
                 let purpose = format!("{}.{attribute}", item.key);
-                let kind = if is_list { "list(string)" } else { type_name(known.map(|it| it.kind)) };
+                let kind =
+                    if is_list { "list(string)" } else { type_name(known.map(|it| it.kind)) };
                 let mut variable = Declaration::new(Kind::Variable, &name, &purpose, &description)
                     .with("type", kind);
                 if sensitive {

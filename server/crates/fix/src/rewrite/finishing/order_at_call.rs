@@ -72,7 +72,10 @@ fn add_count<'a>(site: Site<'a>, draft: &mut Draft, values: &[String]) -> Result
         let addresses = ["to", "from"].into_iter().filter_map(|name| block.body.value(name));
         let names_call = |address: String| format!("{address}.").contains(&format!("{call}."));
         if addresses.filter_map(dotted_names).any(names_call) {
-            refuse!("{call} needs a count to keep its order, but its `{}` block names it", block.kind);
+            refuse!(
+                "{call} needs a count to keep its order, but its `{}` block names it",
+                block.kind
+            );
         }
     }
     if item.lifecycle("enabled").is_some() {

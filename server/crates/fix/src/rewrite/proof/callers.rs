@@ -33,7 +33,9 @@ pub fn check_owned(analysis: &Analysis, graph: &Graph, call: NodeId) -> Result<(
         refuse!("a file with syntax errors may hide other callers of {module}");
     }
     if directory.module.backend().is_some() || directory.setup.has_variable_files {
-        refuse!("the source of {module} has a backend or variable files, so it is also deployed alone");
+        refuse!(
+            "the source of {module} has a backend or variable files, so it is also deployed alone"
+        );
     }
     for root in analysis.roots_reading(directory.module.files.first().map(|it| it.id)) {
         if root.graph.unit().is_some_and(|unit| unit.copies.contains(&directory.path)) {
@@ -86,7 +88,8 @@ pub fn supplies<'a>(
         let calls = site.calls_to(lookup);
         calls.into_iter().try_for_each(|call| check_owned(site.analysis, site.graph(), call))
     };
-    let (instances, mut seen) = (instances_of(site.analysis, graph.item(lookup)), FxHashSet::default());
+    let (instances, mut seen) =
+        (instances_of(site.analysis, graph.item(lookup)), FxHashSet::default());
     let mut calls = instances.filter(|(root, it)| seen.insert(route(&root.graph, *it, 2)));
     if calls.nth(MAX_CALLERS).is_some() {
         refuse!("more than {MAX_CALLERS} calls would have to supply {}", graph.item(lookup).key);

@@ -97,7 +97,8 @@ pub fn of(
         };
         let configures =
             configuring.contains(node.index()) && is_resource && may_make(graph, node, ANYTHING);
-        ((counts && !was_given_it(site, lookup, node)) || configures).then_some(Creator { node, found })
+        ((counts && !was_given_it(site, lookup, node)) || configures)
+            .then_some(Creator { node, found })
     };
     let candidates =
         no_longer_awaited(site, lookup.node).into_iter().filter(|&node| may_exist(node));

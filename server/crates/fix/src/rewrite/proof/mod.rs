@@ -24,7 +24,9 @@ pub mod timing;
 use hcl_deps_config::model::Kind;
 use hcl_deps_knowledge::lookups::{self, Handle};
 use hcl_deps_knowledge::type_names;
-use hcl_deps_semantics::evidence::{Lookup, Match, Pick, Source, Substitution, Term, Terms, path_from};
+use hcl_deps_semantics::evidence::{
+    Lookup, Match, Pick, Source, Substitution, Term, Terms, path_from,
+};
 use hcl_deps_semantics::flow::Presence;
 use hcl_deps_semantics::graph::{Graph, NodeId};
 
@@ -227,7 +229,11 @@ impl<'a> Proofs<'a> {
         proof.creators.iter().map(source).collect()
     }
 
-    pub fn substitution(&self, proof: &Proof, found: Option<Source>) -> Result<Substitution, Refusal> {
+    pub fn substitution(
+        &self,
+        proof: &Proof,
+        found: Option<Source>,
+    ) -> Result<Substitution, Refusal> {
         let graph = self.site.graph();
         let read = graph.address(proof.lookup.node);
         let Some(found) = found else {

@@ -54,7 +54,10 @@ fn check_arguments_not_needed(site: Site, lookup: NodeId) -> Result<(), Refusal>
             graph.kind(user) != Kind::Data
         });
         if let Some(block) = needing.map(|it| graph.address(it)) {
-            refuse!("a plan must know the argument of {} that {block} reads", graph.address(lookup));
+            refuse!(
+                "a plan must know the argument of {} that {block} reads",
+                graph.address(lookup)
+            );
         }
     }
     Ok(())
