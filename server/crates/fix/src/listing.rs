@@ -8,9 +8,13 @@ use rayon::prelude::*;
 use super::bulk::Filter;
 use super::{Remedies, cause_of, cost, drafts, has_fixes, remedies};
 
+/// Drafting looks at much of a root too, but is about so many times as fast as verifying.
+const DRAFTING_SPEED: usize = 1000;
+
 /// The remedies of every wanted finding whose rule has any, in the order of the findings. They are
-/// verified for as long as their `cost` is within the budget, the worst finding first.
-pub fn list(analysis: &Analysis, is_wanted: Filter, mut budget: usize) -> Vec<(Finding, Remedies)> {
+/// verified for as long as their `cost` is within the budget, the worst finding first. The next are
+/// drafted, and any beyond those have neither fixes nor refusals.
+pub fn list(analysis: &Analysis, is_wanted: Filter, budget: usize) -> Vec<(Finding, Remedies)> {
     let mut findings = analysis.findings();
     findings.retain(|finding| has_fixes(finding) && is_wanted(&analysis.project, finding));
 
@@ -21,16 +25,21 @@ pub fn list(analysis: &Analysis, is_wanted: Filter, mut budget: usize) -> Vec<(F
         }
     };
     // Findings that retell one deferred read stand together, and share its remedies.
-    let mut groups = Vec::from_iter(findings.chunk_by(share_cause).map(|group| (group, false)));
+    type Find = fn(&Analysis, &Finding) -> Remedies;
+    let put_off: Find = |_, _| Remedies { are_drafts: true, ..Remedies::default() };
+    let mut groups = Vec::from_iter(findings.chunk_by(share_cause).map(|group| (group, put_off)));
     let mut worst_first = Vec::from_iter(&mut groups);
     worst_first.sort_by_key(|(group, _)| Reverse(group[0].severity));
-    for (group, is_verified) in worst_first {
-        if let Some(left) = budget.checked_sub(cost(analysis, &group[0])) {
-            (budget, *is_verified) = (left, true);
+    let mut ways: [(usize, Find); 2] =
+        [(budget, remedies), (budget.saturating_mul(DRAFTING_SPEED), drafts)];
+    for (group, find) in worst_first {
+        let cost = cost(analysis, &group[0]);
+        if let Some((left, way)) = ways.iter_mut().find(|(left, _)| *left >= cost) {
+            (*left, *find) = (*left - cost, *way);
         }
     }
-    let listed = groups.into_par_iter().with_max_len(1).flat_map_iter(|(group, is_verified)| {
-        let remedies = if is_verified { remedies } else { drafts }(analysis, &group[0]);
+    let listed = groups.into_par_iter().with_max_len(1).flat_map_iter(|(group, find)| {
+        let remedies = find(analysis, &group[0]);
         group.iter().map(move |finding| (finding.clone(), remedies.clone()))
     });
     listed.filter(|(_, remedies)| *remedies != Remedies::default()).collect()

@@ -28,7 +28,7 @@ pub(super) struct List<'a> {
     remedies: Vec<Remedies>,
 }
 
-const DRAFTS: &str = "drafts, which --verify would check";
+const DRAFTS: &str = "remedies that are not verified yet; --verify does that";
 
 type Entry<'a> = (&'a Finding, &'a Remedies);
 
@@ -47,13 +47,14 @@ impl<'a> List<'a> {
     /// Why nothing is shown.
     fn refusal(&self, remedies: &Remedies) -> Option<Refusal> {
         match self.form {
+            _ if remedies.are_drafts && remedies.fixes.is_empty() => None,
             Some(form) => self.shown(remedies).is_empty().then(|| not_on_offer(remedies, form, 1)),
             None => remedies.refusal().cloned(),
         }
     }
 
     pub fn json(&self) -> Value {
-        let (mut offered, mut refused) = (Vec::new(), Vec::new());
+        let (mut offered, mut refused, mut put_off) = (Vec::new(), Vec::new(), Vec::new());
         for (finding, remedies) in self.findings.iter().zip(&self.remedies) {
             let entry = || finding_entry(self.paths, self.project, finding);
             for (index, fix) in self.shown(remedies) {
@@ -62,9 +63,10 @@ impl<'a> List<'a> {
                 entry["verified"] = (!remedies.are_drafts).into();
                 offered.push(entry);
             }
+            put_off.extend((remedies.are_drafts && remedies.fixes.is_empty()).then(entry));
             refused.extend(self.refusal(remedies).map(|reason| with_reason(entry(), &reason.0)));
         }
-        json!({"remedies": offered, "refused": refused})
+        json!({"remedies": offered, "refused": refused, "not_drafted": put_off})
     }
 
     pub fn text(&self, out: &mut Output, command: &FixCommand) -> io::Result<()> {
@@ -155,9 +157,8 @@ impl<'a> List<'a> {
         let mut counts = [(0, "a proven fix"), (0, "only choices"), (0, "no remedy"), (0, DRAFTS)];
         for (_, remedies) in places {
             let best = self.shown(remedies).first().map(|(_, fix)| fix.is_proven());
-            let kind =
-                |is_proven: bool| if remedies.are_drafts { 3 } else { usize::from(!is_proven) };
-            counts[best.map_or(2, kind)].0 += 1;
+            let kind = best.map_or(2, |is_proven| usize::from(!is_proven));
+            counts[if remedies.are_drafts { 3 } else { kind }].0 += 1;
         }
         let parts = counts.iter().filter(|(count, _)| *count > 0);
         let parts = Vec::from_iter(parts.map(|(count, what)| format!("{count} with {what}")));

@@ -182,7 +182,7 @@ data "aws_eks_cluster_auth" "main" {
     );
     let after = chosen(&analysis, Form::ComputedInput);
     assert_has(&after, "main.tf", "cluster_id = aws_eks_cluster.main.id\n");
-    assert_has(&after, "main.tf", "name = local.cluster.id\n");
+    assert_has(&after, "main.tf", "name = local.cluster_id\n");
     assert_eq!(summary(&after, Code::DeferredRead), [""; 0]);
 }
 

@@ -9,6 +9,7 @@ mod generated;
 mod layout;
 mod proofs;
 mod refusals;
+mod understood;
 
 use hcl_deps_check::Analysis;
 use hcl_deps_config::project::Access;

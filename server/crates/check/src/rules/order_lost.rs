@@ -2,6 +2,7 @@
 
 use hcl_deps_config::model::Kind;
 use hcl_deps_config::{Code, Severity};
+use hcl_deps_knowledge::type_names;
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::flow::Presence;
 use hcl_deps_semantics::graph::NodeId;
@@ -39,7 +40,11 @@ fn finding(semantics: &Semantics, chains: &mut Chains, lost: &[Chain]) -> Findin
         _ => "the order can end here",
     };
     let message = lost_order(semantics, chains.releases, lost);
-    Finding::new(graph, first.from, Code::OrderLostThroughEmptyBlock, Severity::Warning, message)
+    // Without the block, such a lookup has nothing to find however long it waits.
+    let reads_part = graph.kind(first.from) == Kind::Data
+        && type_names::is_part_of(graph.type_name(first.from), graph.type_name(empty));
+    let severity = if reads_part { Severity::Info } else { Severity::Warning };
+    Finding::new(graph, first.from, Code::OrderLostThroughEmptyBlock, severity, message)
         .with_notes(chain_steps(semantics, lost))
         .pointing_at(graph.edge_anchor(first.from, first.edge), label)
         .with_help(help)

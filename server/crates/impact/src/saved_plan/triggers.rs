@@ -8,13 +8,16 @@ use hcl_deps_semantics::waits::{Wait, Waits};
 use super::planned::{ChangeId, Changes};
 use crate::forecast::Action;
 
+/// Every wait may have every change behind it, and to list them all would cost the square of the plan.
+const MAX_TRIGGERS: usize = 50;
+
 /// A `depends_on`, reference or condition that makes reads wait in this plan.
 #[derive(Clone)]
 pub(super) struct Fired {
     pub wait: Wait,
     /// From the wait source to the nearest trigger.
     pub way: Vec<Hop>,
-    /// All of them, with the one at the end of the way first.
+    /// With the one at the end of the way first.
     pub triggers: Vec<ChangeId>,
 }
 
@@ -37,6 +40,6 @@ impl Fired {
         let first = way.last()?.edge.node;
         let awaited = NodeId::all_in(waits.awaited_through(graph, wait_source)?);
         let nodes = std::iter::once(first).chain(awaited.filter(|&node| node != first));
-        Some(Self { wait, way, triggers: nodes.flat_map(pending).collect() })
+        Some(Self { wait, way, triggers: nodes.flat_map(pending).take(MAX_TRIGGERS).collect() })
     }
 }

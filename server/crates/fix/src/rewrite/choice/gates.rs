@@ -5,6 +5,7 @@ use hcl_deps_knowledge::Version;
 use hcl_deps_semantics::evidence::may_be_sensitive;
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use hcl_deps_semantics::ordering::{Releases, outward};
+use hcl_deps_semantics::waits::Wait;
 use hcl_deps_semantics::waits::gates::is_gate;
 use hcl_deps_syntax::{ExprKind, FileId, parse_expression};
 
@@ -14,6 +15,7 @@ use crate::rewrite::drafting::Rewrite;
 use crate::rewrite::drafting::arguments::{argument_to_hold, arguments};
 use crate::rewrite::drafting::gate::is_single;
 use crate::rewrite::drafting::wrapper::can_move;
+use crate::rewrite::proof::callers::MAX_CALLERS;
 use crate::rewrite::proof::timing;
 use crate::rewrite::recipe::Gate;
 use crate::rewrite::site::{instances_of, variable_of};
@@ -56,7 +58,7 @@ pub fn design<'a>(site: Site<'a>, lookup: NodeId, place: Place) -> Result<Gate<'
         }
         None => {
             // The gate is there for every caller of the module.
-            let mut all = instances_of(site.analysis, graph.item(lookup));
+            let mut all = instances_of(site.analysis, graph.item(lookup)).take(MAX_CALLERS);
             if all.any(|(root, same)| !timing::unknown_instances(root, same).is_empty()) {
                 let read = graph.address(lookup);
                 refuse!("another caller needs {read} at plan, for a count or for_each");
@@ -97,10 +99,27 @@ pub fn design<'a>(site: Site<'a>, lookup: NodeId, place: Place) -> Result<Gate<'
     {
         refuse!("a gate cannot repeat the switch or the heredoc of {}", graph.address(host));
     }
-    let declared = graph
-        .members(graph.scope_of(host))
-        .find(|&node| is_gate(graph, node) && has_text(graph, node, &attributes));
+    let mut beside = graph.members(graph.scope_of(host));
+    let declared = beside.find(|&it| is_gate(graph, it) && has_text(graph, it, &attributes));
+    if let Some(read) = read_behind_module(site, host).filter(|_| declared.is_none()) {
+        refuse!(
+            "creating the gate would defer {}, so mend the wait of that one first",
+            graph.address(read)
+        );
+    }
     Ok(Gate { host, carried: named(&searched), is_secret, attributes, declared, is_in_use: false })
+}
+
+/// A read that waits for all of the module of `host`, and so for a new gate there, with some effect.
+fn read_behind_module(site: Site, host: NodeId) -> Option<NodeId> {
+    let graph = site.graph();
+    let later = graph.with_descendants([graph.end(graph.scope_of(host))?]);
+    let waits_for_it =
+        |(wait, _): &(Wait, NodeId)| wait.transitive && later.contains(wait.edge.node.index());
+    let deferrals = NodeId::all_in(&later).filter_map(|node| site.root.deferral(node));
+    deferrals
+        .filter(|it| it.waits.iter().any(waits_for_it))
+        .find_map(|it| Some(it.effects.all.first()?.read))
 }
 
 /// The arguments that can change without an edit, or else the one that best names what is sought.
@@ -121,8 +140,10 @@ fn searched_by<'a>(site: Site<'a>, lookup: NodeId) -> Result<(Vec<&'a Attribute>
         item.references.iter().filter(|it| !item.is_meta(&it.member)).map(|it| it.member.as_str());
     let mut members = members.chain(searched.iter().map(|each| each.name.as_str()));
     let is_secret = members.any(|member| {
-        instances_of(site.analysis, item)
-            .any(|(root, it)| may_be_sensitive(&root.graph, it, Some(member)))
+        let mut all = instances_of(site.analysis, item).enumerate();
+        all.any(|(index, (root, it))| {
+            index == MAX_CALLERS || may_be_sensitive(&root.graph, it, Some(member))
+        })
     });
     Ok((searched, is_secret))
 }

@@ -16,8 +16,8 @@ use crate::rewrite::Site;
 use crate::rewrite::site::{instances_of, is_open};
 use crate::{Refusal, refuse};
 
-/// One rewrite proves and edits each of them, and nobody reviews so many at once.
-const MAX_CALLERS: usize = 32;
+/// So many callers of a module are looked at for one rewrite. With more, it assumes the worst.
+pub const MAX_CALLERS: usize = 32;
 
 /// Refuses unless all the callers of a call's module are known, and may be edited.
 pub fn check_owned(analysis: &Analysis, graph: &Graph, call: NodeId) -> Result<(), Refusal> {

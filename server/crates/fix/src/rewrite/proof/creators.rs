@@ -11,7 +11,7 @@
 //! ```
 
 use fixedbitset::FixedBitSet;
-use hcl_deps_config::model::Kind;
+use hcl_deps_config::model::{Kind, Reference};
 use hcl_deps_knowledge::lookups::{self, Handle};
 use hcl_deps_knowledge::{lists, type_names};
 use hcl_deps_semantics::evidence::{Lookup, Match, Terms, path_from};
@@ -109,21 +109,28 @@ pub fn of(
 /// existed before the resource, and stays the same in all that is used.
 fn was_given_it(site: Site, lookup: &Lookup, resource: NodeId) -> bool {
     let graph = site.graph();
-    if !lookup.refers_to(resource) || is_script(graph, resource) {
-        return false;
-    }
     let (read, given) = (graph.item(lookup.node), graph.item(resource));
-    let argument_read_for = |name: &str| {
-        let (named, rest) = graph.named(graph.scope_of(lookup.node), read.body().value(name)?)?;
-        let [step] = rest else { return None };
-        step.attribute().filter(|it| named == resource && given.meta(it).is_some())
+    let holds_what_exists = |reference: &Reference| {
+        let Some(argument) = reference.attribute.as_ref().filter(|it| given.meta(it).is_some())
+        else {
+            return false;
+        };
+        match lookups::handle(&read.key.type_name) {
+            Some(Handle::Id(name)) => {
+                reference.member == name && argument.trim_end_matches('s').ends_with("_id")
+            }
+            _ => {
+                // A path that is made from it may be another.
+                let is_whole =
+                    read.body().value("filename").is_some_and(|it| it.at == reference.at);
+                is_whole
+                    && lists::FILE_ARGUMENTS
+                        .contains(&&*format!("{}.{argument}", given.key.type_name))
+            }
+        }
     };
-    let is_given = match lookups::handle(&read.key.type_name) {
-        Some(Handle::Id(name)) => argument_read_for(name).is_some_and(|it| it.ends_with("_id")),
-        _ => argument_read_for("filename").is_some_and(|argument| {
-            lists::FILE_ARGUMENTS.contains(&&*format!("{}.{argument}", given.key.type_name))
-        }),
-    };
+    let mut references = graph.references(lookup.node).filter(|it| it.1 == Some(resource));
+    let is_given = references.any(|(it, _)| holds_what_exists(it)) && !is_script(graph, resource);
     is_given && reads_only_its_own(graph, lookup.node)
 }
 
