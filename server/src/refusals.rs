@@ -4,7 +4,7 @@ use hcl_deps_fix::{Fix, Form, Refusal, Remedies};
 
 /// A clause for each reason, after the forms that it rules out: `value, gate: main.tf is read-only`.
 /// Empty if a fix is proven.
-pub fn why_none_is_proven(remedies: &Remedies) -> Vec<String> {
+pub fn why_none_is_proven(remedies: &Remedies, name: fn(Form) -> &'static str) -> Vec<String> {
     if remedies.fixes.iter().any(Fix::is_proven) {
         return Vec::new();
     }
@@ -12,7 +12,7 @@ pub fn why_none_is_proven(remedies: &Remedies) -> Vec<String> {
     let matters = |form: Option<Form>| form != Some(Form::UseGate) || remedies.fixes.is_empty();
     let mut reasons: Vec<(&Refusal, Vec<&str>)> = Vec::new();
     for (form, reason) in remedies.refusals.iter().filter(|(form, _)| matters(*form)) {
-        let name = form.map(Form::as_str);
+        let name = form.map(name);
         match reasons.iter_mut().find(|(known, _)| *known == reason) {
             Some((_, forms)) => forms.extend(name),
             None => reasons.push((reason, Vec::from_iter(name))),

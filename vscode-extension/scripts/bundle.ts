@@ -1,7 +1,9 @@
 import { build } from "esbuild";
-import { EXTENSION } from "./paths";
+import { cp } from "node:fs/promises";
+import path from "node:path";
+import { EXTENSION, REPOSITORY } from "./paths";
 
-/** Writes the extension and the panel's assets to `outdir`; returns the files that went into them. */
+/** Writes the extension, the panel's assets and the manual to `outdir`; returns the bundled files. */
 export async function bundle(outdir: string): Promise<string[]> {
   const shared = {
     absWorkingDir: EXTENSION,
@@ -28,5 +30,7 @@ export async function bundle(outdir: string): Promise<string[]> {
       target: "chrome122",
     }),
   ]);
+  const docs = path.resolve(EXTENSION, outdir, "docs");
+  await cp(path.join(REPOSITORY, "docs"), docs, { recursive: true });
   return results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 }

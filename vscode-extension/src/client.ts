@@ -10,9 +10,10 @@ import {
   RevealOutputChannelOn,
 } from "vscode-languageclient/node";
 import { SELECTOR } from "./files";
+import { ChosenFix } from "./fixes";
 import { copyLog } from "./log";
 import { EXPERIMENTAL_CAPABILITIES } from "./protocol";
-import { linkToRule, showRule } from "./rules";
+import { linkToRule, RULE_COMMAND } from "./rules";
 
 export const SECTION = "hcl-deps";
 
@@ -50,6 +51,7 @@ export function createClient(
   log: vscode.LogOutputChannel,
 ): LanguageClient {
   const executable = { command, args: ["server"], options: { cwd } };
+  let fix: ChosenFix | undefined;
   return new Client(SECTION, SECTION, executable, {
     documentSelector: SELECTOR,
     outputChannel: log,
@@ -59,8 +61,19 @@ export function createClient(
     initializationOptions: () => ({ ...currentSettings(), trusted: vscode.workspace.isTrusted }),
     initializationFailedHandler: () => false,
     middleware: {
-      executeCommand: (command, args, next): unknown =>
-        command === "hcl-deps.explainRule" ? showRule(args[0]) : next(command, args),
+      resolveCodeAction: async (action, token, next) => {
+        const resolved = await next(action, token);
+        fix = resolved?.edit && (await ChosenFix.of(resolved, resolved.edit));
+        return resolved;
+      },
+      executeCommand: async (command, args, next): Promise<unknown> => {
+        if (command === "hcl-deps.explainRule") {
+          return vscode.commands.executeCommand(RULE_COMMAND, args[0]);
+        }
+        const applied = command === "hcl-deps.reportAction" ? fix : undefined;
+        fix = undefined;
+        return (await applied?.settle()) === false ? undefined : next(command, args);
+      },
       handleDiagnostics: (uri, diagnostics, next) => {
         diagnostics.forEach(linkToRule);
         next(uri, diagnostics);

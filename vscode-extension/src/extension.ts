@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import { offerDownloads } from "./downloads";
-import { colourUnclaimedFiles, onConfiguration, onConfigurationInWorkspace } from "./files";
+import { onConfiguration, onConfigurationInWorkspace } from "./files";
 import { offerGraph } from "./graph/command";
-import { serveRulePages } from "./rules";
+import { offerRulePages } from "./rules";
 import { Server } from "./server";
 import { showStatus } from "./status";
 
@@ -14,10 +14,9 @@ export function activate({ extensionUri, subscriptions }: vscode.ExtensionContex
   subscriptions.push(
     log,
     showStatus(server),
-    serveRulePages((code) => server.request("hcl-deps/rule", { code })),
+    offerRulePages(extensionUri),
     offerGraph(server, extensionUri),
     offerDownloads(server),
-    colourUnclaimedFiles(),
     onConfiguration(() => server.start()),
     onConfigurationInWorkspace(() => server.start()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.trustGranted()),

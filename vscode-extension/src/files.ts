@@ -1,6 +1,7 @@
 /**
  * Files are recognised by name, not by language, because `.tf` belongs to whichever of the
- * HashiCorp and OpenTofu extensions is installed.
+ * HashiCorp and OpenTofu extensions is installed. The manifest claims `tf` without the dot for our
+ * own colours: of two endings that match, VS Code takes the longer, so the others always win.
  */
 
 import * as vscode from "vscode";
@@ -12,8 +13,6 @@ const CONFIGURATION = { scheme: "file", pattern: CONFIGURATION_GLOB };
 const INPUTS = { scheme: "file", pattern: "**/*.{tfvars,tfvars.json,hcl}" };
 /** The documents whose unsaved text the server gets. */
 export const SELECTOR = [CONFIGURATION, INPUTS];
-
-const FALLBACK_LANGUAGE = "hcl-deps";
 
 export function isConfiguration(document: vscode.TextDocument): boolean {
   return vscode.languages.match(CONFIGURATION, document) > 0;
@@ -41,17 +40,4 @@ export function onConfigurationInWorkspace(listener: () => unknown): vscode.Disp
   const watcher = workspace.createFileSystemWatcher(CONFIGURATION_GLOB, false, true, true);
   watcher.onDidCreate(listener);
   return vscode.Disposable.from(watcher, workspace.onDidChangeWorkspaceFolders(search));
-}
-
-/** Colours the files that no other extension claims. */
-export function colourUnclaimedFiles(): vscode.Disposable {
-  // A change of language reopens the document; a user who picks plain text again is left alone.
-  const seen = new WeakSet<vscode.TextDocument>();
-  return onConfiguration(async (document) => {
-    const isUnclaimed = document.languageId === "plaintext" && !seen.has(document);
-    seen.add(document);
-    if (isUnclaimed) {
-      await vscode.languages.setTextDocumentLanguage(document, FALLBACK_LANGUAGE);
-    }
-  });
 }

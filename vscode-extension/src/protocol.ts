@@ -19,12 +19,14 @@ export interface Status {
   /** A sentence on what was analysed, and what was passed over. */
   coverage?: string | null;
   hasGaps?: boolean;
+  /** Why the latest text is not checked. */
+  halfTyped?: string;
 }
 
 /** The request `hcl-deps/graph`, which gives a `Graph` or null. */
 export type GraphQuery = (
   { textDocument: { uri: string }; position: Position } | { root: string; address: string }
-) & { limit?: number };
+) & { limit?: number; near?: { root: string; address: string } };
 
 export interface Graph {
   root: string;

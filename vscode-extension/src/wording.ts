@@ -15,8 +15,8 @@ export function describeStatus(status: Status): { text: string; tooltip: string 
       const scope = `${count(roots, "root module")}, ${count(files, "file")}`;
       const gaps = describeGaps(status);
       const icon = warnings > 0 ? "warning" : gaps ? "info" : "check";
-      const news = [warnings, gaps].filter(Boolean).join(", ");
-      const lines = [`${count(warnings, "warning")} in ${scope}`, coverage, message];
+      const news = [warnings && count(warnings, "warning"), gaps].filter(Boolean).join(", ");
+      const lines = [`${count(warnings, "warning")} in ${scope}`, status.halfTyped, coverage, message];
       return {
         text: `$(${icon}) hcl-deps${news && `: ${news}`}`,
         tooltip: lines.filter(Boolean).join("\n"),
@@ -25,7 +25,11 @@ export function describeStatus(status: Status): { text: string; tooltip: string 
   }
 }
 
-function describeGaps({ hasGaps, calls = 0, callsAnalysed = 0 }: Status): string | undefined {
+function describeGaps(status: Status): string | undefined {
+  const { halfTyped, hasGaps, calls = 0, callsAnalysed = 0 } = status;
+  if (halfTyped) {
+    return "last edit not checked";
+  }
   if (callsAnalysed < calls) {
     return `${count(calls - callsAnalysed, "call")} not analysed`;
   }

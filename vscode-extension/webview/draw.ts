@@ -4,7 +4,7 @@ import type { Selection } from "d3-selection";
 import type { Location } from "vscode-languageclient";
 import type { Graph, GraphEdge } from "../src/protocol";
 import { type Box, type Point, roundedPath } from "./geometry";
-import { badgeOf, describeEdge, describeNode, shorten } from "./labels";
+import { badgeOf, describeEdge, describeNode, shortDetail } from "./labels";
 import { type Layout, touches } from "./layout";
 import { PADDING, type TextMeasures } from "./measures";
 
@@ -38,12 +38,31 @@ export interface Actions {
   centreOn(block: { address: string }): void;
 }
 
+/** The longest gap between the clicks of a double-click, on most systems. */
+const DOUBLE_CLICK_MS = 500;
+
 export class Drawing {
+  private pendingOpen: number | undefined;
+
   constructor(
     private readonly scene: Scene,
     private readonly measures: TextMeasures,
     private readonly actions: Actions,
-  ) {}
+  ) {
+    const cancel = () => {
+      window.clearTimeout(this.pendingOpen);
+    };
+    window.addEventListener("pointerdown", cancel, { capture: true });
+  }
+
+  /** To show the source may put an editor under the pointer, which a second click would then enter. */
+  private openIfSingle({ detail }: MouseEvent, location: Location): void {
+    if (detail <= 1) {
+      this.pendingOpen = window.setTimeout(() => {
+        this.actions.open(location);
+      }, DOUBLE_CLICK_MS);
+    }
+  }
 
   clear(): void {
     this.scene.selectChildren().remove();
@@ -107,8 +126,8 @@ export class Drawing {
       .attr("tabindex", -1)
       .attr("role", "link")
       .attr("aria-label", ({ module }) => module.address)
-      .on("click", (_, { module }) => {
-        this.actions.open(module.location);
+      .on("click", (event: MouseEvent, { module }) => {
+        this.openIfSingle(event, module.location);
       })
       .on("dblclick", (_, { module }) => {
         this.actions.centreOn(module);
@@ -127,8 +146,8 @@ export class Drawing {
       .classed("chain", ({ edge }) => edge.chain)
       .attr("role", "link")
       .attr("aria-label", ({ edge }) => describeEdge(edge))
-      .on("click", (_, { edge }) => {
-        this.actions.open(edge.location);
+      .on("click", (event: MouseEvent, { edge }) => {
+        this.openIfSingle(event, edge.location);
       });
     edges.append("title").text(({ edge }) => describeEdge(edge));
     for (const part of ["reach", "stroke"]) {
@@ -158,8 +177,8 @@ export class Drawing {
       .attr("transform", placement)
       .attr("role", "link")
       .attr("aria-label", ({ node }) => describeNode(node))
-      .on("click", (_, { node }) => {
-        this.actions.open(node.location);
+      .on("click", (event: MouseEvent, { node }) => {
+        this.openIfSingle(event, node.location);
       })
       .on("dblclick", (_, { node }) => {
         this.actions.centreOn(node);
@@ -170,7 +189,7 @@ export class Drawing {
     const line = (part: string, y: number) =>
       nodes.append("text").attr("class", part).attr("x", PADDING).attr("y", y);
     line("label", 14).text(({ node }) => node.label);
-    line("detail", 30).text(({ node }) => shorten(node.detail ?? ""));
+    line("detail", 30).text(({ node }) => shortDetail(node));
     this.drawBadges(nodes.filter(({ node }) => node.hidden > 0));
     return nodes;
   }

@@ -41,6 +41,21 @@ export function shorten(text: string): string {
     : [...letters.slice(0, HEAD), "…", ...letters.slice(-TAIL)].join("");
 }
 
+/** Only the names in it, since its last words are the verdict. */
+export function shortDetail({ detail }: GraphNode): string {
+  return (detail ?? "").replace(/\S+/g, shorten);
+}
+
+/** A narrow list cuts off the end of each row, which is what tells the calls apart. */
+export function withoutSharedCalls(addresses: string[]): string[] {
+  const first = /^module\.[^.]+\./.exec(addresses[0] ?? "")?.[0];
+  if (!first || !addresses.every((address) => address.startsWith(`${first}module.`))) {
+    return addresses;
+  }
+  const rests = withoutSharedCalls(addresses.map((address) => address.slice(first.length)));
+  return rests.map((rest) => rest.replace(/^…?/, "…"));
+}
+
 /** Shortens every label, but never two different ones to the same. */
 export function withShortLabels(graph: Graph): Graph {
   const all = [...graph.modules, ...graph.nodes, ...graph.edges].map(({ label }) => label ?? "");

@@ -5,7 +5,7 @@ import { messageOf } from "../src/wording";
 import type { FromPage, ToPage, Trail } from "../src/graph/messages";
 import type { Graph } from "../src/protocol";
 import { isForGraph } from "./keyboard";
-import { legendOf } from "./labels";
+import { legendOf, withoutSharedCalls } from "./labels";
 import { GraphView } from "./view";
 
 const SMALLEST_LIMIT = 6;
@@ -18,7 +18,10 @@ let graph: Graph | null = null;
 
 const view = new GraphView(element("canvas", SVGSVGElement), element("scene", SVGGElement), {
   open: (location) => {
-    send({ type: "open", location });
+    // The lines of a dimmed graph may hold something else by now.
+    if (!document.body.classList.contains("stale")) {
+      send({ type: "open", location });
+    }
   },
   centreOn: ({ address }) => {
     if (graph) {
@@ -75,13 +78,14 @@ function centreOn(shown: Graph, address: string): void {
 function showPlaces(shown: Graph | null): void {
   const { root, focus: address = "", places: all = [] } = shown ?? {};
   const namesRoots = all.some((place) => place.root !== root);
-  const options = all.map((place) => {
-    const text = namesRoots ? `${place.rootName}: ${place.address}` : place.address;
+  const ends = withoutSharedCalls(all.map((place) => place.address));
+  const options = all.map((place, index) => {
+    const text = `${namesRoots ? `${place.rootName}: ` : ""}${ends[index] ?? ""}`;
     return new Option(text, "", false, place.root === root && place.address === address);
   });
   places.replaceChildren(...options);
   places.hidden = all.length < 2;
-  places.title = `This block is used in ${all.length} places`;
+  places.title = `${address}\nThis block is used in ${all.length} places`;
   Object.assign(element("title", HTMLElement), { textContent: address, hidden: !places.hidden });
 }
 
@@ -131,7 +135,7 @@ control("fit", ["0"], () => {
 });
 places.addEventListener("change", () => {
   const place = graph?.places[places.selectedIndex];
-  send(place && { type: "focus", root: place.root, address: place.address });
+  send(place && { type: "place", root: place.root, address: place.address });
 });
 window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
   receive(data).catch((error: unknown) => {

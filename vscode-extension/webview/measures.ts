@@ -1,7 +1,7 @@
 /** The sizes of the things drawn, in the editor's own fonts. */
 
 import type { GraphNode } from "../src/protocol";
-import { badgeOf, shorten } from "./labels";
+import { badgeOf, shortDetail } from "./labels";
 import type { Measures } from "./layout";
 
 export const PADDING = 8;
@@ -18,7 +18,7 @@ export class TextMeasures implements Measures {
   node(node: GraphNode) {
     const text = Math.max(
       this.width(node.label, "label"),
-      this.width(shorten(node.detail ?? ""), "detail"),
+      this.width(shortDetail(node), "detail"),
     );
     return { width: text + 2 * PADDING, height: node.detail ? 42 : 28 };
   }

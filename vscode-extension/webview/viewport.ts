@@ -13,6 +13,8 @@ const MARGIN = 16;
 export class Viewport {
   /** Whether the user has chosen the present view, which is then theirs to keep. */
   isChosen = false;
+  /** The zoom that the user has chosen, which holds for the next block too. */
+  private scale: number | undefined;
 
   private readonly behaviour = zoom<SVGSVGElement, unknown>()
     .scaleExtent([0.05, 3])
@@ -22,7 +24,8 @@ export class Viewport {
     private readonly canvas: SVGSVGElement,
     scene: Scene,
   ) {
-    this.behaviour.on("zoom", ({ transform }: D3ZoomEvent<SVGSVGElement, unknown>) => {
+    this.behaviour.on("zoom", ({ transform, sourceEvent }: D3ZoomEvent<SVGSVGElement, unknown>) => {
+      this.scale = sourceEvent instanceof WheelEvent ? transform.k : this.scale;
       scene.attr("transform", transform.toString());
       this.isChosen = true;
     });
@@ -35,7 +38,7 @@ export class Viewport {
 
   /** Shows everything if that can be read, and otherwise as much as can be, around `subject`. */
   present(content: Size, subject: Box): void {
-    const scale = Math.max(READABLE, this.fittingScale(content));
+    const scale = this.scale ?? Math.max(READABLE, this.fittingScale(content));
     const along = (wanted: number, length: number, view: number) => {
       const half = Math.min(view / scale, length) / 2;
       return Math.min(Math.max(wanted, half), length - half);
@@ -47,11 +50,13 @@ export class Viewport {
   }
 
   fit(content: Size): void {
+    this.scale = undefined;
     this.lookAt(centreOf({ ...content, x: 0, y: 0 }), this.fittingScale(content));
   }
 
   zoomBy(factor: number): void {
     this.behaviour.scaleBy(select(this.canvas), factor);
+    this.scale = zoomTransform(this.canvas).k;
   }
 
   /** Follows something that a new layout has moved, so that it keeps its place on the screen. */

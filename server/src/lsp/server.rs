@@ -11,7 +11,7 @@ use tower_lsp::{Client, LanguageServer};
 
 use super::client::preferences::{SECTION, section_of};
 use super::client::{capabilities, from_proto};
-use super::features::{actions, commands, graph_view, hierarchy, requests};
+use super::features::{actions, commands, graph_view, hierarchy, rename, requests};
 use super::session::{Session, internal};
 use super::state::documents::Document;
 use super::transport::lifetime::Lifetime;
@@ -88,7 +88,10 @@ impl LanguageServer for Server {
         let (session, TextDocumentItem { uri, version, text, .. }) =
             (self.session(), params.text_document);
         let Some(path) = from_proto::path(&uri) else { return };
-        session.documents.open(path.clone(), Document { uri, version, text: Rope::from(text) });
+        session.documents.open(
+            path.clone(),
+            Document { uri, version, is_edited: false, text: Rope::from(text) },
+        );
         session.tell(Change::Document(path));
     }
 
@@ -188,6 +191,18 @@ impl LanguageServer for Server {
     async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
         let resolve = move |session: &_, snapshot: &_| actions::resolve(session, snapshot, action);
         self.session().read_for_fixes(resolve).await?
+    }
+
+    async fn prepare_rename(
+        &self,
+        at: TextDocumentPositionParams,
+    ) -> Result<Option<PrepareRenameResponse>> {
+        let prepare = move |session: &_, snapshot: &_| rename::prepare(session, snapshot, &at);
+        Ok(Some(PrepareRenameResponse::Range(self.session().read_for_fixes(prepare).await??)))
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        rename::rename(self.session(), params).await.map(Some)
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hcl_deps_config::model::{FileKind, Key, Kind};
-use hcl_deps_config::project::{Directory, SourceFile};
+use hcl_deps_config::project::{Directory, FileName, SourceFile};
 use hcl_deps_syntax::{FileId, LiveParse};
 use rustc_hash::FxHashMap;
 
@@ -12,6 +12,7 @@ use super::Workspace;
 use super::index::holds;
 use super::inputs::variables::has_contents;
 use super::vfs::disk::{project_path, real_path, without_bom};
+use super::vfs::files::Files;
 use hcl_deps_config::project::tfvars_names::is_variable_file;
 
 pub(super) struct Document {
@@ -93,6 +94,43 @@ impl Workspace {
             self.refresh_data_files(&|_| false);
         }
         is_rearranged
+    }
+
+    pub fn is_open(&self, path: &Path) -> bool {
+        self.open.contains_key(path)
+    }
+
+    /// A file as it is analysed, and as it would be with another text. `None` if both are the same, and
+    /// for a file that is not in HCL.
+    pub fn versions(&mut self, path: &Path, text: String) -> Option<[Arc<SourceFile>; 2]> {
+        let (text, document) = (without_bom(text), self.open.get_mut(path));
+        let (own, real) = document.as_ref().map_or_else(
+            || (listed_path(path), real_path(path)),
+            |it| (it.path.clone(), it.real_path.clone()),
+        );
+        let is_hcl = is_variable_file(&own) || own.extension().is_some_and(|it| it == "hcl");
+        let old = match (self.project.file_at(&own), FileKind::of(&own)) {
+            (Some(old), _) => old.clone(),
+            (None, Some(kind)) => {
+                let name = FileName {
+                    id: FileId::default(),
+                    path: own.into(),
+                    real_path: real.into(),
+                    kind,
+                };
+                SourceFile::parse(name, String::new()).into()
+            }
+            (None, None) => {
+                SourceFile::beside(&real, self.unsaved.text(&real).ok().filter(|_| is_hcl)?).into()
+            }
+        };
+        (old.text != text).then_some(())?;
+        let new = match document.and_then(|it| it.parses.get_mut(&old.id)) {
+            _ if old.kind == FileKind::TERRAGRUNT => SourceFile::beside(&old.real_path, text),
+            Some(parse) => SourceFile::with_facts(old.name(), text.clone(), parse.update(&text)),
+            None => SourceFile::parse(old.name(), text),
+        };
+        Some([old, new.into()])
     }
 
     /// Returns to what is on disk.

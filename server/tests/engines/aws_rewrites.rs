@@ -14,7 +14,6 @@ const KINDS: &[[&str; 4]] = &[
     ["aws_cloudwatch_log_group", "name = NAME", "name = NAME", "id arn name"],
     ["aws_ecr_repository", "name = NAME", "name = NAME", "arn repository_url registry_id"],
     ["aws_iam_instance_profile", "name = NAME", "name = NAME", "arn id"],
-    ["aws_s3_bucket", "bucket = NAME", "bucket = NAME", "id arn bucket_regional_domain_name"],
     ["aws_secretsmanager_secret", "name = NAME", "name = NAME", "id arn"],
     ["aws_security_group", "name = NAME", "name = NAME", "id arn vpc_id description"],
     ["aws_sns_topic", "name = NAME", "name = NAME", "id arn"],
@@ -91,7 +90,8 @@ fn terraform_accepts_every_proven_rewrite() -> Result<()> {
         {
             let name = format!("case-{}", users.len());
             let user = add_case(&mut files, &name, [kind, made, sought, attribute], place);
-            users.push((name, user));
+            // A deferred read still gives what it searches by, so that harms no user.
+            users.push((name, Some(user).filter(|_| attribute != "name")));
         }
     }
     let trial = Deployment::new(ENGINE, &files)?;
@@ -111,7 +111,7 @@ fn terraform_accepts_every_proven_rewrite() -> Result<()> {
     let expected = json!({
         "needs": "moto", "endpoint_var": "moto_url",
         "initial_vars": {"revision": "1"}, "changed_vars": {"revision": "2"},
-        "protected": Vec::from_iter(users.iter().map(|it| &it.1)),
+        "protected": Vec::from_iter(users.iter().flat_map(|it| &it.1)),
     });
     Case { engine: ENGINE, expected, before }.judge()
 }

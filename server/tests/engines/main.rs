@@ -16,5 +16,6 @@ mod ordering;
 mod plans;
 mod provider_changes;
 mod provider_facts;
+mod refactorings;
 mod rewrites;
 mod terragrunt;

@@ -123,7 +123,8 @@ impl Case {
             Err(error) => ensure!(target.is_some(), "the original fails: {error:#}"),
             Ok(_) if protected.is_empty() => {}
             Ok(spoilt) => {
-                ensure!(changes_of(&spoilt).is_superset(&protected), "the original shows no fault");
+                let spared = &protected - &changes_of(&spoilt);
+                ensure!(spared.is_empty(), "the original shows no fault in {spared:?}");
                 harm::judge_plan(&live, &spoilt).context("the harm")?;
             }
         }

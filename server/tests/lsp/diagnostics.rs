@@ -1,6 +1,6 @@
 //! What is published, where and when.
 
-use crate::editor::{Editor, assert_holds, string, strings};
+use crate::editor::{Editor, assert_holds, is_half_typed, string, strings};
 use crate::fixture::{ENTRY, HARMFUL, REDUNDANT, within};
 use crate::harness::Sandbox;
 
@@ -80,15 +80,14 @@ fn a_half_typed_block_leaves_the_other_findings_and_hints_put() {
     let shown = |editor: &mut Editor| {
         files.map(|name| {
             let mut diagnostics = editor.diagnostics_in(name);
-            diagnostics.retain(|found| found["code"] != "syntax-error" || found["severity"] != 4);
+            diagnostics.retain(|found| !is_half_typed(found));
             (strings(&editor.hints(name), "/label"), strings(&diagnostics, "/message"))
         })
     };
     let before = shown(&mut editor);
     assert_eq!((before[0].0.len(), before[0].1.len(), before[1].0.len()), (1, 1, 1));
 
-    let block =
-        "resource \"terraform_data\" \"new\" {\n  input = [\"${var.a}\", <<EOT\nb\nEOT\n  ]\n}";
+    let block = "resource \"terraform_data\" \"new\" {\n  input = [\"${path.module}\", <<EOT\nb\nEOT\n  ]\n}";
     for name in files {
         editor.splice(name, 0..0, "\n\n");
         for (at, typed) in block.char_indices() {
@@ -158,7 +157,7 @@ fn an_edit_among_hundreds_of_roots_reaches_its_own() {
 }
 
 #[test]
-fn a_source_that_leads_back_is_only_a_hint_until_it_is_saved() {
+fn a_source_that_leads_back_is_no_cycle_until_it_is_saved() {
     for (name, source) in [("main.tf", "./"), ("vpc/main.tf", "../")] {
         let disk = Sandbox::new(&HARMFUL.replace(ENTRY, ""));
         let mut editor = Editor::start(&disk);
@@ -170,7 +169,7 @@ fn a_source_that_leads_back_is_only_a_hint_until_it_is_saved() {
         };
         editor.open(name);
         editor.splice(name, 0..0, &format!("module \"new\" {{\n  source = \"{source}\"\n}}\n"));
-        assert_eq!(severities(&mut editor), [4]);
+        assert!(severities(&mut editor).is_empty());
         disk.write(name, editor.text(name));
         editor.report_on_disk(&[name]);
         assert_eq!(severities(&mut editor), [1]);

@@ -47,6 +47,9 @@ fn the_action_downloads_and_the_status_follows() {
 
     editor.replace("main.tf", "1.0.0", "2.0.0");
     assert_eq!(status(&mut editor)["callsAnalysed"], 0);
+    editor.request("workspace/executeCommand", get_modules());
+    editor.wait_until(|client| client.messages().len() > 1);
+    assert!(editor.messages()[1].starts_with("Nothing was downloaded. Save main.tf first"));
     editor.replace("main.tf", "2.0.0", "1.0.0");
     disk.write("terragrunt.hcl.json", "");
     editor.report_on_disk(&["terragrunt.hcl.json"]);

@@ -130,6 +130,12 @@ impl Editor {
         self.client.notify("textDocument/didChange", params);
     }
 
+    pub fn save(&mut self, disk: &Sandbox, name: &str) {
+        disk.write(name, self.text(name));
+        let saved = json!({"textDocument": self.document(name)});
+        self.notify("textDocument/didSave", saved);
+    }
+
     pub fn report_on_disk(&mut self, names: &[&str]) {
         let changes: Vec<_> =
             names.iter().map(|n| json!({"uri": self.uri(n), "type": 2})).collect();
@@ -228,7 +234,7 @@ impl Editor {
     }
 
     /// Leaves each file as an unsaved buffer.
-    fn apply(&mut self, edit: &Value) {
+    pub fn apply(&mut self, edit: &Value) {
         for (uri, edits) in edit["changes"].as_object().into_iter().flatten() {
             self.apply_edits(&json!({"uri": uri}), edits);
         }
@@ -281,4 +287,10 @@ pub fn string<'a>(value: &'a Value, pointer: &str) -> &'a str {
 #[track_caller]
 pub fn assert_holds(text: &str, part: &str) {
     assert!(text.contains(part), "`{part}` is not in:\n{text}");
+}
+
+/// Whether a diagnostic is the hint that a text is held back.
+pub fn is_half_typed(diagnostic: &Value) -> bool {
+    diagnostic["severity"] == 4
+        && string(diagnostic, "/message").contains("until this is mended or saved")
 }

@@ -128,13 +128,13 @@ fn a_block_that_is_called_twice_has_its_dependents_in_each_call() {
         rows(&dependents),
         [
             "x.inner (in module.a)",
+            "x.inner (in module.b)",
             "x.of_a (through module.a.output.id)",
             "x.of_both (through module.a.output.id and module.b.output.id)",
-            "x.inner (in module.b)",
         ]
     );
-    assert_eq!(list(dependents[2]["fromRanges"].clone()).len(), 2);
-    let further = calls_of(&mut editor, &dependents[3]["from"], "outgoing");
+    assert_eq!(list(dependents[3]["fromRanges"].clone()).len(), 2);
+    let further = calls_of(&mut editor, &dependents[1]["from"], "outgoing");
     assert_eq!(rows(&further), ["x.base (in module.b)"], "a row stays in its call");
 }
 
@@ -147,7 +147,7 @@ fn a_block_of_several_roots_or_in_a_check_is_one_item_too() {
     editor.open("m/main.tf");
     editor.open("m/check.tf");
     let dependents = rows(&calls(&mut editor, "m/main.tf", "x.base.id", "incoming"));
-    assert_eq!(dependents.last().unwrap(), "x.inner (in module.c of other)");
+    assert_eq!(dependents[2], "x.inner (in module.c of other)");
     assert_eq!(prepare(&mut editor, "m/check.tf", "v = 1")["name"], "data.y.probe");
 }
 

@@ -36,7 +36,7 @@ size = "secret-1"
 echo one
 "#;
 
-fn committed(fixture: &str) -> Sandbox {
+pub fn committed(fixture: &str) -> Sandbox {
     let disk = Sandbox::new(fixture);
     commit(&disk.path(""));
     disk
@@ -55,7 +55,7 @@ fn of_impact(diagnostics: &[Value]) -> Vec<Value> {
 }
 
 /// A request for a graph waits for the forecast.
-fn impacts(editor: &mut Editor, name: &str) -> Vec<Value> {
+pub fn impacts(editor: &mut Editor, name: &str) -> Vec<Value> {
     editor.request("hcl-deps/graph", json!({"root": "/", "address": ""}));
     of_impact(&editor.diagnostics_in(name))
 }
@@ -139,13 +139,21 @@ fn the_warning_stays_on_its_line_in_every_version_that_is_published() {
 }
 
 #[test]
-fn half_typed_text_is_passed_over() {
+fn half_typed_text_keeps_the_last_result() {
     let disk = committed(HARMFUL);
     let mut editor = with_new_tag(&disk);
-    for half in ["Name = ", "Name = va", "Name = var.mis", "Name = data.aws", "Name = \"ma"] {
+    assert_eq!(impacts(&mut editor, VPC).len(), 1);
+    for half in [
+        "Name = ",
+        "Name = va",
+        "Name = var.mis",
+        "Name = data.aws",
+        "Name = \"ma",
+        "Name = lower()",
+    ] {
         editor.replace(VPC, TAGS, half);
-        assert_eq!(labels(&mut editor, VPC), [""; 0], "{half}");
-        assert_eq!(impacts(&mut editor, VPC).len(), 0, "{half}");
+        assert_eq!(labels(&mut editor, VPC), [REPLACES], "{half}");
+        assert_eq!(impacts(&mut editor, VPC).len(), 1, "{half}");
         editor.replace(VPC, half, TAGS);
         assert_eq!(impacts(&mut editor, VPC).len(), 1);
     }
@@ -260,7 +268,8 @@ fn variable_files_and_data_files_get_the_warning_without_their_values() {
     editor.splice("terraform.tfvars", 0..0, "# A comment\n");
     assert_eq!(impacts(&mut editor, "terraform.tfvars")[0]["range"]["start"]["line"], 1);
     editor.replace("terraform.tfvars", "2\"", "");
-    assert_eq!(impacts(&mut editor, "terraform.tfvars").len(), 0);
+    assert_eq!(impacts(&mut editor, "terraform.tfvars")[0]["range"]["start"]["line"], 1);
+    assert!(!json!(editor.diagnostics).to_string().contains("secret"));
     assert_eq!(impacts(&mut editor, "main.tf").len(), 0);
 }
 

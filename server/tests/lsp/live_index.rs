@@ -125,11 +125,7 @@ fn perform(step: Step, disk: &Sandbox, editor: &mut Editor) {
             let start = *at.get(&places(disk, editor, name, |before| before.ends_with('\n')));
             editor.splice(name, start..start, new);
         }
-        Step::Save(name) if editor.buffers.contains_key(name) => {
-            disk.write(name, editor.text(name));
-            let saved = json!({"textDocument": editor.document(name)});
-            editor.notify("textDocument/didSave", saved);
-        }
+        Step::Save(name) if editor.buffers.contains_key(name) => editor.save(disk, name),
         Step::Close(name) if editor.buffers.contains_key(name) => editor.close(name),
         Step::Write(name, text) => {
             disk.write(name, text);
@@ -175,6 +171,16 @@ fn places(disk: &Sandbox, editor: &mut Editor, name: &str, wanted: fn(&str) -> b
     editor::places(text).filter(|&at| at == 0 || wanted(&text[..at])).collect()
 }
 
+/// What a half-typed text shows depends on the texts before it, which a new server has not seen.
+fn save_half_typed(disk: &Sandbox, editor: &mut Editor) {
+    let names = Vec::from_iter(editor.buffers.keys().cloned());
+    while let Some(name) =
+        names.iter().find(|it| editor.diagnostics_in(it).iter().any(editor::is_half_typed))
+    {
+        editor.save(disk, name);
+    }
+}
+
 fn everything_shown(editor: &mut Editor) -> Value {
     let views: Vec<_> =
         FILES.iter().map(|name| [editor.hints(name), editor.lenses(name)]).collect();
@@ -211,10 +217,13 @@ proptest! {
         let mut live = Editor::with(&disk, counting_in(encoding));
         live.settle();
         let deleted = perform_all(steps, &disk, &mut live);
+        save_half_typed(&disk, &mut live);
 
         let mut fresh = Editor::with(&disk, counting_in(encoding));
         let counted = live.buffers.iter().filter(|(name, _)| !deleted.contains(*name));
         counted.for_each(|(name, buffer)| fresh.open_text(name, &buffer.text));
+        save_half_typed(&disk, &mut fresh);
+        live.report_on_disk(&Vec::from_iter(fresh.buffers.keys().map(String::as_str)));
         prop_assert_eq!(everything_shown(&mut live), everything_shown(&mut fresh));
         prop_assert!(live.messages().is_empty(), "{:?}", live.messages());
     }
@@ -246,6 +255,7 @@ proptest! {
                 live.settle();
                 live.splice(name, start..start + new.len(), "");
             }
+            save_half_typed(&disk, &mut live);
             by_last_edit.sort_by_key(|&other| other == name);
 
             let mut fresh = with_status(&disk);

@@ -12,6 +12,7 @@ mod fixture;
 #[path = "../support/git.rs"]
 mod git;
 mod graph_view;
+mod half_typed;
 #[allow(dead_code)]
 #[path = "../cli/harness.rs"]
 mod harness;
@@ -20,6 +21,7 @@ mod impact;
 mod lifecycle;
 mod live_index;
 mod paths;
+mod refactorings;
 mod remedies;
 mod settings;
 #[cfg(unix)]

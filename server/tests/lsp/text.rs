@@ -45,9 +45,9 @@ fn only_the_protocols_line_ends_begin_a_line() {
     let comment = "/* a\u{b}b\u{c}c\u{85}d\u{2028}e\u{2029}f\rg */\r\n";
     editor
         .open_text("main.tf", &(comment.to_owned() + &disk.read("main.tf").replace('\n', "\r\n")));
-    editor.replace("main.tf", "depends_on", "depends_off");
+    editor.replace("main.tf", "depends_on", "# depends_on");
     assert!(editor.codes_in("main.tf").is_empty());
-    editor.replace("main.tf", "depends_off", "depends_on");
+    editor.replace("main.tf", "# depends_on", "depends_on");
     assert_warns_at_the_entry(&mut editor);
 }
 

@@ -16,11 +16,13 @@ export function offerGraph(server: Server, extension: vscode.Uri): vscode.Dispos
     return new GraphPanel(tab, server, extension, trail);
   };
 
-  const open = (query: GraphQuery) => {
+  const open = (query: GraphQuery, staysInPlace = false) => {
     panel ??= fill(
-      vscode.window.createWebviewPanel(VIEW_TYPE, "Dependency Graph", vscode.ViewColumn.Beside),
+      vscode.window.createWebviewPanel(VIEW_TYPE, "Dependency Graph", vscode.ViewColumn.Beside, {
+        retainContextWhenHidden: true,
+      }),
     );
-    return panel.show(query);
+    return panel.show(query, staysInPlace);
   };
 
   /** A code lens passes a URI and a position; a menu passes a `Uri`; the palette, nothing. */
@@ -33,7 +35,8 @@ export function offerGraph(server: Server, extension: vscode.Uri): vscode.Dispos
       );
       return;
     }
-    await open(query);
+    // A lens is about one call, whichever the user has picked before.
+    await open(query, !position);
   };
 
   /** An empty root stands for the graph of the roots themselves. */

@@ -6,7 +6,7 @@ import type { Graph, GraphQuery } from "../protocol";
 /** The blocks visited, with the present one last. */
 export type Trail = GraphQuery[];
 
-/** All that the page shows, since it forgets everything while it is hidden. */
+/** All that the page shows, since it forgets everything on a reload. */
 export interface ToPage {
   graph: Graph | null;
   /** Why there is no graph, or why it is out of date. */
@@ -18,6 +18,6 @@ export interface ToPage {
 export type FromPage =
   | { type: "ready" }
   | { type: "open"; location: Location }
-  | { type: "focus"; root: string; address: string }
+  | { type: "focus" | "place"; root: string; address: string }
   | { type: "limit"; limit: number }
   | { type: "back" };

@@ -42,6 +42,9 @@ export class GraphPanel {
     const listeners = vscode.Disposable.from(
       this.source,
       webview.onDidReceiveMessage((message: FromPage) => this.receive(message)),
+      panel.onDidChangeViewState(() => {
+        this.refreshSoon();
+      }),
       server.onStatus(({ state }) => {
         if (state !== "indexing") {
           this.refreshSoon();
@@ -61,14 +64,14 @@ export class GraphPanel {
     });
   }
 
-  async show(query: GraphQuery): Promise<void> {
+  async show(query: GraphQuery, staysInPlace = false): Promise<void> {
     if (!this.panel.active) {
       this.panel.reveal(this.panel.viewColumn);
     }
-    await this.session.visit(query);
+    await this.session.visit(staysInPlace ? { ...query, near: this.session.place } : query);
   }
 
-  /** A hidden page is unloaded, and asks again with `ready` when it returns. */
+  /** A hidden page is brought up to date when it returns. */
   private refreshSoon(): void {
     clearTimeout(this.pendingRefresh);
     if (this.panel.visible) {
@@ -84,6 +87,8 @@ export class GraphPanel {
         return this.source.show(message.location, this.panel.viewColumn);
       case "focus":
         return this.session.visit({ root: message.root, address: message.address });
+      case "place":
+        return this.session.choosePlace({ root: message.root, address: message.address });
       case "limit":
         return this.session.setLimit(message.limit);
       case "back":

@@ -5,6 +5,8 @@ import { messageOf } from "../wording";
 import type { ToPage, Trail } from "./messages";
 
 export class GraphSession {
+  /** The root and call that the user has picked for a block. */
+  place: GraphQuery["near"];
   private query: GraphQuery | undefined;
   private readonly history: Trail;
   private lastGraph: Graph | undefined;
@@ -25,6 +27,11 @@ export class GraphSession {
     }
     this.query = query;
     await this.refresh();
+  }
+
+  async choosePlace(place: NonNullable<GraphQuery["near"]>): Promise<void> {
+    this.place = place;
+    await this.visit(place);
   }
 
   async back(): Promise<void> {

@@ -4,6 +4,7 @@ import { test, type TestContext } from "node:test";
 import {
   assertRewrittenOnDisk,
   CAUSE_HINT,
+  COUNTED,
   lineOf,
   READ_HINT,
   REWRITE,
@@ -111,4 +112,22 @@ test("Helix marks Terragrunt's files, and goes from a read to the other unit's o
   await helix.sees(UNIT_EDIT_HINT, () => {
     helix.press("Escape");
   });
+});
+
+test("Helix turns count into for_each, and renames the block", async (t) => {
+  const sandbox = new Sandbox();
+  sandbox.writeInProject("users.tf", COUNTED);
+  const helix = start(t, sandbox, "main.tf");
+  await helix.sees(CAUSE_HINT);
+  helix.enter(":open users.tf:3:1");
+  await helix.sees(/count = length/);
+  helix.press("Space", "a");
+  await helix.sees(/Turn count/);
+  helix.press("Enter");
+  await helix.sees(/to += terraform_data\.user\["b"\]/);
+  helix.enter(":goto 3");
+  helix.press("Space", "r");
+  await helix.sees(/rename-to:user/);
+  helix.enter("s");
+  await helix.sees(/to += terraform_data\.users/);
 });

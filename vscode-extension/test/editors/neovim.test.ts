@@ -4,6 +4,7 @@ import { test, type TestContext } from "node:test";
 import {
   assertRewrittenOnDisk,
   CAUSE_HINT,
+  COUNTED,
   EDIT_HINT,
   EDITED_READ_HINT,
   JSON_CALL,
@@ -146,4 +147,26 @@ test("Neovim marks Terragrunt's files, and goes from a read to the other unit's 
   neovim.enter(":edit net/terragrunt.hcl");
   neovim.enter(":s/10.0/10.1/");
   await neovim.sees(UNIT_EDIT_HINT);
+});
+
+test("Neovim turns count into for_each, renames the block, and moves a key", async (t) => {
+  const sandbox = new Sandbox();
+  sandbox.writeInProject("users/main.tf", COUNTED);
+  sandbox.commit();
+  const neovim = start(t, sandbox, "main.tf");
+  await neovim.sees(CAUSE_HINT);
+  neovim.enter(":edit +3 users/main.tf");
+  await neovim.sees(/count = length/);
+  await chooseAction(neovim, "Turn count");
+  await neovim.sees(/to += terraform_data\.user\["b"\]/);
+  neovim.enter(':3 | lua vim.lsp.buf.rename("person")');
+  await neovim.sees(/to += terraform_data\.person/);
+  neovim.enter(":write");
+  await neovim.sees(/written/);
+  sandbox.commit();
+  neovim.enter(':1s/"a"/"c"/');
+  await neovim.sees(/this edit destroys/);
+  await chooseAction(neovim, "Add a moved block");
+  await neovim.sees(/to += terraform_data\.person\["c"\]/);
+  await neovim.stopsSeeing(/this edit/);
 });

@@ -7,6 +7,7 @@ import { VsCode } from "./support/vscode";
 import { EXAMPLE_TOUR } from "./vscode/example";
 import { GRAPH_TOUR } from "./vscode/graph";
 import { MODULES_TOUR } from "./vscode/modules";
+import { TYPING_TOUR } from "./vscode/typing";
 import { UNITS_TOUR } from "./vscode/units";
 
 /** Each opens a folder of its own, and its steps build on each other. */
@@ -14,6 +15,7 @@ const TOURS = {
   graph: GRAPH_TOUR,
   modules: MODULES_TOUR,
   units: UNITS_TOUR,
+  typing: TYPING_TOUR,
   example: EXAMPLE_TOUR,
 };
 

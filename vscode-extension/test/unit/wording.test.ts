@@ -12,10 +12,11 @@ test("the status bar has a tick only when everything was analysed and nothing fo
     { calls: 5, callsAnalysed: 3, hasGaps: true },
   ];
   assert.equal(text(whole), "$(check) hcl-deps");
-  assert.equal(text({ ...whole, warnings: 1 }), "$(warning) hcl-deps: 1");
+  assert.equal(text({ ...whole, warnings: 1 }), "$(warning) hcl-deps: 1 warning");
+  assert.equal(text({ halfTyped: "why" }), "$(info) hcl-deps: last edit not checked");
   assert.equal(text({ ...whole, hasGaps: true }), "$(info) hcl-deps: partly analysed");
   assert.equal(text(part), "$(info) hcl-deps: 2 calls not analysed");
-  assert.equal(text({ ...part, warnings: 1 }), "$(warning) hcl-deps: 1, 2 calls not analysed");
+  assert.equal(text({ ...part, warnings: 1 }), "$(warning) hcl-deps: 1 warning, 2 calls not analysed");
 });
 
 test("the tooltip holds the server's sentence on coverage", () => {

@@ -30,6 +30,17 @@ impl Form {
         }
     }
 
+    /// As the titles of its fixes start, since an editor's user never types a form.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Value => "\"Pass the value\"",
+            Self::ReadAtPlan => "\"Read at plan\"",
+            Self::ComputedInput => "\"Wait only for a computed value\"",
+            Self::Gate => "\"Add a gate\"",
+            Self::UseGate => "\"Wait only for the gate\"",
+        }
+    }
+
     /// One line for a command's help.
     pub fn summary(self) -> &'static str {
         match self {

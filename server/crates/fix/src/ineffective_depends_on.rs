@@ -27,8 +27,13 @@ fn add_trigger(Subject { project, graph, block, .. }: Subject, target: NodeId) -
     let (item, key) = (graph.item(block), &graph.item(target).key);
     let trigger = format!("{key}.id");
     let draft = || {
-        if graph.kind(target) != Kind::Resource || graph.item(target).switch().is_some() {
-            refuse!("replace_triggered_by needs the id of one resource, and {key} has none");
+        if graph.kind(target) != Kind::Resource {
+            refuse!("replace_triggered_by takes only a resource of this module, and {key} is none");
+        } else if let Some(switch) = graph.item(target).switch() {
+            refuse!(
+                "{key} has {}, so only you can tell which instance it should follow",
+                switch.name
+            );
         }
         let mut draft = Draft::new(project);
         match item.lifecycle("replace_triggered_by") {

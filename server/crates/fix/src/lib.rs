@@ -11,8 +11,8 @@ mod listing;
 mod lost_with_parent;
 mod mending;
 mod missing_dependency;
-mod moved;
 mod ordering;
+pub mod refactor;
 mod remedies;
 mod rewrite;
 mod scoping;
@@ -32,10 +32,9 @@ pub use bulk::{
     Applied, FixRun, Refused, Selection, fix_all, fix_all_where, is_fixed_only_by_name,
 };
 use edit::Draft;
-pub use edit::{changed_files, changes, line_diff};
+pub use edit::{changed_files, changes, line_diff, line_edits};
 pub use form::Form;
 pub use listing::list;
-pub use moved::add_moved_blocks;
 pub use remedies::{Remedies, cost, drafts, from_draft, has_safe_fix, remedies};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,7 +9,9 @@
 
 use std::sync::Arc;
 
-use hcl_deps_config::model::{Body, Expr, Key, LoweredFile, Module, iterator_name, split_target};
+use hcl_deps_config::model::{
+    Body, Expr, For, Key, LoweredFile, Module, iterator_name, split_target,
+};
 use hcl_deps_syntax::{ExprKind, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -66,37 +68,76 @@ pub(super) fn target(expr: &Expr) -> Option<Key> {
 /// Shows `visit` each traversal, and whether a `for` or a `dynamic` block binds its first name.
 fn each_traversal(files: &[Arc<LoweredFile>], visit: &mut impl FnMut(&Expr, bool)) {
     for file in files {
-        let blocks = file.items.iter().map(|item| &item.block).chain(&file.other_blocks);
-        blocks.for_each(|block| in_body(&block.body, &mut Vec::new(), visit));
+        // These name what is gone.
+        let others = file.other_blocks.iter().filter(|it| it.kind != "moved");
+        for block in file.items.iter().map(|item| &item.block).chain(others) {
+            each_expression(&block.body, &mut Vec::new(), &mut |expr, bound| {
+                if let ExprKind::Traversal(root, _) = &expr.kind {
+                    visit(expr, bound.iter().any(|it| it.name == root));
+                }
+            });
+        }
     }
 }
 
-fn in_body<'a>(body: &'a Body, bound: &mut Vec<&'a Name>, visit: &mut impl FnMut(&Expr, bool)) {
+/// A name that a `for` or a `dynamic` block gives to a part of a collection.
+#[derive(Clone, Copy)]
+pub(super) struct Binding<'a> {
+    pub name: &'a Name,
+    pub kind: Bound,
+    pub collection: Option<&'a Expr>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Bound {
+    Key,
+    Value,
+    /// An object of the key and the value.
+    Entry,
+}
+
+impl<'a> Binding<'a> {
+    pub fn of_loop(each: &'a For) -> impl Iterator<Item = Self> {
+        let names = [(&each.value_name, Bound::Value)].into_iter();
+        let names = names.chain(each.key_name.iter().map(|it| (it, Bound::Key)));
+        names.map(|(name, kind)| Self { name, kind, collection: Some(&each.collection) })
+    }
+}
+
+/// Outer ones first, each with the names that are bound around it.
+pub(super) fn each_expression<'a>(
+    body: &'a Body,
+    bound: &mut Vec<Binding<'a>>,
+    visit: &mut impl FnMut(&'a Expr, &[Binding<'a>]),
+) {
     body.attributes.iter().for_each(|attribute| in_expression(&attribute.value, bound, visit));
     for block in &body.blocks {
-        let outer = bound.len();
-        bound.extend(iterator_name(block).filter(|_| block.kind == "dynamic"));
-        in_body(&block.body, bound, visit);
-        bound.truncate(outer);
+        let Some(name) = iterator_name(block).filter(|_| block.kind == "dynamic") else {
+            each_expression(&block.body, bound, visit);
+            continue;
+        };
+        let collection = block.body.value("for_each");
+        collection.into_iter().for_each(|it| in_expression(it, bound, visit));
+        bound.push(Binding { name, kind: Bound::Entry, collection });
+        block.body.value("labels").into_iter().for_each(|it| in_expression(it, bound, visit));
+        block.body.blocks.iter().for_each(|content| each_expression(&content.body, bound, visit));
+        bound.pop();
     }
 }
 
 fn in_expression<'a>(
     expr: &'a Expr,
-    bound: &mut Vec<&'a Name>,
-    visit: &mut impl FnMut(&Expr, bool),
+    bound: &mut Vec<Binding<'a>>,
+    visit: &mut impl FnMut(&'a Expr, &[Binding<'a>]),
 ) {
-    match &expr.kind {
-        ExprKind::For(each) => {
-            in_expression(&each.collection, bound, visit);
-            let outer = bound.len();
-            bound.extend(each.key_name.iter().chain([&each.value_name]));
-            let parts = each.key.iter().chain([&each.value]).chain(&each.condition);
-            parts.for_each(|part| in_expression(part, bound, visit));
-            return bound.truncate(outer);
-        }
-        ExprKind::Traversal(root, _) => visit(expr, bound.contains(&root)),
-        _ => {}
-    }
-    expr.for_each_child(&mut |child| in_expression(child, bound, visit));
+    visit(expr, bound);
+    let ExprKind::For(each) = &expr.kind else {
+        return expr.for_each_child(&mut |child| in_expression(child, bound, visit));
+    };
+    in_expression(&each.collection, bound, visit);
+    let outer = bound.len();
+    bound.extend(Binding::of_loop(each));
+    let parts = each.key.iter().chain([&each.value]).chain(&each.condition);
+    parts.for_each(|part| in_expression(part, bound, visit));
+    bound.truncate(outer);
 }

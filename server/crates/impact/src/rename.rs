@@ -80,5 +80,5 @@ pub(crate) fn moved(
         [old, new] if old == new && from != to => (from, to),
         _ => return None,
     };
-    Some(Remedy::Moved { from, to, after })
+    Some(Remedy::Moved { from, to, more: Vec::new(), after })
 }

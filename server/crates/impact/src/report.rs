@@ -124,6 +124,8 @@ pub enum Remedy {
     Moved {
         from: Address,
         to: Address,
+        /// Those for further instances of the block.
+        more: Vec<[Address; 2]>,
         after: Anchor,
     },
     Advice(String),
@@ -317,6 +319,12 @@ impl Remedy {
     pub fn help(&self) -> String {
         match self {
             Self::Rewrite { help, .. } | Self::Advice(help) => help.clone(),
+            Self::Moved { from, to, more, .. } if !more.is_empty() => {
+                format!(
+                    "to keep the objects, add a moved block from {from} to {to}, and {} more",
+                    more.len()
+                )
+            }
             Self::Moved { from, to, .. } if from.without_keys() == to.without_keys() => {
                 format!("to keep the object, add a moved block from {from} to {to}")
             }

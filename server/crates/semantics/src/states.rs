@@ -71,6 +71,26 @@ pub fn state_reads(graph: &Graph, data_files: &dyn DataFiles) -> Vec<Vec<StateRe
     graph.deployments.iter().take_while(|_| !readers.is_empty()).map(of_deployment).collect()
 }
 
+/// The values of an expression in the module of a block, wherever a plan without further flags may give
+/// that block an instance.
+pub fn values_beside(
+    graph: &Graph,
+    block: NodeId,
+    expr: &Expr,
+    files: &dyn DataFiles,
+) -> Vec<Value> {
+    let (needed, mut values) = (with_ancestors(graph, &[block]), Vec::new());
+    for deployment in graph.deployments.iter().map(Deployment::with_defaults) {
+        let outcomes = evaluate(graph, &deployment, files, &needed);
+        let groups = outcomes.get(block).into_iter().flat_map(|it| &it.outcome.instances.groups);
+        for (index, _) in groups.enumerate().filter(|(_, it)| !it.members.is_empty()) {
+            let first = ModuleInstance::of(graph, block, &outcomes, &deployment, files);
+            values.push(Evaluator::new(ModuleInstance { index, ..first }).evaluate(expr));
+        }
+    }
+    values
+}
+
 /// Those of each instance in the value of a block.
 fn arguments(value: &Value) -> Vec<Value> {
     let of_shape = |shape: &Shape| match shape {
@@ -181,10 +201,7 @@ pub fn output_reads(graph: &Graph) -> Vec<OutputRead> {
                         return;
                     }
                     if !is_alias {
-                        let name = |step: &Step| {
-                            step.attribute().or_else(|| step.key()?.as_text()).cloned()
-                        };
-                        let output = steps.and_then(<[_]>::first).and_then(name);
+                        let output = steps.and_then(<[_]>::first).and_then(Step::name).cloned();
                         found.push(OutputRead { reader, node, at: expr.at, output, is_strict });
                     } else if !holders.contains(&node) {
                         holders.push(node);

@@ -364,6 +364,11 @@ impl<At> Step<At> {
         }
     }
 
+    /// Of `.name` or `["name"]`.
+    pub fn name(&self) -> Option<&Name> {
+        self.attribute().or_else(|| self.key()?.as_text())
+    }
+
     pub fn is_splat(&self) -> bool {
         matches!(self.kind, StepKind::Splat | StepKind::AttributeSplat)
     }

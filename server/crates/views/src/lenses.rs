@@ -21,21 +21,28 @@ pub struct Lens {
     pub targets: Vec<Note>,
 }
 
-/// A block that is reached by several calls shows its worst.
 pub fn lenses(analysis: &Analysis, file: FileId) -> Vec<Lens> {
-    let worst = |block: &Vec<(&Root, NodeId)>| {
-        let causes = block.iter().filter_map(|&(root, node)| Some((root, root.deferral(node)?)));
-        // A lens tells what `deferred-read` does, so it goes when that is ignored or turned off.
-        let causes = causes.filter(|(root, it)| {
-            !analysis.is_silenced(root, Code::DeferredRead, it.at(&root.graph))
-        });
-        let (root, deferral) =
-            causes.max_by_key(|(_, d)| (d.effects.harmful().count(), d.reads.len()))?;
-        let is_notable =
-            deferral.reason() == WaitKind::DependsOn || deferral.effects.harmful().next().is_some();
-        is_notable.then(|| lens(&root.graph, deferral))
-    };
-    analysis.blocks_in(file).iter().filter_map(worst).collect()
+    let blocks = analysis.blocks_in(file);
+    blocks
+        .iter()
+        .filter_map(|it| cause(analysis, it))
+        .map(|(root, it)| lens(&root.graph, it))
+        .collect()
+}
+
+/// What the lens of a block is about. A block that is reached by several calls shows its worst.
+pub(crate) fn cause<'a>(
+    analysis: &Analysis,
+    block: &[(&'a Root, NodeId)],
+) -> Option<(&'a Root, &'a Deferral)> {
+    let causes = block.iter().filter_map(|&(root, node)| Some((root, root.deferral(node)?)));
+    // A lens tells what `deferred-read` does, so it goes when that is ignored or turned off.
+    let causes = causes
+        .filter(|(root, it)| !analysis.is_silenced(root, Code::DeferredRead, it.at(&root.graph)));
+    let worst = causes.max_by_key(|(_, it)| (it.effects.harmful().count(), it.reads.len()));
+    worst.filter(|(_, it)| {
+        it.reason() == WaitKind::DependsOn || it.effects.harmful().next().is_some()
+    })
 }
 
 fn lens(graph: &Graph, deferral: &Deferral) -> Lens {

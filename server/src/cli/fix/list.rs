@@ -74,7 +74,7 @@ impl<'a> List<'a> {
         let mut patterns = gathered(places.iter().copied(), |&(finding, remedies)| {
             let words = remedies.fixes.iter().map(|fix| (&fix.title, &fix.assumes, &fix.leaves));
             let words = (remedies.are_drafts, Vec::from_iter(words));
-            (finding.code, &finding.address, words, why_none_is_proven(remedies))
+            (finding.code, &finding.address, words, why_none_is_proven(remedies, Form::as_str))
         });
         // The worst come last, where a terminal leaves them in sight.
         patterns.sort_by_key(|copies| copies[0].0.severity);
@@ -141,7 +141,7 @@ impl<'a> List<'a> {
         }
         let reasons = match self.form {
             Some(_) => Vec::from_iter(self.refusal(remedies).map(|Refusal(reason)| reason)),
-            None => why_none_is_proven(remedies),
+            None => why_none_is_proven(remedies, Form::as_str),
         };
         if !reasons.is_empty() {
             let heading = if shown.is_empty() { "no remedy" } else { "not on offer" };

@@ -44,12 +44,12 @@ impl<'a> Effect<'a> {
                 code: vec![self.listing_command(report, *at)],
                 language: "sh",
             },
-            Remedy::Moved { from, to, after } => Help {
+            Remedy::Moved { from, to, more, after } => Help {
                 text: format!(
                     "if this is a rename, add this beside the block at {}",
                     report.places.line(&Spot::Now(*after))
                 ),
-                code: moved_block(from, to),
+                code: moved_blocks(from, to, more),
                 language: "hcl",
             },
             Remedy::Advice(_) => Help { text: help, code: Vec::new(), language: "" },
@@ -64,6 +64,9 @@ impl<'a> Effect<'a> {
     }
 }
 
-pub(super) fn moved_block(from: &Address, to: &Address) -> Vec<String> {
-    vec!["moved {".into(), format!("  from = {from}"), format!("  to   = {to}"), "}".into()]
+pub(super) fn moved_blocks(from: &Address, to: &Address, more: &[[Address; 2]]) -> Vec<String> {
+    let lines = |[from, to]: [&Address; 2]| {
+        ["moved {".into(), format!("  from = {from}"), format!("  to   = {to}"), "}".into()]
+    };
+    [[from, to]].into_iter().chain(more.iter().map(<[_; 2]>::each_ref)).flat_map(lines).collect()
 }

@@ -9,7 +9,7 @@ use hcl_deps_knowledge::Harm;
 use serde::Serialize;
 
 use super::acceptance;
-use super::effect::{Effect, moved_block};
+use super::effect::{Effect, moved_blocks};
 use super::{Basis, Report};
 use crate::cli::coverage;
 use crate::cli::paths::Location;
@@ -238,10 +238,10 @@ fn advice(report: &Report, effect: Effect, remedy: &Remedy) -> Advice {
             command: effect.listing_command(report, *at),
             location: location(*at),
         },
-        Remedy::Moved { from, to, after } => AdviceKind::Moved {
+        Remedy::Moved { from, to, more, after } => AdviceKind::Moved {
             from: from.clone(),
             to: to.clone(),
-            block: moved_block(from, to).join("\n"),
+            block: moved_blocks(from, to, more).join("\n"),
             location: location(*after),
         },
         Remedy::Advice(_) => AdviceKind::Advice,

@@ -75,7 +75,11 @@ pub fn offered(encoding: Encoding) -> ServerCapabilities {
         ..Default::default()
     };
     let actions = CodeActionOptions {
-        code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, FIX_ALL]),
+        code_action_kinds: Some(vec![
+            CodeActionKind::QUICKFIX,
+            CodeActionKind::REFACTOR_REWRITE,
+            FIX_ALL,
+        ]),
         resolve_provider: Some(true),
         ..Default::default()
     };
@@ -91,6 +95,10 @@ pub fn offered(encoding: Encoding) -> ServerCapabilities {
         inlay_hint_provider: Some(OneOf::Left(true)),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
         code_action_provider: Some(actions.into()),
+        rename_provider: Some(OneOf::Right(RenameOptions {
+            prepare_provider: Some(true),
+            work_done_progress_options: Default::default(),
+        })),
         call_hierarchy_provider: Some(true.into()),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands: COMMANDS.map(String::from).into(),

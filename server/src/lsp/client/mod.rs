@@ -3,6 +3,7 @@
 pub(super) mod capabilities;
 pub(super) mod encoding;
 pub(super) mod from_proto;
+pub(super) mod held;
 pub(super) mod messages;
 pub(super) mod names;
 pub(super) mod places;

@@ -1,12 +1,14 @@
 //! The analysis knows files by their real paths; the client must be answered under its own names.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use hcl_deps_config::project::{SourceFile, portable};
 use ropey::Rope;
 use tower_lsp::lsp_types::Url;
 
-use crate::workspace::{listed_path, real_path};
+use super::held::HeldBack;
+use crate::workspace::{listed_path, read_text, real_path};
 
 /// A directory that the client reaches through a symlink, or directly if both are equal.
 #[derive(Clone, Debug)]
@@ -73,6 +75,8 @@ pub struct OpenFile {
     pub path: PathBuf,
     pub real_path: PathBuf,
     pub presence: Presence,
+    /// The analysis then saw an earlier text.
+    pub held: Option<Arc<HeldBack>>,
     alias: Alias,
 }
 
@@ -87,8 +91,19 @@ impl OpenFile {
             path: listed_path(client_path),
             real_path: real_path(client_path),
             presence: if client_path.exists() { Presence::OnDisk } else { Presence::OnlyInEditor },
+            held: None,
             alias: Alias::of(client_path.parent().unwrap_or(client_path)),
         }
+    }
+
+    /// Without a byte order mark.
+    fn bare_text(&self) -> String {
+        self.text.slice(usize::from(self.has_byte_order_mark)..).to_string()
+    }
+
+    /// Asks the disk.
+    pub fn is_saved(&self) -> bool {
+        read_text(&self.real_path).is_ok_and(|saved| saved == self.bare_text())
     }
 
     /// Looks for its file again. True if its text now counts and did not, or the other way round.
@@ -136,6 +151,27 @@ impl Places {
             .iter()
             .rev()
             .filter(move |open| open.real_path.as_os_str() == real_path.as_os_str())
+    }
+
+    pub fn held(&self, real_path: &Path) -> Option<&HeldBack> {
+        let mut all = self.open.iter().rev();
+        all.find(|it| it.real_path.as_os_str() == real_path.as_os_str())?.held.as_deref()
+    }
+
+    /// Says of one document that is held back why it is.
+    pub fn half_typed(&self) -> Option<String> {
+        let mut present = self.open.iter().rev().filter(|it| it.presence != Presence::Deleted);
+        present.find_map(|it| {
+            Some(format!("{} is half typed: {}", self.label(&it.path), it.held.as_ref()?.fault))
+        })
+    }
+
+    /// The text that the user sees.
+    pub fn read(&self, real_path: &Path) -> Option<String> {
+        self.showing(real_path)
+            .next()
+            .map(OpenFile::bare_text)
+            .or_else(|| read_text(real_path).ok())
     }
 
     pub fn document_of<'a>(&'a self, file: &'a SourceFile) -> Option<&'a OpenFile> {

@@ -12,7 +12,7 @@ use tower_lsp::lsp_types::{Diagnostic, PublishDiagnosticsParams};
 
 use super::impact_view::ImpactView;
 use super::to_proto;
-use crate::lsp::client::places::{OpenFile, Places};
+use crate::lsp::client::places::{OpenFile, Places, Presence};
 use crate::lsp::state::snapshot::Snapshot;
 use crate::workspace::Problem;
 
@@ -30,7 +30,7 @@ pub struct Diagnostics {
 impl Diagnostics {
     /// Every open configuration file, and every other file with a diagnostic.
     pub fn of_workspace(snapshot: &Snapshot, problems: &ByDocument) -> Self {
-        let mut documents = of_open_files(snapshot.places.open.iter());
+        let mut documents = of_open_files(snapshot, snapshot.places.open.iter());
         let files = snapshot.analysis.project.files().map(|file| file.id).collect();
         add_findings(&mut documents, snapshot, &files);
         add_notices(&mut documents, snapshot, |_| true);
@@ -50,7 +50,7 @@ impl Diagnostics {
     ) -> Self {
         let Snapshot { analysis, places, .. } = snapshot;
         let open = places.open.iter().filter(|open| real_paths.contains(&*open.real_path));
-        let (mut documents, mut files) = (of_open_files(open), FxHashSet::default());
+        let (mut documents, mut files) = (of_open_files(snapshot, open), FxHashSet::default());
         for file in real_paths.iter().flat_map(|path| analysis.project.files_kept_at(path)) {
             // Named even if nothing is found there, so that what it showed is cleared.
             diagnostics_at(&mut documents, places, &file.path);
@@ -79,12 +79,15 @@ pub fn of_problems(places: &Places, problems: &[Problem]) -> ByDocument {
     documents
 }
 
-fn of_open_files<'a>(open: impl Iterator<Item = &'a OpenFile>) -> ByDocument {
-    let empty = |open: &OpenFile| {
-        let document = PublishDiagnosticsParams::new(open.uri.clone(), vec![], Some(open.version));
+fn of_open_files<'a>(snapshot: &Snapshot, open: impl Iterator<Item = &'a OpenFile>) -> ByDocument {
+    let document = |open: &OpenFile| {
+        let held = open.held.iter().filter(|_| open.presence != Presence::Deleted);
+        let diagnostics = held.map(|it| to_proto::half_typed(snapshot, it)).collect();
+        let document =
+            PublishDiagnosticsParams::new(open.uri.clone(), diagnostics, Some(open.version));
         (open.client_path.clone().into(), document)
     };
-    open.filter(|open| FileKind::of(&open.path).is_some()).map(empty).collect()
+    open.filter(|it| FileKind::of(&it.path).is_some() || it.held.is_some()).map(document).collect()
 }
 
 fn add_findings(documents: &mut ByDocument, snapshot: &Snapshot, files: &FxHashSet<FileId>) {

@@ -1,7 +1,6 @@
 //! From the results of an analysis to the protocol's types.
 
 pub(super) mod diagnostics;
-mod half_typed;
 pub(super) mod impact_view;
 pub(super) mod markdown;
 pub(super) mod outdated;

@@ -7,6 +7,14 @@ use crate::lsp::client::encoding::{BYTE_ORDER_MARK, Encoding};
 use crate::lsp::state::snapshot::Snapshot;
 
 pub fn position(snapshot: &Snapshot, file: &SourceFile, offset: u32) -> Position {
+    match snapshot.places.held(&file.real_path) {
+        Some(held) => as_shown(snapshot, &held.typed, held.in_typed(offset)),
+        None => as_shown(snapshot, file, offset),
+    }
+}
+
+/// For a file that has the editor's text.
+pub fn as_shown(snapshot: &Snapshot, file: &SourceFile, offset: u32) -> Position {
     let line = file.line_of(offset) as u32;
     let before = file.column_of(offset);
     let column = match snapshot.abilities.encoding {
@@ -19,6 +27,13 @@ pub fn position(snapshot: &Snapshot, file: &SourceFile, offset: u32) -> Position
 
 /// A position past the end of its line or of the file is moved to that end.
 pub fn offset(snapshot: &Snapshot, file: &SourceFile, position: Position) -> u32 {
+    match snapshot.places.held(&file.real_path) {
+        Some(held) => held.in_good(offset_in(snapshot, &held.typed, position)),
+        None => offset_in(snapshot, file, position),
+    }
+}
+
+fn offset_in(snapshot: &Snapshot, file: &SourceFile, position: Position) -> u32 {
     let Some(&start) = file.line_starts().get(position.line as usize) else {
         return file.text.len() as u32;
     };

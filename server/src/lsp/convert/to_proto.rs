@@ -10,9 +10,9 @@ use hcl_deps_views::lenses::Lens;
 use serde_json::json;
 use tower_lsp::lsp_types::*;
 
-use super::half_typed::is_passing_cycle;
 use super::markdown;
-use super::positions::position;
+use super::positions::{as_shown, position};
+use crate::lsp::client::held::HeldBack;
 use crate::lsp::client::names::{SHOW_EXPLANATION, SHOW_GRAPH};
 use crate::lsp::state::snapshot::Snapshot;
 use crate::workspace::{Problem, reach};
@@ -41,7 +41,7 @@ pub fn diagnostic(snapshot: &Snapshot, group: &[&Finding]) -> Diagnostic {
     let is_unnecessary = finding.code == Code::RedundantDependsOn;
     Diagnostic {
         range: range(snapshot, finding.at),
-        severity: Some(severity(snapshot, finding)),
+        severity: Some(severity(finding)),
         code: Some(NumberOrString::String(finding.code.to_string())),
         source: Some(SOURCE.into()),
         message: message(snapshot, group),
@@ -59,15 +59,29 @@ fn message(snapshot: &Snapshot, group: &[&Finding]) -> String {
     format!("{}{reach}{help}", group[0].message)
 }
 
-fn severity(snapshot: &Snapshot, finding: &Finding) -> DiagnosticSeverity {
+fn severity(finding: &Finding) -> DiagnosticSeverity {
     match finding.severity {
-        // The user is typing, and terraform-ls says it already.
-        _ if finding.code == Code::SyntaxError => DiagnosticSeverity::HINT,
-        _ if is_passing_cycle(snapshot, finding) => DiagnosticSeverity::HINT,
         Severity::Hint => DiagnosticSeverity::HINT,
         Severity::Info => DiagnosticSeverity::INFORMATION,
         Severity::Warning => DiagnosticSeverity::WARNING,
         Severity::Error => DiagnosticSeverity::ERROR,
+    }
+}
+
+/// Only a hint, since the user is typing, and terraform-ls may say it already.
+pub fn half_typed(snapshot: &Snapshot, HeldBack { typed, at, fault, .. }: &HeldBack) -> Diagnostic {
+    let [start, end] = [at.start, at.end].map(|it| as_shown(snapshot, typed, it as u32));
+    let code =
+        if typed.facts.problems.is_empty() { "half-typed" } else { Code::SyntaxError.as_str() };
+    Diagnostic {
+        range: Range::new(start, end),
+        severity: Some(DiagnosticSeverity::HINT),
+        code: Some(NumberOrString::String(code.into())),
+        source: Some(SOURCE.into()),
+        message: format!(
+            "{fault}\nnote: until this is mended or saved, the results are those of the text before"
+        ),
+        ..Default::default()
     }
 }
 

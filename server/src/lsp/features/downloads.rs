@@ -4,15 +4,20 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use hcl_deps_config::project::SourceFile;
 use hcl_deps_semantics::wording::counted;
+use hcl_deps_syntax::Block;
 use tokio::sync::watch;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::MessageType;
 
 use crate::downloader::{self, DEFAULT_JOBS, Download};
+use crate::lsp::client::places::{OpenFile, Presence};
 use crate::lsp::client::{messages, progress};
 use crate::lsp::session::{Session, internal};
+use crate::lsp::state::snapshot::Snapshot;
 use crate::plain_text::clean;
+use crate::workspace::read_text;
 
 /// Starts the downloads and returns, since an editor may give up on a request that takes minutes.
 pub fn start(session: &Arc<Session>) -> Result<()> {
@@ -35,6 +40,11 @@ pub fn start(session: &Arc<Session>) -> Result<()> {
 
 async fn download(session: &Arc<Session>) -> Result<(MessageType, String)> {
     let downloads = session.read(|snapshot| Download::needed_by(&snapshot.analysis)).await?;
+    if let Some(name) = session.read(with_unsaved_call).await? {
+        let text =
+            format!("Nothing was downloaded. Save {name} first, since the engine reads the disk.");
+        return Ok((MessageType::WARNING, text));
+    }
     let total = downloads.len();
     if total == 0 {
         return Ok((MessageType::INFO, "Nothing to download.".to_owned()));
@@ -68,6 +78,31 @@ async fn download(session: &Arc<Session>) -> Result<(MessageType, String)> {
             (MessageType::WARNING, format!("Failed in {count} of {roots}; see the log. {first}"))
         }
     })
+}
+
+/// An open file that asks for other modules than its saved version does.
+fn with_unsaved_call(snapshot: &Snapshot) -> Option<String> {
+    fn wanted(file: &SourceFile) -> Vec<(&Block, [Option<String>; 2])> {
+        let calls =
+            file.facts.blocks.iter().filter(|it| matches!(&*it.kind, "module" | "terraform"));
+        calls
+            .map(|it| {
+                (
+                    &**it,
+                    ["source", "version"]
+                        .map(|name| Some(file.slice(it.body.value(name)?.at).to_owned())),
+                )
+            })
+            .collect()
+    }
+    let differs = |open: &&OpenFile| {
+        let [now, saved] = [snapshot.places.read(&open.real_path), read_text(&open.real_path).ok()]
+            .map(|text| SourceFile::beside(&open.real_path, text.unwrap_or_default()));
+        let [now, saved] = [&now, &saved]
+            .map(|it| wanted(it).into_iter().map(|(block, what)| (&block.labels, what)));
+        open.presence != Presence::Deleted && !now.eq(saved)
+    };
+    snapshot.places.open.iter().find(differs).map(|it| snapshot.places.label(&it.path))
 }
 
 /// An engine's first line names the error, and the log has the rest.

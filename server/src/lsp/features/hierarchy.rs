@@ -94,6 +94,20 @@ fn rows(
             found[index].1.push(neighbour);
         }
     }
+    // The direct ones come first, then those of the calls above, and the contents of a call last.
+    found.sort_by_cached_key(|(root, copies)| {
+        let (graph, node) = (&root.graph, copies[0].node);
+        let is_inside =
+            subjects.iter().any(|it| it.0.path() == root.path() && graph.is_below(node, it.1));
+        let distance = copies.iter().map(|it| Some(graph.kind(it.through?) == Kind::Call)).min();
+        (
+            is_inside,
+            distance,
+            !graph.kind(node).has_type(),
+            graph.item(node).key.to_string(),
+            graph.address(node),
+        )
+    });
     let row = |(root, copies): (&Root, Vec<Neighbour>)| {
         let through = copies.iter().filter_map(|copy| Some(root.graph.address(copy.through?)));
         let anchors = copies.iter().flat_map(|copy| &copy.anchors);

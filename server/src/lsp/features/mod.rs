@@ -5,4 +5,5 @@ pub(super) mod commands;
 mod downloads;
 pub(super) mod graph_view;
 pub(super) mod hierarchy;
+pub(super) mod rename;
 pub(super) mod requests;

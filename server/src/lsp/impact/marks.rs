@@ -68,9 +68,10 @@ impl<'a> Texts<'a> {
     fn lines(&self, real_path: &Path) -> Option<Arc<Lines>> {
         let read = || match self.project.files_kept_at(real_path).next() {
             Some(file) => Some(Lines::of_file(file)),
-            None => {
-                self.places.showing(real_path).next().map(|open| Lines::of_document(&open.text))
-            }
+            None => self.places.showing(real_path).next().map(|open| match &open.held {
+                Some(held) => Lines::of_file(&held.good),
+                None => Lines::of_document(&open.text),
+            }),
         };
         let mut present = self.present.borrow_mut();
         present.entry(real_path.to_owned()).or_insert_with(|| read().map(Arc::new)).clone()
@@ -98,7 +99,12 @@ impl<'a> Texts<'a> {
             .as_ref()
             .map(|text| self.diff(Arc::as_ptr(text).cast(), || text.diff(&present)));
         let line = nearest(diff.as_deref().unwrap_or_default(), &present, mark.line);
-        (line, present.0.get(line).cloned())
+        let Some(held) = self.places.held(&mark.real_path) else {
+            return (line, present.0.get(line).cloned());
+        };
+        let start = held.good.line_starts().get(line).copied().unwrap_or_default();
+        let line = held.typed.line_of(held.in_typed(start));
+        (line, Some(held.typed.line(line).to_owned()))
     }
 
     fn diff(&self, earlier: *const (), compare: impl FnOnce() -> Vec<DiffOp>) -> Rc<[DiffOp]> {

@@ -11,16 +11,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hcl_deps_check::{Analysis, Root};
-use hcl_deps_config::project::Project;
-use hcl_deps_impact::forecast::Forecast;
+use hcl_deps_impact::forecast::{Applied, Forecast};
 
 use super::client::places::Places;
 pub use marks::{Mark, Texts};
 pub use notices::{HEAD, Level, Notice, Step};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Impact {
-    pub notices: Vec<Notice>,
+    pub notices: Arc<[Notice]>,
+    pub applied: Option<Arc<Applied>>,
+    /// The error in unsaved text for which the notices are those of an earlier text.
+    pub half_typed: Option<String>,
     /// Each with the analysis of the root that it was made for.
     forecasts: Vec<(Arc<Root>, Arc<Forecast>)>,
 }
@@ -29,14 +31,19 @@ impl Impact {
     /// `since` is named in messages unless it is `HEAD`.
     pub fn new(
         forecasts: Vec<(Arc<Root>, Arc<Forecast>)>,
-        applied: &Project,
+        applied: &Arc<Applied>,
         analysis: &Analysis,
         places: &Places,
         since: &str,
     ) -> Self {
         let texts = Texts::new(&analysis.project, places);
-        let writer = notices::Writer { applied, analysis, places, texts, since };
-        Self { notices: writer.notices(&forecasts), forecasts }
+        let writer = notices::Writer { applied: applied.project(), analysis, places, texts, since };
+        let notices = writer.notices(&forecasts).into();
+        Self { notices, applied: Some(applied.clone()), half_typed: None, forecasts }
+    }
+
+    pub fn kept_despite(&self, error: String) -> Self {
+        Self { half_typed: Some(error), ..self.clone() }
     }
 
     /// `None` once the root has changed, since the forecast's anchors may then lead nowhere.
@@ -46,7 +53,8 @@ impl Impact {
     }
 
     pub fn may_differ_from(&self, other: &Self) -> bool {
-        !std::ptr::eq(self, other) && [self, other].iter().any(|of| !of.forecasts.is_empty())
+        !std::ptr::eq(self, other)
+            && [self, other].iter().any(|of| !of.forecasts.is_empty() || of.half_typed.is_some())
     }
 
     pub fn notices_in<'a>(&'a self, real_path: &'a Path) -> impl Iterator<Item = &'a Notice> {

@@ -52,12 +52,12 @@ pub struct Step {
 fn level(prediction: &Prediction) -> Option<Level> {
     let has_move = matches!(prediction.remedy, Some(Remedy::Moved { .. }));
     match prediction.action {
-        Action::Fail => Some(Level::Warning),
+        Action::Reject | Action::Fail => Some(Level::Warning),
         Action::Replace | Action::Destroy if prediction.is_harm() => Some(Level::Warning),
         Action::Replace => Some(Level::Information),
         Action::Destroy if has_move || !words::is_deleted(prediction) => Some(Level::Information),
         Action::Destroy | Action::Defer => Some(Level::Quiet),
-        Action::Reject | Action::Forget | Action::Update | Action::Import | Action::Create => None,
+        Action::Forget | Action::Update | Action::Import | Action::Create => None,
     }
 }
 

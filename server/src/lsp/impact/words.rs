@@ -25,7 +25,8 @@ pub(super) fn headline(subject: &str, effects: &[Effect]) -> Option<String> {
 
 fn claim(subject: &str, effects: &[Effect]) -> Option<String> {
     let of = |action| Vec::from_iter(effects.iter().filter(|o| o.prediction.action == action));
-    let failures = of(Action::Fail);
+    let mut failures = of(Action::Fail);
+    failures.extend(of(Action::Reject));
     let mut clauses = Vec::new();
     if failures.iter().any(|failure| failure.prediction.is_certain) {
         // Nothing else happens then.

@@ -65,6 +65,17 @@ impl RemedyCache {
         })
     }
 
+    /// For a refactoring, which has to know every user of a name.
+    pub fn with_all_callers<T: Send>(
+        &self,
+        snapshot: &Arc<Snapshot>,
+        search: Search,
+        work: impl FnOnce(&Analysis) -> T + Send,
+    ) -> T {
+        let (callers, _) = self.with_callers(snapshot, search);
+        in_pool(|| work(&callers.analysis))
+    }
+
     /// Gives `work` the analysis that a finding's fixes need.
     fn in_analysis<T>(
         &self,
@@ -133,7 +144,7 @@ impl Verified {
     }
 }
 
-fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     match &*POOL {
         Some(pool) => pool.install(work),
         None => work(),

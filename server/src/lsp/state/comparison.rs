@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hcl_deps_check::{Analysis, Root};
-use hcl_deps_config::project::{Project, SourceFile};
-use hcl_deps_impact::forecast::{Action, Applied, Kept};
-use hcl_deps_syntax::ProblemKind;
+use hcl_deps_check::Root;
+use hcl_deps_impact::forecast::{Action, Applied, Kept, Prediction};
 use rustc_hash::FxHashSet;
 
 use super::snapshot::Snapshot;
+use crate::lsp::client::places::Presence;
 use crate::lsp::impact::Impact;
 use crate::workspace::{Gaps, History, Revision, RevisionError, reference_directories};
 
@@ -34,12 +33,17 @@ pub struct Answer {
 }
 
 #[derive(Default)]
-pub struct Comparison(Option<Base>);
+pub struct Comparison {
+    base: Option<Base>,
+    /// The last one that was not half typed, and the errors that it tells of, by root.
+    last: Impact,
+    rejections: FxHashSet<(Arc<Path>, String)>,
+}
 
 /// The version that is taken to be applied.
 struct Base {
     made_for: Basis,
-    applied: Applied,
+    applied: Arc<Applied>,
     gaps: Gaps,
     kept: Kept,
 }
@@ -77,7 +81,7 @@ impl Comparison {
         is_superseded: &dyn Fn() -> bool,
     ) -> Result<Option<Impact>, RevisionError> {
         let Snapshot { analysis, places, .. } = &**snapshot;
-        self.0.take_if(|base| changed_on_disk.iter().any(|path| base.gaps.may_include(path)));
+        self.base.take_if(|base| changed_on_disk.iter().any(|path| base.gaps.may_include(path)));
         let roots =
             Vec::from_iter(analysis.roots.iter().filter(|root| revision.covers(root.path())));
         if roots.is_empty() {
@@ -85,58 +89,52 @@ impl Comparison {
         }
         let paths = roots.iter().map(|root| root.graph.root.path.clone()).collect();
         let made_for = Basis { revision, reloads: *reloads, roots: paths };
-        let base = match self.0.take().filter(|base| base.made_for == made_for) {
-            Some(base) => self.0.insert(base),
+        let base = match self.base.take().filter(|base| base.made_for == made_for) {
+            Some(base) => self.base.insert(base),
             None => {
                 let earlier = history.load(&made_for.revision, &analysis.project)?;
-                let (applied, gaps) = (Applied::new(earlier.project), earlier.gaps);
-                self.0.insert(Base { made_for, applied, gaps, kept: Kept::default() })
+                let (applied, gaps) = (Arc::new(Applied::new(earlier.project)), earlier.gaps);
+                self.base.insert(Base { made_for, applied, gaps, kept: Kept::default() })
             }
         };
-        let half_typed = half_typed_roots(analysis, base.applied.project(), history);
         let graph = |path: &Path| Some(analysis.root(path)?.graph.clone());
-        let is_wanted = |path: &Path| {
-            base.made_for.revision.covers(path) && !half_typed.contains(path) && !is_superseded()
-        };
-        let mut forecasts =
-            base.applied.update(&analysis.project, &mut base.kept, &graph, &is_wanted);
+        let is_wanted = |path: &Path| base.made_for.revision.covers(path) && !is_superseded();
+        let forecasts = base.applied.update(&analysis.project, &mut base.kept, &graph, &is_wanted);
         if is_superseded() {
             return Ok(None);
         }
-        // A configuration that is being typed is often in error.
-        forecasts.retain(|it| it.predictions.iter().all(|p| p.action != Action::Reject));
-        let forecasts = forecasts
+        let forecasts: Vec<_> = forecasts
             .into_iter()
             .filter_map(|it| Some((analysis.root(&it.root)?.clone(), it)))
             .collect();
         if let Err(missing) = base.gaps.ensure_none_missing() {
-            self.0 = None;
+            self.base = None;
             return Err(missing);
         }
-        Ok(Some(Impact::new(forecasts, base.applied.project(), analysis, places, since)))
+        // An error that only a forecast finds is half typed too, for as long as it is not saved.
+        let rejections = forecasts.iter().flat_map(|(root, forecast)| {
+            let own = forecast.predictions.iter().filter(|it| it.action == Action::Reject);
+            own.map(move |it| (root, it))
+        });
+        let identity =
+            |root: &Root, it: &Prediction| (root.graph.root.path.clone(), it.reason.clone());
+        let mut new =
+            rejections.clone().filter(|(root, it)| !self.rejections.contains(&identity(root, it)));
+        if let Some((_, rejection)) = new.find(|(root, _)| has_unsaved_text(snapshot, root)) {
+            return Ok(Some(self.last.kept_despite(rejection.message())));
+        }
+        self.rejections = rejections.map(|(root, it)| identity(root, it)).collect();
+        self.last = Impact::new(forecasts, &base.applied, analysis, places, since);
+        Ok(Some(self.last.clone()))
     }
 }
 
-/// The roots that read a file which an edit has left in the middle of a block or a name.
-fn half_typed_roots<'a>(
-    analysis: &'a Analysis,
-    applied: &Project,
-    history: &History,
-) -> FxHashSet<&'a Path> {
-    let is_unfinished = |file: &SourceFile| {
-        file.facts.problems.iter().any(|problem| problem.kind == ProblemKind::Syntax)
-            || file.lowered.items.iter().any(|item| item.has_unfinished_reference)
-    };
-    let is_half_typed = |file: &&Arc<SourceFile>| match applied.file_at(&file.path) {
-        Some(old) => !Arc::ptr_eq(old, file) && is_unfinished(file) && !is_unfinished(old),
-        None => is_unfinished(file),
-    };
-    let has_broken_variables = |root: &&Arc<Root>| {
-        let sources = root.graph.deployments.iter().flat_map(|of| &of.inputs);
-        sources.filter_map(|source| source.path.as_deref()).any(|path| history.has_problem_in(path))
-    };
-    let files = analysis.project.files().filter(is_half_typed).map(|file| file.id);
-    let roots =
-        analysis.roots_reading(files).chain(analysis.roots.iter().filter(has_broken_variables));
-    roots.map(|root| root.path()).collect()
+/// A file that is in no module, such as a variable file, may be any root's.
+fn has_unsaved_text(Snapshot { analysis, places, .. }: &Snapshot, root: &Root) -> bool {
+    places.open.iter().any(|open| {
+        let files = Vec::from_iter(analysis.project.files_kept_at(&open.real_path).map(|it| it.id));
+        (files.is_empty() || analysis.roots_reading(files).any(|it| it.path() == root.path()))
+            && open.presence != Presence::Deleted
+            && !open.is_saved()
+    })
 }

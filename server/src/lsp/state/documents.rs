@@ -15,6 +15,8 @@ use crate::lsp::client::encoding::Encoding;
 pub struct Document {
     pub uri: Url,
     pub version: i32,
+    /// Since it was opened.
+    pub is_edited: bool,
     /// As the client holds it, with a byte order mark if it sent one.
     pub text: Rope,
 }
@@ -28,7 +30,8 @@ impl Documents {
         self.0.insert(path, document);
     }
 
-    /// Does nothing for a document that is not open.
+    /// Does nothing for a document that is not open. Nor for a change that is not newer, which a client
+    /// may send after it has opened a document again with that change in it.
     pub fn edit(
         &self,
         path: &Path,
@@ -36,8 +39,8 @@ impl Documents {
         changes: &[TextDocumentContentChangeEvent],
         encoding: Encoding,
     ) {
-        if let Some(mut document) = self.0.get_mut(path) {
-            document.version = version;
+        if let Some(mut document) = self.0.get_mut(path).filter(|it| it.version < version) {
+            (document.version, document.is_edited) = (version, true);
             changes.iter().for_each(|change| apply(&mut document.text, change, encoding));
         }
     }

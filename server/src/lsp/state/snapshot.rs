@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use hcl_deps_check::{Analysis, Finding};
 use hcl_deps_config::project::SourceFile;
+use hcl_deps_impact::forecast::Remedy;
 use hcl_deps_syntax::FileId;
 use rustc_hash::FxHashSet;
 use tower_lsp::lsp_types::Url;
@@ -12,7 +13,7 @@ use crate::lsp::client::capabilities::Abilities;
 use crate::lsp::client::from_proto;
 use crate::lsp::client::places::Places;
 use crate::lsp::client::preferences::Features;
-use crate::lsp::impact::Impact;
+use crate::lsp::impact::{Impact, Notice};
 use crate::workspace::{CallerSearch, PassedOver, ReportFilter};
 
 #[derive(Clone, Default)]
@@ -40,6 +41,13 @@ impl Snapshot {
         let mut files: Vec<_> = self.analysis.project.files_kept_at(&real_path).collect();
         files.sort_by_key(|file| (*file.path != path, &file.path));
         files
+    }
+
+    /// Those whose anchors still lead somewhere.
+    pub fn current_remedies<'a>(&'a self, notice: &'a Notice) -> impl Iterator<Item = &'a Remedy> {
+        let is_current =
+            |root| self.analysis.root(root).is_some_and(|it| self.impact.forecast_of(it).is_some());
+        notice.remedies.iter().filter(move |it| is_current(&it.0)).map(|it| &it.1)
     }
 
     /// What the user is shown in a file and in the symlinks to it.

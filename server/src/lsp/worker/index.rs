@@ -1,24 +1,24 @@
 //! The workspace and its analysis, brought up to date with each batch of changes.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use hcl_deps_check::Analysis;
 use hcl_deps_config::project::Project;
 use rustc_hash::FxHashSet;
 
+use super::documents;
 use super::inbox::Change;
 use super::tracking::Tracking;
 use super::watcher::{Watcher, suits_tree};
 use crate::lsp::client::capabilities::Abilities;
-use crate::lsp::client::encoding::BYTE_ORDER_MARK;
 use crate::lsp::client::places::{Folder, OpenFile, Places, Presence};
 use crate::lsp::client::preferences::Preferences;
 use crate::lsp::convert::diagnostics::{self, ByDocument, Diagnostics};
 use crate::lsp::convert::outdated;
 use crate::lsp::state::comparison::{Answer, Question};
-use crate::lsp::state::documents::{Document, Documents};
+use crate::lsp::state::documents::Documents;
 use crate::lsp::state::snapshot::Snapshot;
 use crate::workspace::{Progress, Workspace};
 
@@ -97,7 +97,7 @@ impl Index {
         let was_failing = self.loaded.is_none() && self.last_failure.is_some();
         let attempt = || {
             let (rearranged, mut loaded) = match self.loaded.take() {
-                Some(mut loaded) => (self.follow(&mut loaded.workspace, &work), loaded),
+                Some(mut loaded) => (self.follow(&mut loaded.workspace, &mut work), loaded),
                 None => (true, self.load(progress)),
             };
             let is_all_new = rearranged || preferences != self.preferences;
@@ -176,14 +176,17 @@ impl Index {
         workspace.load(progress);
         self.tracking.reloads += 1;
         self.places.open.clear();
-        for path in self.documents.paths() {
-            self.follow_document(&mut workspace, &path);
-        }
+        documents::follow(
+            &mut workspace,
+            &mut self.places,
+            &self.documents,
+            &mut self.documents.paths(),
+        );
         Loaded { workspace, ..Loaded::default() }
     }
 
     /// Whether more has changed than the text of open documents.
-    fn follow(&mut self, workspace: &mut Workspace, work: &Work) -> bool {
+    fn follow(&mut self, workspace: &mut Workspace, work: &mut Work) -> bool {
         let mut rearranged = workspace.set_overrides(self.preferences.workspace.clone());
         if work.reload {
             workspace.set_paths(self.folders());
@@ -203,8 +206,13 @@ impl Index {
         if rearranged {
             self.places.open.iter_mut().for_each(OpenFile::locate);
         }
-        for path in &work.documents {
-            rearranged |= self.follow_document(workspace, path);
+        if rearranged || !work.documents.is_empty() || !work.disk.is_empty() {
+            rearranged |= documents::follow(
+                workspace,
+                &mut self.places,
+                &self.documents,
+                &mut work.documents,
+            );
         }
         rearranged
     }
@@ -216,29 +224,13 @@ impl Index {
             if open.follow_disk() {
                 match open.presence {
                     Presence::Deleted => workspace.close(&open.client_path),
+                    _ if open.held.is_some() => {}
                     _ => _ = workspace.set_open(&open.client_path, open.text.to_string()),
                 }
                 has_changed = true;
             }
         }
         has_changed
-    }
-
-    /// Whether other directories may be in use now.
-    fn follow_document(&mut self, workspace: &mut Workspace, path: &Path) -> bool {
-        let known = self.places.open.extract_if(.., |open| open.client_path == path).next();
-        let Some(Document { uri, version, text }) = self.documents.get(path) else {
-            workspace.close(path);
-            return true;
-        };
-        let mut open = known.unwrap_or_else(|| OpenFile::new(uri.clone(), path));
-        (open.uri, open.version, open.text) = (uri, version, text.clone());
-        open.has_byte_order_mark = text.get_char(0) == Some(BYTE_ORDER_MARK);
-        if open.presence == Presence::Deleted {
-            open.presence = Presence::OnlyInEditor;
-        }
-        self.places.open.push(open);
-        workspace.set_open(path, text.into())
     }
 
     fn revise_all(&self, loaded: &mut Loaded) -> Update {
@@ -306,6 +298,7 @@ mod tests {
     use tower_lsp::lsp_types::Url;
 
     use super::*;
+    use crate::lsp::state::documents::Document;
 
     fn fragile(previous: &Analysis, project: Project) -> Analysis {
         assert!(!project.files().any(|file| file.text.contains("fault")), "a fault in a rule");
@@ -321,7 +314,10 @@ mod tests {
         let mut watcher = Watcher::new(std::sync::mpsc::channel().0);
         let mut edit = |text: &str| {
             let uri = Url::from_file_path(&path).unwrap();
-            documents.open(path.clone(), Document { uri, version: 1, text: text.into() });
+            documents.open(
+                path.clone(),
+                Document { uri, version: 1, is_edited: true, text: text.into() },
+            );
             index.update(vec![Change::Document(path.clone())], &mut watcher, &|_, _| {})
         };
 

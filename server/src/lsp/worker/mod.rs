@@ -3,7 +3,9 @@
 //! analyses them, and the `publisher` tells the client. The `watcher` and the `forecaster` feed
 //! the inbox from threads of their own.
 
+mod documents;
 mod forecaster;
+mod half_typed;
 pub(super) mod inbox;
 pub(super) mod index;
 mod publisher;

@@ -30,6 +30,9 @@ struct Status {
     downloadable: usize,
     has_gaps: bool,
     coverage: Option<String>,
+    /// Why the latest text is not checked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    half_typed: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<String>,
 }
@@ -106,6 +109,7 @@ impl Publisher {
             downloadable: calls.downloadable,
             has_gaps: coverage.has_gaps(),
             coverage: coverage.sentence(),
+            half_typed: snapshot.places.half_typed().or_else(|| snapshot.impact.half_typed.clone()),
             message: self.complaints.first().cloned(),
         });
     }
@@ -186,5 +190,6 @@ fn outdates_views(previous: &Snapshot, snapshot: &Snapshot) -> bool {
     };
     previous.features != snapshot.features
         || snapshot.impact.may_differ_from(&previous.impact)
+        || previous.places.half_typed().is_some() != snapshot.places.half_typed().is_some()
         || (has_untouched_document && (has_other_texts() || has_other_roots()))
 }

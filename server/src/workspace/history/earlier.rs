@@ -103,11 +103,6 @@ impl History {
         &self.repositories
     }
 
-    /// In the present version of a file that is no configuration.
-    pub fn has_problem_in(&self, path: &Path) -> bool {
-        self.problems.iter().any(|problem| problem.path == path)
-    }
-
     pub fn load(&self, revision: &Revision, present: &Project) -> Result<Earlier, RevisionError> {
         self.load_beside(revision, present, present)
     }

@@ -45,3 +45,12 @@ export function assertRewrittenOnDisk(project: string): void {
 function read(folder: string, file: string): string {
   return readFileSync(path.join(folder, file), "utf8");
 }
+
+/** For the refactorings; the block is on line 3. */
+export const COUNTED = `locals { names = ["a", "b"] }
+
+resource "terraform_data" "user" {
+  count = length(local.names)
+  input = local.names[count.index]
+}
+`;

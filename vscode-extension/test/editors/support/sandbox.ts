@@ -62,6 +62,10 @@ export class Sandbox {
     }
   }
 
+  forgetCommits(): void {
+    fs.rmSync(path.join(this.project, ".git"), { recursive: true });
+  }
+
   rename(from: string, to: string): void {
     fs.renameSync(path.join(this.project, from), path.join(this.project, to));
   }

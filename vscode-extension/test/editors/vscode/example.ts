@@ -61,6 +61,14 @@ export const EXAMPLE_TOUR: Tour = {
     await window.closeTab("deferred-read");
   },
 
+  async "follows a link from a rule's page into the manual"({ window }) {
+    await window.run("hcl-deps: Explain a Rule");
+    await window.choices.getByText("missing-output", { exact: true }).click();
+    await window.webview.locator('a[href*="deployments.md"]').first().click();
+    await window.webview.locator("h2", { hasText: "Roots that read each other" }).waitFor();
+    await window.closeTab("deployments");
+  },
+
   async "opens the graph from the lens, with the chain picked out"({ window }) {
     await window.editor.locator(".codelens-decoration a", { hasText: "defers 2 reads" }).click();
     await window.graphNode("module.endpoint", ".centre.cause").waitFor();
@@ -121,7 +129,7 @@ export const EXAMPLE_TOUR: Tour = {
     await window.closeTab("Dependency Graph");
   },
 
-  async "previews a choice that edits several files"({ sandbox, window }) {
+  async "explains the preview of a choice, and takes back a part of it"({ sandbox, window }) {
     // Nothing says that a lookup returns the same options as the resource, so that is a choice.
     const name = "endpoint/options.tf";
     const read = 'output "options" {\n  value = data.aws_vpc.selected.dhcp_options_id\n}\n';
@@ -132,7 +140,12 @@ export const EXAMPLE_TOUR: Tour = {
     await window.quickFix(CHOICE);
     const preview = window.page.locator(".bulk-edit-panel");
     await preview.getByText("var.vpc_id").first().waitFor();
-    await preview.getByRole("button", { name: "Discard" }).click();
+    await window.shows(window.page.locator(".notification-toast"), /Pass the value.*Assumes/);
+    await preview.locator("input.edit-checkbox").first().check();
+    await preview.getByRole("button", { name: "Apply" }).click();
+    await window.shows(window.page.locator(".notification-toast"), /Part of a fix/);
+    await window.page.locator(".tab.dirty").waitFor({ state: "detached" });
+    await window.run("Notifications: Clear All Notifications");
     await window.closeTab("options.tf");
     rmSync(path.join(sandbox.project, name));
     await window.openFile("main.tf");
@@ -158,7 +171,7 @@ export const EXAMPLE_TOUR: Tour = {
     await window.openFile("network/main.tf");
     await window.run("File: Revert File");
     await window.shows(window.statusItem, /hcl-deps: 1/);
-    rmSync(path.join(sandbox.project, ".git"), { recursive: true });
+    sandbox.forgetCommits();
     await window.openFile("main.tf");
   },
 
@@ -239,6 +252,9 @@ export const EXAMPLE_TOUR: Tour = {
     await window.editor.locator(".squiggly-warning").waitFor();
     await window.shows(window.lines, CAUSE_HINT);
     await window.shows(window.page.locator('[id="status.problems"]'), /^\s*0\s+1\s+1\s*$/);
+    await window.run("hcl-deps: Restart Server");
+    await window.shows(window.statusItem, /1 warning, last edit not checked/);
+    await window.editor.locator(".squiggly-warning").waitFor();
   },
 
   async "leaves the language to another extension, and serves .tofu and .tf.json"({

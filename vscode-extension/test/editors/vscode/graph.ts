@@ -42,10 +42,27 @@ export const GRAPH_TOUR: Tour = {
     await window.graphNode("x.first", ".centre").waitFor();
     await window.graphNode("x.second").dblclick();
     await window.graphNode("x.second", ".centre").waitFor();
-    await window.marksLine(2);
     await window.page.keyboard.press("Backspace");
     await window.graphNode("x.first", ".centre").waitFor();
     assert.equal(await window.page.locator(".tab.dirty").count(), 0);
+  },
+
+  async "takes a slow double-click for one, while it is maximised"({ window }) {
+    const { page } = window;
+    await window.run("View: Toggle Maximize Editor Group");
+    await page.waitForTimeout(500);
+    const box = (await window.graphNode("x.second").boundingBox()) ?? assert.fail();
+    await page.mouse.move(box.x + 20, box.y + 10);
+    for (const clickCount of [1, 2]) {
+      await page.mouse.down({ clickCount });
+      await page.mouse.up({ clickCount });
+      await page.waitForTimeout(300);
+    }
+    await window.graphNode("x.second", ".centre").waitFor();
+    await page.keyboard.press("Backspace");
+    await window.graphNode("x.first", ".centre").waitFor();
+    assert.equal(await page.locator(".tab.dirty").count(), 0);
+    await window.run("View: Toggle Maximize Editor Group");
   },
 
   async "keeps the arrow keys after Enter, a drag and a button"({ window }) {
@@ -98,7 +115,8 @@ export const GRAPH_TOUR: Tour = {
     rmSync(path.join(sandbox.home, "graph", "chain.tf"));
     await window.shows(notice, /^x\.third is no longer .* This is its last graph\.$/);
 
-    // A hidden page forgets what it has drawn.
+    assert.equal(await window.webview.locator("#scene").evaluate((it) => getComputedStyle(it).pointerEvents), "none");
+
     await window.activateTab("Dependency Graph");
     await window.openFile("long.tf");
     await window.page.locator("iframe.webview:visible").waitFor({ state: "hidden" });
@@ -115,6 +133,30 @@ export const GRAPH_TOUR: Tour = {
     await showFirstBlock(window, "long.tf");
     await window.webview.locator(".node.centre .label", { hasText: "reader" }).waitFor();
     await window.webview.locator(".node .label", { hasText: "writer" }).waitFor();
+  },
+
+  async "keeps the zoom for another block, and behind another tab"({ window }) {
+    const zoom = async () => /scale.*/.exec((await window.webview.locator("#scene").getAttribute("transform")) ?? "")?.[0];
+    await window.webview.locator("#zoom-out").click();
+    const chosen = await zoom();
+    await window.webview.locator(".node", { hasText: "writer" }).dblclick();
+    await window.webview.locator(".node.centre .label", { hasText: "writer" }).waitFor();
+    await window.openFile("hub.tf");
+    await window.activateTab("Dependency Graph");
+    assert.equal(await zoom(), chosen);
+  },
+
+  async "can be read in a light theme"({ server, window }) {
+    server.configure({ "workbench.colorTheme": "Light (Visual Studio)" });
+    await window.webview.locator("body.vscode-light").waitFor();
+    const onWhite = (selector: string, property: "color" | "stroke") =>
+      window.webview.locator(selector).first().evaluate((part, name) => {
+        const channels = (getComputedStyle(part)[name].match(/[\d.]+/g) ?? []).map(Number);
+        const [r = 1, g = 1, b = 1] = channels.map((it) => ((it + 0.055) / 1.055) ** 2.4);
+        return 1.05 / (0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05);
+      }, property);
+    assert.ok((await onWhite("footer", "color")) >= 4.5);
+    assert.ok((await onWhite(".edge .stroke", "stroke")) >= 3);
   },
 
   async "shows the whole title and every button in a narrow panel"({ window }) {

@@ -93,7 +93,7 @@ export const MODULES_TOUR: Tour = {
     await window.page.keyboard.press("Escape");
     await window.run(`hcl-deps: ${DOWNLOAD_COMMAND}`);
     await window.shows(window.page.locator(".notification-toast"), /Downloaded the modules/);
-    await window.shows(window.statusItem, /hcl-deps: 1\s*$/);
+    await window.shows(window.statusItem, /hcl-deps: 1 warning\s*$/);
     await window.shows(window.lines, REMOTE_HINT);
   },
 
@@ -124,8 +124,8 @@ export const MODULES_TOUR: Tour = {
     }
     await window.shows(window.lines, /source += "\.\/"/);
     // An error would be counted beside the one warning.
-    await window.shows(window.statusItem, /hcl-deps: 1, \d+ calls? not analysed/);
+    await window.shows(window.statusItem, /hcl-deps: 1 warning, \d+ calls? not analysed/);
     await window.run("File: Revert File");
-    await window.shows(window.statusItem, /hcl-deps: 1\s*$/);
+    await window.shows(window.statusItem, /hcl-deps: 1 warning\s*$/);
   },
 };

@@ -210,6 +210,15 @@ impl Project {
         }
     }
 
+    /// Only for trial edits, since it is not weighed again which roots the file belongs to.
+    pub fn set_variable_file(&mut self, real_path: &Path, text: &str) {
+        let has_it = |it: &&Arc<Directory>| it.setup.variable_files().any(|it| it == real_path);
+        for old in Vec::from_iter(self.directories().filter(has_it).cloned()) {
+            let setup = old.setup.with_variable_file(real_path, text);
+            self.set_directory(old.with(old.files.clone(), setup.into()));
+        }
+    }
+
     /// Records that a wanted path is a symlink to `target`, or with `None` that it holds no module.
     pub fn set_detour(&mut self, wanted: PathBuf, target: Option<Arc<Path>>) {
         self.rearrange().detours.insert(wanted, target);

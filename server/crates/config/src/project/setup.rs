@@ -1,7 +1,7 @@
 //! What the workspace knows about a directory besides its configuration files.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hcl_deps_knowledge::{Harm, OwnTables, Version};
@@ -83,4 +83,36 @@ pub struct StateInput {
     /// The variable files beside the root that the engine does not load by itself. The state may
     /// have been made with any of them.
     pub other_variable_files: Vec<Arc<VariableSource>>,
+}
+
+impl Setup {
+    /// The real paths of those that a run here may be given. One may come more than once.
+    pub fn variable_files(&self) -> impl Iterator<Item = &Path> {
+        let sources = self.environments.iter().flat_map(|it| &it.sources);
+        let known = sources.filter_map(|it| it.real_path.as_deref().or(it.path.as_deref()));
+        known.chain(self.stray_variable_files.iter().map(PathBuf::as_path))
+    }
+
+    /// The same with another text in a variable file.
+    pub(super) fn with_variable_file(&self, real_path: &Path, text: &str) -> Self {
+        let mut new = self.clone();
+        for Environment { sources, sure_sources, .. } in &mut new.environments {
+            let own = sources.iter().filter(|it| {
+                it.real_path.as_ref().or(it.path.as_ref()).is_some_and(|it| **it == *real_path)
+            });
+            for old in Vec::from_iter(own.cloned()) {
+                let edited = Arc::new(old.with_text(text));
+                for source in sources.iter_mut().chain(sure_sources.iter_mut().flatten()) {
+                    if source.name == old.name {
+                        *source = if source.path.is_some() {
+                            edited.clone()
+                        } else {
+                            edited.withheld().into()
+                        };
+                    }
+                }
+            }
+        }
+        new
+    }
 }

@@ -49,6 +49,17 @@ impl SourceFile {
         Self::parse_stored(name, text, Storage::default())
     }
 
+    /// For a file that is in no project, such as a variable file or a test. Those have the syntax of a
+    /// Terragrunt file. JSON is not parsed.
+    pub fn beside(path: &Path, text: String) -> Self {
+        let (path, kind) = (Arc::<Path>::from(path), FileKind::TERRAGRUNT);
+        let name = FileName { id: FileId::default(), real_path: path.clone(), path, kind };
+        match text.trim_start().starts_with(['{', '[']) {
+            true => Self::with_facts(name, text, FileFacts::default()),
+            false => Self::parse(name, text),
+        }
+    }
+
     /// An encoding that the engines reject becomes a problem, and the blocks are still read.
     pub fn parse_stored(name: FileName, text: String, storage: Storage) -> Self {
         let mut facts = hcl_deps_syntax::parse(name.id, name.kind.format, &text);

@@ -137,6 +137,11 @@ impl VariableSource {
         Self { path: Some(path.into()), ..self }
     }
 
+    pub(super) fn with_text(&self, text: &str) -> Self {
+        let new = Self::file(&self.name, text).unwrap_or_else(|_| Self::unreadable(&self.name));
+        Self { path: self.path.clone(), real_path: self.real_path.clone(), ..new }
+    }
+
     /// The line of a part of one of its values, counted from 1.
     pub fn line_of(&self, part: Span) -> usize {
         1 + self.line_starts.partition_point(|&start| start <= part.start)

@@ -23,7 +23,7 @@ pub(super) fn field(base: Expr, name: &str) -> Expr {
 
 fn split_name(steps: &[Step]) -> Option<(&Name, &[Step])> {
     let (first, rest) = steps.split_first()?;
-    Some((first.attribute().or_else(|| first.key()?.as_text())?, rest))
+    Some((first.name()?, rest))
 }
 
 impl Lowering<'_> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use hcl_deps_config::project::SourceFile;
-use hcl_deps_syntax::{Attribute, Body, Span};
+use hcl_deps_syntax::{Expr, ExprKind, Span};
 use rustc_hash::FxHashSet;
 
 use super::lines;
@@ -59,24 +59,36 @@ fn cell(file: &SourceFile, at: usize, covers: Span) -> Cell {
 }
 
 fn equals_signs(file: &SourceFile) -> Vec<Cell> {
-    let mut cells = Vec::new();
-    let mut bodies: Vec<(&Body, Span)> =
-        file.facts.blocks.iter().map(|b| (&b.body, b.braces)).collect();
-    while let Some((body, braces)) = bodies.pop() {
-        bodies.extend(body.blocks.iter().map(|nested| (&nested.body, nested.braces)));
-        let on_own_line = |a: &&Attribute| file.line_of(a.at.start) > file.line_of(braces.start);
-        let attributes = body.attributes.iter().filter(on_own_line);
-        cells.extend(attributes.filter_map(|attribute| equals_sign(file, attribute)));
+    let (mut cells, mut values) = (Vec::new(), Vec::new());
+    let mut add = |at: Span, name_end: u32, value: &Expr| {
+        let (between, text) =
+            (&file.text[name_end as usize..value.at.start as usize], file.slice(value.at));
+        // A value that spans lines ends its group, unless it is a heredoc.
+        if let Some(sign) = between.find('=')
+            && lines::begins_line(&file.text, at.start as usize)
+            && (text.starts_with("<<") || !text.contains('\n'))
+        {
+            cells.push(cell(file, name_end as usize + sign, at));
+        }
+    };
+    let mut bodies = Vec::from_iter(file.facts.blocks.iter().map(|it| &it.body));
+    while let Some(body) = bodies.pop() {
+        bodies.extend(body.blocks.iter().map(|nested| &nested.body));
+        body.attributes.iter().for_each(|it| add(it.at, it.at.start, &it.value));
+        values.extend(body.attributes.iter().map(|it| &it.value));
+    }
+    while let Some(expr) = values.pop() {
+        match &expr.kind {
+            ExprKind::Template(_) => continue,
+            ExprKind::Object(items) => items.iter().for_each(|(key, value)| {
+                add(Span { end: value.at.end, ..key.at }, key.at.end, value);
+            }),
+            _ => {}
+        }
+        expr.for_each_child(&mut |child| values.push(child));
     }
     cells.sort_by_key(|cell| cell.gap.start);
     cells
-}
-
-/// A value that spans lines ends its group, unless it is a heredoc.
-fn equals_sign(file: &SourceFile, attribute: &Attribute) -> Option<Cell> {
-    let value = file.slice(attribute.value.at);
-    let at = attribute.at.start as usize + file.slice(attribute.at).find('=')?;
-    (value.starts_with("<<") || !value.contains('\n')).then(|| cell(file, at, attribute.at))
 }
 
 fn trailing_comments(file: &SourceFile) -> Vec<Cell> {

@@ -22,6 +22,7 @@ mod parts;
 mod plans;
 mod predictions;
 mod rejections;
+mod rekeys;
 mod renames;
 mod root;
 mod supposed;

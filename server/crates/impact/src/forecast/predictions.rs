@@ -15,7 +15,7 @@ use super::children::{Children, LostChildren};
 use super::in_use::{InUse, Obstacle};
 use super::messages::{basis, reason};
 use super::renames::{Renames, first_index};
-use super::written;
+use super::{rekeys, written};
 use crate::report::{Instances, Prediction, Remedy};
 use crate::simulation::{Action, Change, ChangeId, Plan, Reason};
 
@@ -146,6 +146,12 @@ impl Predictor<'_> {
         let is_harm = change.action <= Action::Defer;
         let moved =
             rename.or_else(|| rekeyed.and_then(|(block, old)| first_index(graph, block, old)));
+        let is_rekeyed = change.action == Action::Destroy
+            && change.is_certain
+            && change.node.is_some_and(|it| self.growing.contains(&it));
+        let moved = moved.or_else(|| {
+            is_rekeyed.then(|| rekeys::moves(self.plan, &alike, &chain.stages[0].at))?
+        });
         let remedy = moved.or_else(|| chain.rewrite.clone()).or_else(|| self.advice(change));
         let remedy = remedy.or_else(|| Some(Remedy::Advice(obstacle.as_ref()?.remedy.clone())));
         let remedy = remedy.or_else(|| Some(Remedy::Advice(children.as_ref()?.remedy.clone())));

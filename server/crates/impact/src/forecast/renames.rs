@@ -7,7 +7,7 @@
 
 use hcl_deps_config::model::{Item, Kind};
 use hcl_deps_config::{Address, InstanceKey};
-use hcl_deps_eval::Difference;
+use hcl_deps_eval::{Difference, Value};
 use hcl_deps_semantics::graph::{Graph, NodeId, ScopeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -105,10 +105,12 @@ fn candidate(state: &SimulatedState, block: NodeId) -> Candidate {
 
 /// A resource that would be replaced anyway, as one of another name is, gains nothing by a move.
 fn keeps_identity(old: &SimulatedState, from: NodeId, new: &SimulatedState, to: NodeId) -> bool {
-    let Some((applied, given)) = old.arguments(from).first().zip(new.arguments(to).first()) else {
-        return true;
-    };
-    let changed = changed_arguments(&new.graph.type_facts(to), applied, given);
+    let both = old.arguments(from).first().zip(new.arguments(to).first());
+    both.is_none_or(|(applied, given)| is_not_replaced(&new.graph, to, applied, given))
+}
+
+pub(super) fn is_not_replaced(graph: &Graph, node: NodeId, applied: &Value, given: &Value) -> bool {
+    let changed = changed_arguments(&graph.type_facts(node), applied, given);
     !changed.iter().any(|it| it.cause.events().is_empty() && it.replacement == Difference::Certain)
 }
 
@@ -128,7 +130,15 @@ fn moved_block(old: &Graph, from: NodeId, new: &Graph, to: NodeId) -> Option<Rem
             .all(|call| !graph.item(call).repeats())
             .then(|| Address(whole[whole.len() - 1 - depth..].into()))
     };
-    let ends = [relative(old, from, old_scope)?, relative(new, to, scope)?];
+    // The block may have been renamed twice, with a move for the first time.
+    let moves = new.scope(scope).module.blocks_of("moved").map(|it| &it.body);
+    let moves = Vec::from_iter(moves.filter_map(|it| {
+        Some([Address::written(it.value("from")?)?, Address::written(it.value("to")?)?])
+    }));
+    let next = |at: &Address| Some(moves.iter().find(|it| it[0] == *at)?[1].clone());
+    let latest =
+        std::iter::successors(relative(old, from, old_scope), next).take(moves.len() + 1).last();
+    let ends = [latest?, relative(new, to, scope)?];
     let outermost = new.with_calls(to).find(|&block| new.scope_of(block) == scope)?;
     moved(ends, [old.item(from), new.item(to)].map(repetition), new.item(outermost).at())
 }

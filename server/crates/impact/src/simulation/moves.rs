@@ -94,11 +94,16 @@ impl Moves {
 
     fn first_move(&self, address: &Address) -> Option<(Anchor, Address)> {
         (self.count > 0).then_some(())?;
-        // A move within a module is written for the module's new name, so outer ones go first.
-        address.node_keys().enumerate().find_map(|(last, key)| {
-            let mut moves = self.by_origin.get(&key)?.iter();
-            moves.find_map(|one| Some((one.at, one.applied_to(address, last)?)))
-        })
+        let applying = address.node_keys().enumerate().flat_map(|(last, key)| {
+            let moves = self.by_origin.get(&key).into_iter().flatten();
+            moves.filter_map(move |one| Some((last, one, one.applied_to(address, last)?)))
+        });
+        // A move within a module is written for the module's new name, so those of outer modules go
+        // first. Of those in one module, a part moves before the whole does.
+        let first = applying.min_by_key(|(last, one, _)| {
+            (last + 1 - one.from.len(), std::cmp::Reverse(*last), one.is_whole())
+        });
+        first.map(|(_, one, to)| (one.at, to))
     }
 
     fn written_destination(&self, address: &Address) -> Option<Address> {
@@ -118,13 +123,17 @@ impl Moves {
 }
 
 impl Move {
+    /// Without a key at either end, every instance moves and keeps its key.
+    fn is_whole(&self) -> bool {
+        [&self.from, &self.to]
+            .iter()
+            .all(|end| end.last().is_some_and(|it| it.1 == InstanceKey::None))
+    }
+
     /// `last` is the step of `address` at which `from` ends.
     fn applied_to(&self, address: &Address, last: usize) -> Option<Address> {
         let first = last + 1 - self.from.len();
-        let is_keyless =
-            |end: &Endpoint| end.last().is_some_and(|step| step.1 == InstanceKey::None);
-        // Without a key at either end, every instance moves and keeps its key.
-        let is_whole = is_keyless(&self.from) && is_keyless(&self.to);
+        let is_whole = self.is_whole();
         let compared = self.from.len() - usize::from(is_whole);
         let mut pairs = self.from.iter().zip(&address.0[first..]).take(compared);
         pairs.all(|(written, own)| written.1.may_be(&own.1)).then_some(())?;

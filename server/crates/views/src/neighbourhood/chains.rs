@@ -38,7 +38,8 @@ pub(super) fn involving(root: &Root, focus: NodeId, budget: usize) -> Chains {
         .collect();
     ends.sort_by_key(|&(turn, explanation, end)| {
         let is_elsewhere = explanation.deferral.wait_source != focus;
-        (explanation.is_remote, !end.is_harmful(), is_elsewhere, turn)
+        // The focus's own finding comes first, even where another is worse.
+        (is_elsewhere || turn > 0, explanation.is_remote, !end.is_harmful(), is_elsewhere, turn)
     });
 
     let mut chains = Chains::default();

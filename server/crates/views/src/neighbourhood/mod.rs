@@ -14,6 +14,7 @@ mod ways;
 use std::collections::BTreeMap;
 
 use hcl_deps_check::{Analysis, Root};
+use hcl_deps_config::model::Kind;
 use hcl_deps_impact::forecast::Prediction;
 use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_syntax::{Anchor, FileId, Span};
@@ -96,7 +97,11 @@ impl Neighbourhood {
     /// Holds at most `limit` blocks, unless the worst chain alone needs more. The chains of what
     /// edits will do take the place of those of what any change might do.
     pub fn new(root: &Root, focus: NodeId, limit: usize, predictions: &[Prediction]) -> Self {
-        let budget = limit * 2 / 3;
+        let walker = Walker { root, focus };
+        // Beyond their first third, the chains get only the room that the direct neighbours leave.
+        let direct = [Side::Dependencies, Side::Dependents].map(|it| walker.links(focus, it).len());
+        let budget =
+            limit.saturating_sub(1 + direct[0] + direct[1]).clamp(limit / 3, limit * 2 / 3);
         let mut chains = edits::involving(&root.graph, focus, predictions, budget);
         if chains.parts.is_empty() {
             chains = chains::involving(root, focus, budget);
@@ -104,7 +109,6 @@ impl Neighbourhood {
         let mut shown: BTreeMap<NodeId, Option<Part>> = BTreeMap::from([(focus, None)]);
         shown.extend(chains.parts.into_iter().map(|(node, part)| (node, Some(part))));
 
-        let walker = Walker { root, focus };
         let mut has_more = chains.has_more;
         for node in nearest(walker) {
             if !shown.contains_key(&node) {
@@ -113,6 +117,15 @@ impl Neighbourhood {
                     break;
                 }
                 shown.insert(node, None);
+            }
+        }
+        // A read that another chain than those drawn defers must not look as if none did.
+        for (&node, part) in shown.iter_mut().filter(|it| it.1.is_none()) {
+            if root.graph.kind(node) == Kind::Data && root.deferrals_of(node).next().is_some() {
+                *part = Some(Part {
+                    role: Role::Deferred,
+                    detail: "read deferred until apply".to_owned(),
+                });
             }
         }
 
@@ -135,10 +148,13 @@ impl Neighbourhood {
             hidden.insert(node, absent.iter().filter(|far| !shown.contains_key(far)).count());
         }
 
-        // The frame around a call's contents stands for a call that plays no part of its own.
+        // The frame around a call's contents stands for a call that plays no part of its own. But a
+        // frame has no count of hidden neighbours, which the focus needs.
         let frames: FxHashSet<_> =
             shown.keys().flat_map(|&node| root.graph.enclosing_calls(node)).collect();
-        shown.retain(|node, part| part.is_some() || !frames.contains(node));
+        shown.retain(|node, part| {
+            part.is_some() || !frames.contains(node) || (*node == focus && hidden[node] > 0)
+        });
         let links = pruning::without_repeats(&root.graph, links, focus, |n| shown.contains_key(&n));
         let block = |(node, part)| Block { node, part, hidden: hidden[&node] };
         Self { blocks: shown.into_iter().map(block).collect(), links, has_more }
@@ -146,15 +162,17 @@ impl Neighbourhood {
 }
 
 /// The block to draw for a cursor: the innermost one there, or else the nearest in the file.
-/// Of the calls that share it, one in which it takes part in some harm.
+/// Of the calls that share it, that of its lens, or else one in which it takes part in some harm.
 pub fn subject_at(analysis: &Analysis, file: FileId, offset: u32) -> Option<(&Root, NodeId)> {
     let nearness = |&(root, node): &(&Root, NodeId)| {
         let Span { start, end, .. } = analysis.project.span(root.graph.item(node).at());
         (offset.abs_diff(offset.clamp(start, end)), end - start)
     };
     let nearest = analysis.nodes_in(file).map(|place| nearness(&place)).min()?;
-    let places = analysis.nodes_in(file).filter(|place| nearness(place) == nearest);
-    places.min_by_key(|&(root, node)| !takes_part_in_harm(root, node))
+    let places = Vec::from_iter(analysis.nodes_in(file).filter(|place| nearness(place) == nearest));
+    let of_lens = crate::lenses::cause(analysis, &places).map(|(root, it)| (root, it.wait_source));
+    of_lens
+        .or_else(|| places.into_iter().min_by_key(|&(root, node)| !takes_part_in_harm(root, node)))
 }
 
 fn takes_part_in_harm(root: &Root, node: NodeId) -> bool {

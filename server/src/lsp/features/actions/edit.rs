@@ -1,6 +1,9 @@
 //! Turns the edits of a fix into one workspace edit, for exactly the text that was analysed.
 
+use std::sync::Arc;
+
 use hcl_deps_config::project::SourceFile;
+use hcl_deps_fix::refactor::Refactoring;
 use hcl_deps_fix::{FileEdit, Refusal};
 use tower_lsp::lsp_types::{ChangeAnnotation, WorkspaceEdit};
 
@@ -16,6 +19,8 @@ pub enum Refused {
     Outdated,
     #[error("other files have changed, and it is no longer on offer; ask for the actions again")]
     Withdrawn,
+    #[error("{0} is half typed; finish or save it first")]
+    HalfTyped(String),
     #[error(transparent)]
     Unsound(Refusal),
 }
@@ -26,12 +31,33 @@ pub fn workspace_edit(
     files: &[FileEdit],
     annotation: Option<ChangeAnnotation>,
 ) -> Result<WorkspaceEdit, Refused> {
-    let document = |edit: &FileEdit| {
-        let file = snapshot.analysis.project.files().find(|file| file.real_path == edit.path);
-        let current = file.filter(|file| is_current(session, snapshot, file));
-        current.map(|file| to_proto::document_edit(snapshot, file, &edit.edits))
-    };
-    let documents = files.iter().map(document).collect::<Option<_>>().ok_or(Refused::Outdated)?;
+    let file = |it: &FileEdit| snapshot.analysis.project.files_kept_at(&it.path).next().cloned();
+    let sources: Vec<_> = files.iter().map(file).collect::<Option<_>>().ok_or(Refused::Outdated)?;
+    edit_of(session, snapshot, files, &sources, annotation)
+}
+
+pub fn refactoring_edit(
+    session: &Session,
+    snapshot: &Snapshot,
+    of: &Refactoring,
+) -> Result<WorkspaceEdit, Refused> {
+    edit_of(session, snapshot, &of.files, &of.sources, None)
+}
+
+fn edit_of(
+    session: &Session,
+    snapshot: &Snapshot,
+    files: &[FileEdit],
+    sources: &[Arc<SourceFile>],
+    annotation: Option<ChangeAnnotation>,
+) -> Result<WorkspaceEdit, Refused> {
+    let document =
+        |(edit, file): (&FileEdit, &Arc<SourceFile>)| match snapshot.places.held(&file.real_path) {
+            Some(_) => Err(Refused::HalfTyped(snapshot.places.label(&file.path))),
+            None if !is_current(session, snapshot, file) => Err(Refused::Outdated),
+            None => Ok(to_proto::document_edit(snapshot, file, &edit.edits)),
+        };
+    let documents = files.iter().zip(sources).map(document).collect::<Result<_, _>>()?;
     Ok(to_proto::workspace_edit(snapshot, documents, annotation))
 }
 

@@ -1,5 +1,7 @@
 //! The messages that go with code actions.
 
+use hcl_deps_check::Finding;
+use hcl_deps_config::Code;
 use hcl_deps_fix::{Fix, Form, Remedies};
 
 use super::edit::Refused;
@@ -47,12 +49,37 @@ pub fn refusal(refused: &Refused, title: &str) -> Words {
 }
 
 /// The title of an action that asks why no fix is on offer or proven, and the answer.
-pub fn question_and_answer(remedies: &Remedies) -> Option<(&'static str, String)> {
-    let reasons = Some(why_none_is_proven(remedies).join("; ")).filter(|text| !text.is_empty())?;
+pub fn question_and_answer(
+    remedies: &Remedies,
+    finding: &Finding,
+) -> Option<(&'static str, String)> {
+    let reasons = match why_none_is_proven(remedies, Form::title).join("; ") {
+        none if none.is_empty() && remedies.fixes.is_empty() => left_to_the_user(finding)?,
+        reasons => Some(reasons).filter(|it| !it.is_empty())?,
+    };
     Some(match remedies.fixes.is_empty() {
         true => ("Why is there no fix?", format!("No fix is on offer. {reasons}.")),
-        false => ("Why is no fix proven?", format!("These forms are not on offer. {reasons}.")),
+        false => ("Why is no fix proven?", format!("These are not on offer. {reasons}.")),
     })
+}
+
+/// For a finding of a kind that has no fix.
+fn left_to_the_user(finding: &Finding) -> Option<String> {
+    let why = match finding.code {
+        // Nothing is wrong with the configuration, or the message says it all.
+        Code::SyntaxError
+        | Code::LimitExceeded
+        | Code::UnreadableInput
+        | Code::ModuleNotAnalysed => return None,
+        Code::CreateBeforeDestroyNotInState => "It takes an apply, and no edit",
+        Code::DependencyCycle => "Only you can tell which of its references can go",
+        _ => "The files do not tell which edit is meant",
+    };
+    Some(
+        finding.help.iter().fold(why.to_owned(), |why, help| {
+            format!("{why}; {}", help.trim_end_matches(['.', '?']))
+        }),
+    )
 }
 
 /// One line of plain text, whatever it quotes from the user's files.

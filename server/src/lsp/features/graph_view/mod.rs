@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use hcl_deps_check::Root;
+use hcl_deps_config::Address;
 use hcl_deps_config::model::Kind;
 use hcl_deps_semantics::graph::NodeId;
 use hcl_deps_views::neighbourhood::{Block, Link, LinkKind, Neighbourhood, Role, subject_at};
@@ -24,6 +25,14 @@ pub struct Query {
     #[serde(flatten)]
     subject: Subject,
     limit: Option<usize>,
+    /// For a cursor: a block in the root and the call to stay in, where that is possible.
+    near: Option<Near>,
+}
+
+#[derive(Deserialize)]
+struct Near {
+    root: PathBuf,
+    address: String,
 }
 
 #[derive(Deserialize)]
@@ -98,7 +107,9 @@ pub fn view(snapshot: &Snapshot, query: &Query) -> Option<View> {
     {
         return roots::view(snapshot, address, limit);
     }
-    let (root, focus) = find(snapshot, &query.subject)?;
+    let found = find(snapshot, &query.subject)?;
+    let (root, focus) =
+        query.near.as_ref().and_then(|it| nearest_use(snapshot, found, it)).unwrap_or(found);
     let predictions = snapshot.impact.forecast_of(root).map_or(&[][..], |of| &of.predictions);
     let Neighbourhood { blocks, links, has_more } =
         Neighbourhood::new(root, focus, limit, predictions);
@@ -133,15 +144,42 @@ fn find<'a>(snapshot: &'a Snapshot, subject: &Subject) -> Option<(&'a Root, Node
     }
 }
 
+/// The same block in every root and call.
+fn uses<'a>(
+    snapshot: &'a Snapshot,
+    root: &Root,
+    block: NodeId,
+) -> impl Iterator<Item = (&'a Root, NodeId)> + use<'a> {
+    let header = root.graph.item(block).header();
+    let in_file = snapshot.analysis.nodes_in(header.file);
+    in_file.filter(move |(root, node)| root.graph.item(*node).header() == header)
+}
+
+fn nearest_use<'a>(
+    snapshot: &'a Snapshot,
+    (root, block): (&Root, NodeId),
+    near: &Near,
+) -> Option<(&'a Root, NodeId)> {
+    let chosen = Address::parse(&near.address)?;
+    let shared = |&(root, node): &(&Root, NodeId)| {
+        root.graph
+            .address_of(node)
+            .module()
+            .iter()
+            .zip(chosen.module())
+            .take_while(|(a, b)| a == b)
+            .count()
+    };
+    uses(snapshot, root, block).filter(|it| it.0.path() == near.root).max_by_key(shared)
+}
+
 fn places(snapshot: &Snapshot, root: &Root, focus: NodeId) -> Vec<Place> {
-    let header = root.graph.item(focus).header();
     let place = |(root, node): (&Root, NodeId)| Place {
         root: root.path().to_owned(),
         root_name: snapshot.places.label(root.path()),
         address: root.graph.address(node),
     };
-    let in_file = snapshot.analysis.nodes_in(header.file);
-    in_file.filter(|(root, node)| root.graph.item(*node).header() == header).map(place).collect()
+    uses(snapshot, root, focus).map(place).collect()
 }
 
 struct Drawing<'a> {

@@ -22,13 +22,15 @@ pub(super) fn view(snapshot: &Snapshot, focus: &str, limit: usize) -> Option<Vie
     let index_of = FxHashMap::from_iter(roots.iter().map(|it| it.0.path()).zip(0..));
 
     let (mut reads, mut beside) = (Vec::new(), vec![BTreeSet::new(); roots.len()]);
+    let mut linked = BTreeSet::new();
     for (from, (root, own)) in roots.iter().enumerate() {
         for link in links.all_of(root.path()) {
             let at =
                 root.graph.node_with(link.read.key).map_or(*own, |it| root.graph.item(it).header());
             for &to in link.producers.iter().flatten().filter_map(|it| index_of.get(&*it.root.path))
             {
-                if beside[from].insert(to) {
+                if linked.insert((from, to)) {
+                    beside[from].insert(to);
                     beside[to].insert(from);
                     reads.push((from, to, at));
                 }
