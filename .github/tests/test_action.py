@@ -5,6 +5,7 @@ import hashlib
 import http.server
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -33,9 +34,38 @@ def commit(folder):
     return git(folder, "rev-parse", "HEAD").strip()
 
 
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
 class QuietHandler(http.server.SimpleHTTPRequestHandler):
     def log_message(self, *_):
         pass
+
+
+class CommentHandler(QuietHandler):
+    """The part of GitHub's API that is about the comments of a pull request."""
+
+    def __init__(self, comments, *arguments):
+        self.comments = comments
+        super().__init__(*arguments)
+
+    def answer(self):
+        if self.headers["Authorization"] != "Bearer secret" or self.path == "/user":
+            return self.send_error(403)
+        number = int(re.search(r"\d+(?=(/comments)?$)", self.path)[0])
+        sent = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)) or "{}")
+        if self.command == "POST":
+            self.comments.append({"id": len(self.comments), "user": {"type": "Bot"}} | sent)
+        elif self.command == "PATCH":
+            self.comments[number] |= sent
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps(self.comments[(number - 1) * 100 : number * 100]).encode())
+
+    do_GET = do_POST = do_PATCH = answer
 
 
 class ActionTest(unittest.TestCase):
@@ -59,6 +89,13 @@ class ActionTest(unittest.TestCase):
     def run_with(self, inputs):
         return run_action(self.workspace, self.scratch, inputs, self.github, self.environment)
 
+    def serve(self, handler):
+        server = http.server.HTTPServer(("127.0.0.1", 0), handler)
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        self.addCleanup(server.server_close)
+        self.addCleanup(server.shutdown)
+        return f"http://127.0.0.1:{server.server_port}"
+
     def assert_statuses(self, run, **expected):
         self.assertEqual(run.statuses, expected, "\n".join(run.logs.values()))
 
@@ -70,12 +107,7 @@ class ActionTest(unittest.TestCase):
 class Installing(ActionTest):
     def setUp(self):
         super().setUp()
-        handler = functools.partial(QuietHandler, directory=self.scratch / "site")
-        server = http.server.HTTPServer(("127.0.0.1", 0), handler)
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        self.addCleanup(server.server_close)
-        self.addCleanup(server.shutdown)
-        self.url = f"http://127.0.0.1:{server.server_port}"
+        self.url = self.serve(functools.partial(QuietHandler, directory=self.scratch / "site"))
         self.environment["GITHUB_SERVER_URL"] = self.url
 
     def assert_installs(self, inputs):
@@ -140,7 +172,7 @@ class Analysing(ActionTest):
     def run_with(self, inputs):
         return super().run_with({"archive": self.archive} | inputs)
 
-    def check_out_pull_request(self):
+    def check_out_pull_request(self, *fetch_flags, sparse=None):
         """A shallow checkout of the merge commit, whose change tags the example's subnet."""
         origin = self.scratch / "origin"
         shutil.copytree(REPOSITORY / "examples/vpc-endpoint", origin / "app")
@@ -160,7 +192,11 @@ class Analysing(ActionTest):
 
         git(self.workspace, "init")
         git(self.workspace, "remote", "add", "origin", origin.as_uri())
-        git(self.workspace, "fetch", "--depth=1", "origin", "+refs/pull/1/merge:refs/remotes/pull/1/merge")
+        for setting in ["uploadpack.allowFilter", "uploadpack.allowAnySHA1InWant"]:
+            git(origin, "config", setting, "true")
+        if sparse:
+            git(self.workspace, "sparse-checkout", "set", sparse)
+        git(self.workspace, "fetch", "--depth=1", *fetch_flags, "origin", "+refs/pull/1/merge:refs/remotes/pull/1/merge")
         git(self.workspace, "checkout", "--detach", "refs/remotes/pull/1/merge")
         self.environment["GITHUB_BASE_REF"] = "main"
         return base
@@ -183,6 +219,101 @@ class Analysing(ActionTest):
         self.assertIn("2 resources will be replaced", report)
         self.assertIn(report, run.summary)
         self.assertEqual(json.loads(run.outputs["roots"]), ["app"])
+
+    def assert_blocks_in_a_partial_clone(self, **checkout):
+        self.check_out_pull_request("--filter=blob:none", **checkout)
+        run = self.run_with({"check": "false"})
+        self.assert_statuses(run, install=0, get=0, impact=1)
+        self.assertEqual(json.loads(run.outputs["roots"]), ["app"])
+
+    def test_a_blobless_checkout_is_enough(self):
+        self.assert_blocks_in_a_partial_clone()
+
+    def test_a_sparse_checkout_lists_a_root_that_it_leaves_out(self):
+        self.assert_blocks_in_a_partial_clone(sparse="other")
+
+    def test_the_deployments_come_in_order_with_their_variable_files(self):
+        files = {
+            "net/main.tf": 'variable "size" {}\noutput "size" { value = var.size }\n',
+            "net/dev.tfvars": "size = 1\n",
+            "net/prod.tfvars": "size = 2\n",
+            "app/main.tf": 'resource "terraform_data" "a" { input = data.terraform_remote_state.net.outputs.size }\n'
+            'data "terraform_remote_state" "net" {\n  backend = "local"\n  config = { path = "../net/terraform.tfstate" }\n}\n',
+        }
+        write(self.workspace, files)
+        commit(self.workspace)
+        write(self.workspace, {"net/prod.tfvars": "size = 3\n"})
+        listed = json.loads(self.run_with({"since": "HEAD"}).outputs["deployments"])
+        rows = [[one[key] for key in ("stage", "root", "environment", "var_files")] for one in listed]
+        self.assertEqual(rows, [[1, "net", "prod", ["prod.tfvars"]], [2, "app", None, []]])
+
+    def test_an_upgrade_is_compared_and_can_be_accepted(self):
+        module = self.scratch / "module"
+        for release in ["v1", "v2"]:
+            write(module, {"main.tf": f'resource "terraform_data" "a" {{ triggers_replace = "{release}" }}\n'})
+            commit(module)
+            git(module, "tag", release)
+            call = f'module "app" {{\n  source = "git::{module.as_uri()}?ref={release}"\n}}\n'
+            write(self.workspace, {"main.tf": call, ".gitignore": ".terraform\n"})
+            commit(self.workspace)
+        inputs = {"since": git(self.workspace, "rev-parse", "HEAD~").strip(), "check": "false"}
+        run = self.run_with(inputs)
+        self.assert_statuses(run, install=0, get=0, impact=1)
+        trailer = re.search(r"Accept-Harm: \S+", run.summary)[0]
+        self.assert_statuses(self.run_with(inputs | {"accept": "module.app\n"}), install=0, get=0, impact=0)
+        git(self.workspace, "commit", "--allow-empty", "--message=upgrade", f"--message={trailer}")
+        self.assert_statuses(self.run_with(inputs), install=0, get=0, impact=0)
+
+    def test_one_comment_is_kept_and_no_other_is_touched(self):
+        self.check_out_pull_request()
+        comments = [{"id": id, "user": {"type": "Bot"}, "body": "of another workflow"} for id in range(100)]
+        self.environment |= {
+            "GITHUB_API_URL": self.serve(functools.partial(CommentHandler, comments)),
+            "GITHUB_REPOSITORY": "owner/repository",
+            "GITHUB_WORKFLOW": "plan",
+            "GITHUB_JOB": "impact",
+        }
+        self.github["event.pull_request.number"] = "1"
+        inputs = {"check": "false", "comment": "true", "token": "secret"}
+        self.run_with(inputs)
+        self.assertIn("2 resources will be replaced", comments[100]["body"])
+        forged = comments[0] = {"id": 0, "user": {"type": "User"}, "body": comments[100]["body"]}
+        self.run_with(inputs | {"since": "HEAD"})
+        self.assertEqual([one["id"] for one in comments if "replaced" in one["body"]], [forged["id"]])
+        self.assertEqual([one["id"] for one in comments if "Nothing changes" in one["body"]], [100])
+
+        refused = self.run_with(inputs | {"token": "of a fork"})
+        self.assertEqual((refused.statuses["comment"], len(comments)), (0, 101))
+        self.assert_command(refused, "comment", "::warning", "pull-requests: write")
+
+    def run_recipe(self, first_line, query, environment):
+        manual = (REPOSITORY / "docs/ci.md").read_text(encoding="utf-8")
+        recipe = re.search(rf"(?ms)^```yaml\n({first_line}.*?)^```", manual)[1]
+        script = subprocess.check_output(["yq", query], input=recipe, text=True)
+        [binary] = self.run_with(ONLY_INSTALL).added_to_path
+        environment = self.environment | environment | {"PATH": f"{binary}:{self.environment['PATH']}"}
+        return subprocess.run(["bash", "-ec", script], cwd=self.workspace, env=environment, capture_output=True, text=True)
+
+    def test_the_recipe_for_gitlab_blocks_and_leaves_the_reports(self):
+        base = self.check_out_pull_request()
+        git(self.workspace, "fetch", "--unshallow", "origin", "main")
+        run = self.run_recipe("hcl-deps:", '.["hcl-deps"].script[]', {"CI_MERGE_REQUEST_DIFF_BASE_SHA": base})
+        self.assertEqual(run.returncode, 1, run.stderr)
+        self.assertIn("warning[deferred-read]", run.stdout)
+        self.assertEqual(json.loads((self.workspace / "hcl-deps/roots.json").read_text()), ["app"])
+
+    def test_the_recipe_for_atlantis_stops_on_a_surprise(self):
+        text = 'resource "terraform_data" "a" { triggers_replace = 1 }\nresource "terraform_data" "b" { triggers_replace = terraform_data.a.id }\n'
+        terraform = functools.partial(subprocess.check_output, cwd=self.workspace, env=self.environment, text=True)
+        write(self.workspace, {"main.tf": text})
+        terraform(["terraform", "apply", "-auto-approve"])
+        write(self.workspace, {"main.tf": text.replace("= 1", "= 2")})
+        terraform(["terraform", "plan", "-out=saved.plan"])
+        write(self.scratch, {"plan.json": terraform(["terraform", "show", "-json", "saved.plan"])})
+        query = '.workflows.default.plan.steps[] | select(tag == "!!map") | .run'
+        run = self.run_recipe("workflows:", query, {"SHOWFILE": self.scratch / "plan.json"})
+        self.assertEqual(run.returncode, 1, run.stderr)
+        self.assertIn("terraform_data.b will be replaced", run.stdout)
 
     def test_a_merge_queue_is_compared_with_its_base_and_the_levels_decide_the_status(self):
         self.github["event.merge_group.base_sha"] = self.check_out_pull_request()

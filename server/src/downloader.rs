@@ -59,20 +59,29 @@ impl Download {
         let units = Vec::from_iter(units.iter().filter_map(|it| project.directory(it.path())));
         let plain =
             plain.iter().map(|root| Self::of(&root.graph.root.path, &root.graph.root.setup));
-        plain.chain(Self::of_releases(project, &units, releases)).collect()
+        plain.chain(Self::of_releases(project, &units, releases, is_lacking)).collect()
+    }
+
+    /// One for each release of a unit that is in the cache, and may have moved on since.
+    pub fn of_moving_releases(project: &Project) -> Vec<Self> {
+        let (mut units, mut releases) = (project.roots(), CachedReleases::default());
+        units.retain(|it| it.setup.unit.is_some());
+        releases.restart(true);
+        Self::of_releases(project, &units, releases, |it| it.may_move() && !is_lacking(it))
     }
 
     /// One for each release that `earlier` calls and lacks, unless the roots of `present` hold it.
     pub fn of_old_releases(earlier: &Project, present: &Project) -> Vec<Self> {
         let (roots, mut releases) = (earlier.deployed_roots(), CachedReleases::beside(present));
         releases.restart(roots.iter().any(|it| it.setup.unit.is_some()));
-        Self::of_releases(earlier, &roots, releases)
+        Self::of_releases(earlier, &roots, releases, is_lacking)
     }
 
     fn of_releases(
         project: &Project,
         roots: &[&Arc<Directory>],
         mut releases: CachedReleases,
+        is_wanted: fn(&Release) -> bool,
     ) -> Vec<Self> {
         let mut all = Vec::new();
         for root in roots {
@@ -80,8 +89,7 @@ impl Download {
                 .within_reach(root)
                 .into_iter()
                 .filter(|it| it.setup.access != Access::Downloaded);
-            let lacking =
-                own.flat_map(|it| releases.take_from(it)).filter(|it| it.installs().is_empty());
+            let lacking = own.flat_map(|it| releases.take_from(it)).filter(is_wanted);
             all.extend(
                 lacking.map(|it| Self { release: Some(it), ..Self::of(&root.path, &root.setup) }),
             );
@@ -125,6 +133,7 @@ impl Download {
         }
         let output = command
             .args(["get", "-no-color"])
+            .args(self.release.iter().filter(|it| !is_lacking(it)).map(|_| "-update"))
             // Version managers choose a release by the current directory.
             .current_dir(self.root.ancestors().find(|it| it.is_dir()).unwrap_or(&self.root))
             // Nobody could answer a question from one of several runs.
@@ -140,6 +149,10 @@ impl Download {
         let said = if said.is_empty() { output.status.to_string() } else { said };
         Err(Failure::Refused { engine, said })
     }
+}
+
+fn is_lacking(release: &Release) -> bool {
+    release.installs().is_empty()
 }
 
 /// Returns the folder.

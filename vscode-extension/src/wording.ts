@@ -16,7 +16,12 @@ export function describeStatus(status: Status): { text: string; tooltip: string 
       const gaps = describeGaps(status);
       const icon = warnings > 0 ? "warning" : gaps ? "info" : "check";
       const news = [warnings && count(warnings, "warning"), gaps].filter(Boolean).join(", ");
-      const lines = [`${count(warnings, "warning")} in ${scope}`, status.halfTyped, coverage, message];
+      const lines = [
+        `${count(warnings, "warning")} in ${scope}`,
+        status.halfTyped,
+        coverage,
+        message,
+      ];
       return {
         text: `$(${icon}) hcl-deps${news && `: ${news}`}`,
         tooltip: lines.filter(Boolean).join("\n"),

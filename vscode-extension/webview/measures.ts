@@ -16,10 +16,7 @@ export class TextMeasures implements Measures {
   }
 
   node(node: GraphNode) {
-    const text = Math.max(
-      this.width(node.label, "label"),
-      this.width(shortDetail(node), "detail"),
-    );
+    const text = Math.max(this.width(node.label, "label"), this.width(shortDetail(node), "detail"));
     return { width: text + 2 * PADDING, height: node.detail ? 42 : 28 };
   }
 

@@ -29,6 +29,15 @@ inputs:
   impact-fail-on:
     description: The harm that fails the job. One of harm, change, destroy, surprise, certain and never.
     default: harm
+  accept:
+    description: Addresses whose harm does not fail the job, one on each line.
+    default: ""
+  comment:
+    description: Whether to keep the report of impact in one comment on the pull request.
+    default: "false"
+  token:
+    description: The token for that comment. It needs the permission pull-requests write.
+    default: ${{ github.token }}
   fail-on-gaps:
     description: Whether the job fails when a module call, the source of a Terragrunt unit or a Stacks file was not analysed.
     default: "false"
@@ -49,6 +58,9 @@ outputs:
   roots:
     description: The roots that need a plan, as a JSON array. Empty if impact did not run.
     value: ${{ steps.impact.outputs.roots }}
+  deployments:
+    description: The deployments that need a plan, as a JSON array in the order of applying. Empty if impact did not run.
+    value: ${{ steps.impact.outputs.deployments }}
   impact-report:
     description: The path of impact's report in Markdown. Empty if impact did not run.
     value: ${{ steps.impact.outputs.report }}
@@ -65,6 +77,7 @@ runs:
         INPUT_GET: ${{ inputs.get }}
         INPUT_CHECK: ${{ inputs.check }}
         INPUT_IMPACT: ${{ inputs.impact }}
+        INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_FAIL_ON_GAPS: ${{ inputs.fail-on-gaps }}
         INPUT_VERSION: ${{ inputs.version }}
         INPUT_DOWNLOAD_URL: ${{ inputs.download-url }}
@@ -103,5 +116,17 @@ runs:
         INPUT_FAIL_ON: ${{ inputs.impact-fail-on }}
         INPUT_FAIL_ON_GAPS: ${{ inputs.fail-on-gaps }}
         INPUT_GET: ${{ inputs.get }}
+        INPUT_ACCEPT: ${{ inputs.accept }}
         INPUT_SINCE: ${{ inputs.since }}
         MERGE_QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
+
+    - id: comment
+      if: ${{ !cancelled() && steps.install.outcome == 'success' && inputs.comment == 'true' }}
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/comment.sh"
+      env:
+        INPUT_TOKEN: ${{ inputs.token }}
+        SUBJECT: ${{ inputs.working-directory }} ${{ inputs.paths }}
+        NUMBER: ${{ github.event.pull_request.number }}
+        REPORT: ${{ steps.impact.outputs.report }}
+        ROOTS: ${{ steps.impact.outputs.roots }}

@@ -19,18 +19,31 @@ if [[ $(git rev-parse --is-shallow-repository 2>/dev/null) == true ]]; then
     annotate warning "Cannot fetch the history of this shallow checkout. Give actions/checkout fetch-depth: 0."
 fi
 
+if [[ $(git config remote.origin.promisor || true) == true ]]; then
+  echo "The clone is partial, so the files that impact reads are fetched."
+  GIT_TERMINAL_PROMPT=0 as_plain_text bash "$GITHUB_ACTION_PATH/fetch.sh" "$since" ||
+    annotate warning "Cannot fetch the files that this partial clone lacks. Give actions/checkout no filter."
+fi
+
 # Without the earlier releases an upgrade is only a blind spot, so a failure here stops nothing.
 if [[ $INPUT_GET == true ]]; then
   as_plain_text hcl_deps get "--since=$since" || true
 fi
 
 folder=$(new_folder)
-if ! hcl_deps impact "--since=$since" --format=markdown --fail-on=never >"$folder/impact.md" 2>"$folder/error"; then
+flags=("--since=$since" "--report-dir=$folder")
+while read -r address; do
+  [[ -z $address ]] || flags+=("--accept=$address")
+done <<<"${INPUT_ACCEPT//$'\r'/}"
+judge impact "${flags[@]}" 2>"$folder/error" && status=0 || status=$?
+if ((status > 1)); then
   summarise "hcl-deps impact failed" "$folder/error"
   fail "$(cat "$folder/error")"
 fi
+as_plain_text cat "$folder/error"
 cat "$folder/impact.md" >>"$GITHUB_STEP_SUMMARY"
-roots=$(hcl_deps impact "--since=$since" --list-roots --format=json | tr -d '\r\n')
-printf 'roots=%s\nreport=%s\n' "$roots" "$folder/impact.md" >>"$GITHUB_OUTPUT"
-
-judge impact "--since=$since"
+for list in roots deployments; do
+  printf '%s=%s\n' "$list" "$(tr -d '\r\n' <"$folder/$list.json")"
+done >>"$GITHUB_OUTPUT"
+printf 'report=%s\n' "$folder/impact.md" >>"$GITHUB_OUTPUT"
+exit "$status"

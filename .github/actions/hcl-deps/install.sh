@@ -11,6 +11,7 @@ require_boolean() {
 require_boolean get "$INPUT_GET"
 require_boolean check "$INPUT_CHECK"
 require_boolean impact "$INPUT_IMPACT"
+require_boolean comment "$INPUT_COMMENT"
 require_boolean fail-on-gaps "$INPUT_FAIL_ON_GAPS"
 
 folder=$(new_folder)

@@ -31,9 +31,11 @@ struct Document {
 }
 
 #[derive(Serialize)]
-struct Entry {
+pub(super) struct Entry {
     root: String,
     environment: Option<String>,
+    /// Counted from 1. It reads only roots of earlier stages.
+    stage: usize,
     module: String,
     /// From the root, weakest first.
     var_files: Vec<String>,
@@ -67,15 +69,7 @@ pub fn show(given: Vec<PathBuf>, shared: &Shared) -> anyhow::Result<ExitCode> {
         .flat_map(|root| &root.setup.stray_variable_files)
         .filter(|it| !taken.contains(it.as_path()));
     let document = Document {
-        deployments: all
-            .map(|(index, it)| {
-                let unit = workspace
-                    .project()
-                    .directory(&it.module)
-                    .and_then(|it| it.setup.unit.as_deref());
-                entry(it, unit, links.of(&it.module, index), &paths)
-            })
-            .collect(),
+        deployments: entries(&links, &paths, |_| true),
         stray_var_files: strays.map(|it| paths.show(it)).collect(),
     };
     let mut out = shared.output();
@@ -96,7 +90,36 @@ pub fn show(given: Vec<PathBuf>, shared: &Shared) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn entry(deployment: &Deployment, unit: Option<&Unit>, links: &[Link], paths: &Paths) -> Entry {
+/// In the order of applying.
+pub(super) fn entries(
+    links: &Links,
+    paths: &Paths,
+    is_wanted: impl Fn(&Deployment) -> bool,
+) -> Vec<Entry> {
+    let mut all = Vec::new();
+    for (stage, root) in
+        links.stages.iter().zip(1..).flat_map(|(roots, at)| roots.iter().map(move |it| (at, it)))
+    {
+        for (index, one) in root.deployments().iter().enumerate().filter(|it| is_wanted(it.1)) {
+            all.push(entry(
+                one,
+                stage,
+                root.setup.unit.as_deref(),
+                links.of(&root.path, index),
+                paths,
+            ));
+        }
+    }
+    all
+}
+
+fn entry(
+    deployment: &Deployment,
+    stage: usize,
+    unit: Option<&Unit>,
+    links: &[Link],
+    paths: &Paths,
+) -> Entry {
     let why = match (&deployment.evidence, deployment.takes_defaults, &deployment.environment) {
         (Some(evidence), ..) => evidence,
         (None, true, Some(_)) => "the settings name it",
@@ -108,6 +131,7 @@ fn entry(deployment: &Deployment, unit: Option<&Unit>, links: &[Link], paths: &P
     Entry {
         root: paths.show(&deployment.module),
         environment: deployment.environment.clone(),
+        stage,
         module: paths.show(unit.and_then(|it| it.copies.first()).unwrap_or(&deployment.module)),
         var_files: deployment
             .inputs

@@ -46,6 +46,7 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
     let (mut downloads, mut failed) = (Vec::<Download>::new(), Vec::new());
     for round in 0..MAX_ROUNDS {
         let mut needed = Download::needed_by(&loaded.analysis);
+        needed.extend(Download::of_moving_releases(&loaded.analysis.project));
         if let Some(revision) = &args.since {
             let earlier = loaded.workspace.at_revision(revision)?.project;
             needed.extend(Download::of_old_releases(&earlier, &loaded.analysis.project));

@@ -1,6 +1,8 @@
 //! The output streams and their styles.
 
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
 use anstream::AutoStream;
 use anstream::stream::{AsLockedWrite, RawStream};
@@ -42,6 +44,10 @@ impl Output {
 
     pub fn stderr(choice: ColorChoice) -> Self {
         Self::new(io::stderr(), choice)
+    }
+
+    pub fn file(path: &Path) -> io::Result<Self> {
+        Ok(Self::new(File::create(path)?, ColorChoice::Never))
     }
 
     fn new(raw: impl RawStream + AsLockedWrite + 'static, choice: ColorChoice) -> Self {

@@ -8,6 +8,10 @@ use serde_json::{Value, json};
 
 use super::output::{Output, replace};
 use super::paths::{Location, Range};
+use super::shared::Shared;
+
+/// GitHub refuses a run with more as a whole.
+const MOST_RESULTS: usize = 25_000;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -34,15 +38,30 @@ pub(super) fn write(
     out: &mut Output,
     rules: &[Rule],
     alerts: impl Iterator<Item = Alert>,
+    shared: &Shared,
 ) -> io::Result<()> {
+    let (mut alerts, mut notices) = (Vec::from_iter(alerts), Vec::new());
+    if alerts.len() > MOST_RESULTS {
+        let text = format!(
+            "GitHub takes {MOST_RESULTS} results, so the mildest {} are left out",
+            alerts.len() - MOST_RESULTS
+        );
+        shared.warn(&text);
+        notices.push(json!({"level": "warning", "message": message(&text)}));
+        alerts.sort_by_key(|it| std::cmp::Reverse(it.severity));
+        alerts.truncate(MOST_RESULTS);
+    }
     let driver = json!({
         "name": super::NAME,
         "version": env!("CARGO_PKG_VERSION"),
         "rules": rules.iter().map(rule).collect::<Value>(),
     });
-    let results: Value = alerts.map(|alert| result(rules, &alert)).collect();
-    let run =
-        json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results});
+    let mut run = json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints"});
+    run["results"] = alerts.iter().map(|alert| result(rules, alert)).collect();
+    if !notices.is_empty() {
+        run["invocations"] =
+            json!([{"executionSuccessful": true, "toolExecutionNotifications": notices}]);
+    }
     out.json(&json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}))
 }
 

@@ -45,7 +45,7 @@ fn every_example_produces_its_finding() {
 
 #[test]
 fn the_manual_lists_every_known_pair_with_its_source() {
-    let manual = include_str!("../../../docs/ordering.md");
+    let manual = include_str!("../../../docs/dev/order-and-names.md");
     for pair in KNOWN_PAIRS.iter() {
         let row = format!("| `{}` | `{}` |", pair.listed, pair.consumer);
         let line = manual.lines().find(|line| line.starts_with(&row));

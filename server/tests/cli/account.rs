@@ -104,3 +104,36 @@ fn a_required_variable_fails_only_the_environments_that_lack_it() {
         edited("#- main.tf\nvariable \"a\" {}", "main.tf", "{}", "{}\nvariable \"b\" {}");
     from_flags.run("impact").exits(0).prints("unless a flag or the environment does");
 }
+
+#[test]
+fn a_pipeline_that_sets_a_variable_anew_is_a_blind_spot() {
+    for (line, verdict) in [
+        ("TF_VAR_size: old", "blind-spot"),
+        ("run: terraform apply -var 'size=old'", "blind-spot"),
+        ("TF_VAR_other: old", "unused"),
+        ("TF_VAR_size: 1\nname: old", "unused"),
+    ] {
+        let fixture =
+            format!("#- app/main.tf\nvariable \"size\" {{}}\n#- .github/workflows/a.yml\n{line}");
+        let sandbox = edited(&fixture, ".github/workflows/a.yml", "old", "new");
+        assert_eq!(
+            sandbox.run("impact --format json").json()["files"][0]["verdict"],
+            verdict,
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn a_rewrite_holds_for_the_callers_that_a_sparse_checkout_leaves_out() {
+    let sandbox = committed(crate::fixture::NETWORK);
+    let title =
+        || sandbox.run("fix main.tf --list --format json").json()["remedies"][0]["title"].clone();
+    let alone = title();
+    sandbox.write("other/main.tf", "module \"a\" {\n  source = \"../endpoint\"\n}\n");
+    crate::git::commit(&sandbox.path(""));
+    let shared = title();
+    git(&sandbox.path(""), "sparse-checkout set --no-cone /* !/other");
+    assert!(!sandbox.path("other").exists() && alone != shared);
+    assert_eq!(title(), shared);
+}

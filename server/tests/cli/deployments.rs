@@ -281,6 +281,16 @@ fn a_chain_runs_from_a_variable_file_to_the_root_that_reads_its_workspace() {
 }
 
 #[test]
+fn the_reader_of_a_root_with_a_blind_spot_needs_a_plan() {
+    let called = READER.replace(
+        "variable \"cidr\" {}",
+        "variable \"cidr\" {}\nmodule \"m\" { source = \"a/b/old\" }",
+    );
+    let sandbox = edited(&called, "net/main.tf", "old", "new");
+    assert_eq!(sandbox.run("impact --list-roots").stdout, "net\napp\n");
+}
+
+#[test]
 fn a_single_variable_file_may_not_be_the_only_one() {
     let needs_plan = |words| {
         let sandbox = layout(words);

@@ -128,6 +128,23 @@ fn sarif_links_results_to_rules_and_encoded_paths() {
 }
 
 #[test]
+fn sarif_keeps_the_worst_results_that_github_takes() {
+    let sandbox = Sandbox::harmful(&["z"]);
+    let call = |n| format!("module \"m{n}\" {{ source = \"a/b/c\" }}\n");
+    (0..25).for_each(|it| {
+        sandbox.write(&format!("a{it}/main.tf"), String::from_iter((0..1001).map(call)))
+    });
+    let printed =
+        sandbox.run("check --all --format sarif").complains("results, so the mildest").json();
+    let run = &printed["runs"][0];
+    assert_eq!(
+        (run["results"].as_array().unwrap().len(), &run["results"][0]["level"]),
+        (25_000, &json!("warning"))
+    );
+    assert_eq!(run["invocations"][0]["toolExecutionNotifications"][0]["level"], "warning");
+}
+
+#[test]
 fn a_long_line_is_quoted_around_each_mark_with_its_true_column() {
     let padding = "é😀".repeat(2000);
     let text = format!(

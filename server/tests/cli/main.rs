@@ -32,6 +32,7 @@ mod impact;
 mod impact_cases;
 mod impact_formats;
 mod live_workspace;
+mod manual;
 mod own_tables;
 mod providers;
 mod revisions;

@@ -248,6 +248,26 @@ fn get_fetches_both_sources_of_a_unit_and_runs_none_of_its_commands() -> Result<
 }
 
 #[test]
+fn get_follows_a_branch_that_has_moved() -> Result<()> {
+    let file = |name: &str, text: &str| Files::from([(name.into(), text.into())]);
+    for engine in ENGINES {
+        let origin = Deployment::new(engine, &file("main.tf", "locals {}\n"))?;
+        commit(origin.path());
+        let unit =
+            format!("terraform {{ source = \"git::file://{}\" }}\n", origin.path().display());
+        let (work, home) =
+            (Deployment::new(engine, &file("terragrunt.hcl", &unit))?, tempfile::tempdir()?);
+        work.with_cache(home.path(), "get")?;
+        origin.write(&file("main.tf", "variable \"size\" {}\n"))?;
+        commit(origin.path());
+        work.with_cache(home.path(), "get")?;
+        let told = work.with_cache(home.path(), "check --all --fail-on never")?;
+        ensure!(told.contains("missing-input"), "{told}");
+    }
+    Ok(())
+}
+
+#[test]
 fn get_fetches_a_stacks_template_and_then_its_module() -> Result<()> {
     let files =
         |all: &[(&str, &str)]| Files::from_iter(all.iter().map(|it| (it.0.into(), it.1.into())));

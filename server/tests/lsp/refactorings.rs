@@ -234,6 +234,7 @@ fn a_rename_aligns_what_it_disturbs_and_keeps_line_ends() {
         editor.text("terraform.tfvars").trim_start_matches('\u{feff}'),
         "longer = \"é\"\r\nbb     = 2\r\n"
     );
+    editor.wait_until(|client| !client.messages().is_empty());
     assert_holds(editor.messages()[0], "TF_VAR_a");
 }
 

@@ -94,7 +94,7 @@ fn a_read_leads_to_its_output_and_the_output_to_its_readers() {
     let item = list(editor.request("textDocument/prepareCallHierarchy", at)).remove(0);
     let readers = list(editor.request("callHierarchy/incomingCalls", json!({"item": item})));
     assert_eq!(strings(&readers, "/from/name"), ["terraform_data.rule", "inputs.range"]);
-    assert_eq!(strings(&readers, "/from/detail"), ["in app", "in plain"]);
+    assert_eq!(strings(&readers, "/from/detail"), ["in plain", "in app"]);
 }
 
 #[test]

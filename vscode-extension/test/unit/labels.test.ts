@@ -5,7 +5,10 @@ import { shortDetail, withoutSharedCalls } from "../../webview/labels";
 
 test("a long detail keeps its verdict", () => {
   const detail = `${"block.".repeat(10)}subnet_id forces replacement (not measured)`;
-  assert.match(shortDetail({ detail } as GraphNode), /….*subnet_id forces replacement \(not measured\)$/);
+  assert.match(
+    shortDetail({ detail } as GraphNode),
+    /….*subnet_id forces replacement \(not measured\)$/,
+  );
 });
 
 test("a list of calls keeps what tells them apart", () => {

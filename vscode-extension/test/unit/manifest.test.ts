@@ -9,8 +9,7 @@ import { LEVELS, ruleCodes } from "../rule-pages";
 const { properties } = manifest.contributes.configuration;
 
 test("every setting is in the manual", () => {
-  const read = (page: string) => readFileSync(path.join(REPOSITORY, "docs", page), "utf8");
-  const manual = read("editors.md") + read("server.md");
+  const manual = readFileSync(path.join(REPOSITORY, "docs", "editors.md"), "utf8");
   const keys = Object.keys(properties).map((key) => key.replace("hcl-deps.", ""));
   assert.deepEqual(
     keys.filter((key) => !manual.includes(`\`${key}\``)),

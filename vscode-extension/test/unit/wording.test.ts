@@ -16,7 +16,10 @@ test("the status bar has a tick only when everything was analysed and nothing fo
   assert.equal(text({ halfTyped: "why" }), "$(info) hcl-deps: last edit not checked");
   assert.equal(text({ ...whole, hasGaps: true }), "$(info) hcl-deps: partly analysed");
   assert.equal(text(part), "$(info) hcl-deps: 2 calls not analysed");
-  assert.equal(text({ ...part, warnings: 1 }), "$(warning) hcl-deps: 1 warning, 2 calls not analysed");
+  assert.equal(
+    text({ ...part, warnings: 1 }),
+    "$(warning) hcl-deps: 1 warning, 2 calls not analysed",
+  );
 });
 
 test("the tooltip holds the server's sentence on coverage", () => {

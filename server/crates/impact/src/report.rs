@@ -167,6 +167,18 @@ impl Forecast {
         }
     }
 
+    /// As `needs_plan`, for one of its environments. A blind spot holds for all.
+    pub fn needs_plan_in(&self, environment: Option<&String>) -> bool {
+        let predicted =
+            self.predictions.iter().chain(&self.with_other_values).map(|it| &it.environments);
+        let mut all =
+            predicted.chain(self.outputs.iter().chain(&self.moved).map(|it| &it.environments));
+        let is_among = |names: &Vec<String>| {
+            names.is_empty() || environment.is_none_or(|it| names.contains(it))
+        };
+        !self.blind_spots.is_empty() || all.any(is_among)
+    }
+
     /// Whether the engine's plan of this root may differ from an empty one.
     pub fn needs_plan(&self) -> bool {
         let Self {

@@ -1,4 +1,4 @@
-//! Writes a type's section of a table, in the format that `docs/providers.md` describes.
+//! Writes a type's section of a table, in the format that `docs/dev/tables.md` describes.
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 

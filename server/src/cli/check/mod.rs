@@ -101,7 +101,7 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
     match format {
         Format::Json => json::write(&mut out, &loaded, &report.findings)?,
         Format::Sarif => {
-            sarif::write(&mut out, &loaded, &shown)?;
+            sarif::write(&mut out, &loaded, &shown, shared)?;
             coverage::warn(shared, &loaded.coverage());
         }
         Format::Github => {

@@ -8,13 +8,18 @@ use hcl_deps_semantics::explanation::Note;
 use super::groups::Group;
 use crate::cli::output::Output;
 use crate::cli::sarif::{self, Alert, Rule};
-use crate::cli::shared::Analysed;
+use crate::cli::shared::{Analysed, Shared};
 use crate::workspace::Fingerprint;
 
-pub(super) fn write(out: &mut Output, loaded: &Analysed, groups: &[&Group]) -> io::Result<()> {
+pub(super) fn write(
+    out: &mut Output,
+    loaded: &Analysed,
+    groups: &[&Group],
+    shared: &Shared,
+) -> io::Result<()> {
     let rule = |code: &Code| Rule { id: code.as_str(), summary: code.summary(), help: code.page() };
     let rules = Vec::from_iter(Code::ALL.iter().map(rule));
-    sarif::write(out, &rules, groups.iter().map(|group| alert(loaded, group)))
+    sarif::write(out, &rules, groups.iter().map(|group| alert(loaded, group)), shared)
 }
 
 fn alert(loaded: &Analysed, group: &Group) -> Alert {

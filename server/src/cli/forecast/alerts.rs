@@ -12,6 +12,7 @@ use super::story::Story;
 use crate::cli::github::annotate;
 use crate::cli::output::{Output, clean};
 use crate::cli::sarif::{self, Alert, Rule};
+use crate::cli::shared::Shared;
 
 /// In the order of `RULES`.
 #[derive(Clone, Copy)]
@@ -49,8 +50,13 @@ pub(super) fn github(out: &mut Output, digest: &Digest, places: &Places) -> io::
     lines.try_for_each(|line| writeln!(out, "{}", clean(line).replace("##[", "## [")))
 }
 
-pub(super) fn sarif(out: &mut Output, digest: &Digest, places: &Places) -> io::Result<()> {
-    sarif::write(out, &RULES, alerts(digest, places).into_iter())
+pub(super) fn sarif(
+    out: &mut Output,
+    digest: &Digest,
+    places: &Places,
+    shared: &Shared,
+) -> io::Result<()> {
+    sarif::write(out, &RULES, alerts(digest, places).into_iter(), shared)
 }
 
 /// Worst first, because GitHub shows only the first few.

@@ -75,7 +75,7 @@ impl<'a> Report<'a> {
             }
             Format::Sarif => {
                 coverage::warn(self.shared, &self.coverage);
-                alerts::sarif(out, &Digest::new(self), &self.places)
+                alerts::sarif(out, &Digest::new(self), &self.places, self.shared)
             }
             _ => text::write(out, &Digest::new(self).shortened()),
         }

@@ -5,21 +5,24 @@ mod trailers;
 
 use std::io::Write;
 use std::mem::ManuallyDrop;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anyhow::Context;
 use hcl_deps_config::Address;
 use hcl_deps_config::project::Project;
 use hcl_deps_impact::forecast::{Applied, Forecast};
 use hcl_deps_semantics::graph::Calls;
+use hcl_deps_semantics::links::Links;
+use rustc_hash::FxHashMap;
 
-use super::coverage;
 use super::forecast::acceptance::{self, Acceptance};
 use super::forecast::{Basis, FORMATS, FailOn, Places, Report};
 use super::output::{Output, clean};
 use super::paths::Paths;
 use super::progress::Progress;
 use super::shared::{Format, Shared, no_configuration_in, or_current_directory};
+use super::{coverage, deployments};
 use crate::workspace::{Coverage, Earlier, Problem, Workspace};
 use callers::Callers;
 
@@ -49,6 +52,9 @@ pub struct Args {
     /// Only list the roots that need a plan, in the order of applying, as lines or as a JSON array
     #[arg(long, conflicts_with_all = ["fail_on", "accept", "fail_on_gaps", "all"])]
     list_roots: bool,
+    /// Also write the report in each format into DIR, with the roots and deployments that need a plan
+    #[arg(long, value_name = "DIR", conflicts_with = "list_roots")]
+    report_dir: Option<PathBuf>,
 }
 
 pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
@@ -125,12 +131,40 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<ExitCode> {
         given,
         shared,
     };
+    if let Some(folder) = &args.report_dir {
+        write_all(folder, &report)
+            .with_context(|| format!("cannot write to {}", folder.display()))?;
+    }
     report.write(&mut out, format)?;
     out.finish()?;
     if args.fail_on_gaps && coverage.has_gaps() {
         return Ok(ExitCode::from(1));
     }
     Ok(args.fail_on.status(&forecasts))
+}
+
+/// So that a pipeline needs only one run.
+fn write_all(folder: &Path, report: &Report) -> anyhow::Result<()> {
+    let Report { forecasts, places, shared, .. } = report;
+    let write = |name: &str, fill: &dyn Fn(&mut Output) -> anyhow::Result<()>| {
+        let mut out = Output::file(&folder.join(name))?;
+        fill(&mut out)?;
+        anyhow::Ok(out.finish()?)
+    };
+    std::fs::create_dir_all(folder)?;
+    for (name, format) in [
+        ("impact.md", Format::Markdown),
+        ("impact.json", Format::Json),
+        ("impact.sarif", Format::Sarif),
+    ] {
+        write(name, &|out| Ok(report.write(out, format)?))?;
+    }
+    write("roots.json", &|out| list_roots(out, forecasts, places, Format::Json, shared))?;
+    let by_root = FxHashMap::from_iter(forecasts.iter().map(|it| (&it.root, it)));
+    let reached = deployments::entries(&Links::new(places.now, &|_| None), places.paths, |it| {
+        by_root.get(&it.module).is_some_and(|own| own.needs_plan_in(it.environment.as_ref()))
+    });
+    write("deployments.json", &|out| Ok(out.json_line(&reached)?))
 }
 
 /// A PATH that the change deletes cannot be read, and yet is worth asking about.

@@ -14,6 +14,7 @@ use hcl_deps_config::project::{Directory, Project, TestFile};
 
 use crate::workspace::Workspace;
 use crate::workspace::discovery::survey::Survey;
+use crate::workspace::history::git::WholeCheckout;
 use crate::workspace::settings::config::Overrides;
 use crate::workspace::vfs::files::Files;
 use crate::workspace::vfs::metered::Metered;
@@ -80,7 +81,10 @@ impl CallerSearch {
     }
 
     fn find(&self, own: &Project) -> Found {
-        self.search(own, self.files.saved.clone(), |_| true).expect("any number may be read")
+        // A sparse checkout leaves out callers too.
+        let whole = self.given.first().and_then(|it| WholeCheckout::around(it));
+        let saved = whole.map_or_else(|| self.files.saved.clone(), |it| Arc::new(it));
+        self.search(own, saved, |_| true).expect("any number may be read")
     }
 
     /// The folders to walk for the whole repository, outermost first. They include the given ones,

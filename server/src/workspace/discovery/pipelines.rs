@@ -1,4 +1,4 @@
-//! Teams pass secrets to their units as `TF_VAR_` variables of a pipeline. Only the names are kept.
+//! Teams pass secrets to their roots as `TF_VAR_` variables of a pipeline. Only the names are kept.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -32,4 +32,23 @@ pub(crate) fn variables(files: &dyn Files, repository: &Path) -> BTreeSet<Name> 
         );
     }
     names
+}
+
+/// If the file is a pipeline: the variables that are set, by `TF_VAR_` or `-var`, on a line that only one
+/// version has.
+pub(crate) fn changed_variables(versions: [&dyn Files; 2], path: &Path) -> Vec<Name> {
+    let is_in_folder = path.parent().is_some_and(|own| FOLDERS.iter().any(|it| own.ends_with(it)));
+    if !is_in_folder && !FILES.iter().any(|it| path.ends_with(it)) {
+        return Vec::new();
+    }
+    let texts = versions.map(|files| files.text(path).unwrap_or_default());
+    let [old, new] = texts.each_ref().map(|text| BTreeSet::from_iter(text.lines().map(str::trim)));
+    let name = |rest: &str| {
+        let rest = rest.trim_start_matches([' ', '=', '"', '\'']);
+        Some(rest.split(|c: char| !c.is_alphanumeric() && c != '_').next()?.into())
+    };
+    let marked = old
+        .symmetric_difference(&new)
+        .flat_map(|line| ["TF_VAR_", "-var"].map(|mark| line.split(mark).skip(1)));
+    marked.flatten().filter_map(name).collect()
 }

@@ -47,6 +47,18 @@ impl Release {
         }
     }
 
+    /// Whether it may be another text tomorrow: it names a branch, a range of versions, or neither.
+    pub fn may_move(&self) -> bool {
+        let named = self.source.split_once("ref=").and_then(|it| it.1.split('&').next());
+        match (&self.version, named) {
+            (Some(version), _) => version.contains(['<', '>', '~']),
+            (None, Some(name)) => !name.contains(|c: char| c.is_ascii_digit()),
+            (None, None) => {
+                !self.source.contains(|c: char| c.is_ascii_digit()) || self.source.contains("git")
+            }
+        }
+    }
+
     /// The folder of the module itself.
     pub fn module(&self) -> Option<PathBuf> {
         Some(self.manifest().remove(CALL)?.directory)

@@ -9,6 +9,7 @@ use hcl_deps_semantics::wording::counted;
 
 use super::earlier::Gaps;
 use super::git::WholeCheckout;
+use crate::workspace::discovery::pipelines;
 use crate::workspace::inputs::data_files::DataFileCache;
 use crate::workspace::vfs::unsaved::Unsaved;
 use crate::workspace::{PassedOver, Problem, Workspace};
@@ -35,6 +36,7 @@ impl Workspace {
     pub fn changes(&self, gaps: &Gaps) -> Changes {
         let file = |(path, is_opaque): (PathBuf, bool)| ChangedFile {
             is_configuration: self.is_configuration(&path),
+            variables: pipelines::changed_variables([&**gaps, &*self.unsaved], &path),
             path,
             is_opaque,
         };

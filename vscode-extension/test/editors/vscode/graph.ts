@@ -63,6 +63,7 @@ export const GRAPH_TOUR: Tour = {
     await window.graphNode("x.first", ".centre").waitFor();
     assert.equal(await page.locator(".tab.dirty").count(), 0);
     await window.run("View: Toggle Maximize Editor Group");
+    await window.graphNode("x.first").focus();
   },
 
   async "keeps the arrow keys after Enter, a drag and a button"({ window }) {
@@ -115,7 +116,10 @@ export const GRAPH_TOUR: Tour = {
     rmSync(path.join(sandbox.home, "graph", "chain.tf"));
     await window.shows(notice, /^x\.third is no longer .* This is its last graph\.$/);
 
-    assert.equal(await window.webview.locator("#scene").evaluate((it) => getComputedStyle(it).pointerEvents), "none");
+    assert.equal(
+      await window.webview.locator("#scene").evaluate((it) => getComputedStyle(it).pointerEvents),
+      "none",
+    );
 
     await window.activateTab("Dependency Graph");
     await window.openFile("long.tf");
@@ -136,7 +140,8 @@ export const GRAPH_TOUR: Tour = {
   },
 
   async "keeps the zoom for another block, and behind another tab"({ window }) {
-    const zoom = async () => /scale.*/.exec((await window.webview.locator("#scene").getAttribute("transform")) ?? "")?.[0];
+    const zoom = async () =>
+      /scale.*/.exec((await window.webview.locator("#scene").getAttribute("transform")) ?? "")?.[0];
     await window.webview.locator("#zoom-out").click();
     const chosen = await zoom();
     await window.webview.locator(".node", { hasText: "writer" }).dblclick();
@@ -150,11 +155,14 @@ export const GRAPH_TOUR: Tour = {
     server.configure({ "workbench.colorTheme": "Light (Visual Studio)" });
     await window.webview.locator("body.vscode-light").waitFor();
     const onWhite = (selector: string, property: "color" | "stroke") =>
-      window.webview.locator(selector).first().evaluate((part, name) => {
-        const channels = (getComputedStyle(part)[name].match(/[\d.]+/g) ?? []).map(Number);
-        const [r = 1, g = 1, b = 1] = channels.map((it) => ((it + 0.055) / 1.055) ** 2.4);
-        return 1.05 / (0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05);
-      }, property);
+      window.webview
+        .locator(selector)
+        .first()
+        .evaluate((part, name) => {
+          const channels = (getComputedStyle(part)[name].match(/[\d.]+/g) ?? []).map(Number);
+          const [r = 1, g = 1, b = 1] = channels.map((it) => ((it + 0.055) / 1.055) ** 2.4);
+          return 1.05 / (0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05);
+        }, property);
     assert.ok((await onWhite("footer", "color")) >= 4.5);
     assert.ok((await onWhite(".edge .stroke", "stroke")) >= 3);
   },

@@ -124,7 +124,7 @@ export const MODULES_TOUR: Tour = {
     }
     await window.shows(window.lines, /source += "\.\/"/);
     // An error would be counted beside the one warning.
-    await window.shows(window.statusItem, /hcl-deps: 1 warning, \d+ calls? not analysed/);
+    await window.shows(window.statusItem, /hcl-deps: 1 warning, last edit not checked/);
     await window.run("File: Revert File");
     await window.shows(window.statusItem, /hcl-deps: 1 warning\s*$/);
   },

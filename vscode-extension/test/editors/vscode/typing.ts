@@ -64,6 +64,7 @@ export const TYPING_TOUR: Tour = {
     await window.shows(window.statusItem, /hcl-deps: 1 warning\s*$/);
     await window.run("File: Revert File");
     await window.run("View: Close All Editors");
+    await window.reload();
     sandbox.forgetCommits();
   },
 };

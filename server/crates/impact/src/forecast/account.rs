@@ -189,7 +189,7 @@ impl<'a> RootAccount<'a> {
         }
     }
 
-    /// The settings of its backend, and modules that are not checked out.
+    /// The settings of its backend, the pipelines that set its variables, and modules that are not checked out.
     fn enter_beside(&mut self, graph: &Graph, others: &[&ChangedFile]) {
         let inputs = graph
             .deployments
@@ -203,6 +203,16 @@ impl<'a> RootAccount<'a> {
         {
             if file.path.ancestors().skip(1).take(3).any(|it| folders.contains(it)) {
                 self.enter(&file.path, Some("so the plan may start from another state"));
+            }
+        }
+        for file in others.iter().filter(|it| !it.variables.is_empty()) {
+            if let Some(input) =
+                graph.inputs().find(|&it| file.variables.contains(&graph.item(it).key.name))
+            {
+                self.enter(
+                    &file.path,
+                    Some(&format!("and may give {} another value", graph.address(input))),
+                );
             }
         }
         let opaque = Vec::from_iter(others.iter().filter(|it| it.is_opaque));

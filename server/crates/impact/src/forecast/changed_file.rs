@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use hcl_deps_config::model::FileKind;
 use hcl_deps_config::project::tfvars_names::is_variable_file;
 use hcl_deps_knowledge::lists;
+use hcl_deps_syntax::Name;
 
 /// A file that was added, edited or deleted, or a submodule that points elsewhere.
 #[derive(Clone, Debug)]
@@ -15,6 +16,8 @@ pub struct ChangedFile {
     pub is_opaque: bool,
     /// It is configuration of what was asked about, whether or not we can read that.
     pub is_configuration: bool,
+    /// For a pipeline, the variables that its changed lines set.
+    pub variables: Vec<Name>,
 }
 
 impl ChangedFile {

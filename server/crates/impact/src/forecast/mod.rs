@@ -242,10 +242,12 @@ impl<'a> Comparison<'a> {
             let was_partial =
                 || module_at(self.applied.project(), &root.path).is_some_and(|it| is_partial(it));
             let needs_plan = known.as_ref().is_some_and(|it| it.needs_plan());
-            if !spots.is_empty() || (needs_plan && (is_partial(root) || was_partial())) {
+            spots.extend(untied_reads(&self.links, &root.path, graph, &changed));
+            let has_blind_spot =
+                !spots.is_empty() || known.as_ref().is_some_and(|it| !it.blind_spots.is_empty());
+            if has_blind_spot || (needs_plan && (is_partial(root) || was_partial())) {
                 unseen.insert(root.path.clone());
             }
-            spots.extend(untied_reads(&self.links, &root.path, graph, &changed));
             if spots.is_empty() {
                 return known.clone();
             }

@@ -81,7 +81,7 @@ pub(super) fn refusals(old: Option<&Graph>, new: &Graph) -> Vec<Prediction> {
         .collect()
 }
 
-/// For a reader of a unit whose outputs may change in a way that we cannot see. `unseen` has those.
+/// For a reader of a root whose outputs may change in a way that we cannot see. `unseen` has those.
 pub(super) fn unseen_producers(
     links: &Links,
     graph: impl FnOnce() -> Graph,
