@@ -104,6 +104,10 @@ fn each_layout_gives_its_environments() {
             "./ dev.example.tfvars=zone sample-dev.tfvars=zone sample-app.tfvars=zone",
             ".:sample-app=sample-app",
         ),
+        (
+            "s/app/ s/db/ tests/app/one.tfvars=zone tests/web/two.tfvars=zone",
+            "s/app:one=../../tests/app/one s/db",
+        ),
         ("tf/ packer/prod.tfvars=image,disk,zone", "tf"),
     ];
     let got = layouts.map(|(words, _)| (words, found(&layout(words), "")));

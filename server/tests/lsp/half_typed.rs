@@ -58,7 +58,7 @@ fn marks_follow_their_lines_and_a_pasted_copy_replaces_nothing() {
         status(&mut editor)["halfTyped"],
         "main.tf is half typed: module.vpc is declared twice"
     );
-    assert_eq!(editor.actions("main.tf", "depends_on", &[]), [json!(0); 0]);
+    assert_eq!(editor.actions("main.tf", "depends_on", &[]), Vec::<Value>::new());
 
     editor.splice("main.tf", 0..editor.text("main.tf").len(), &text);
     assert_eq!(status(&mut editor)["halfTyped"], Value::Null);

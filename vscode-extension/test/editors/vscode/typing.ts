@@ -14,7 +14,8 @@ export const TYPING_TOUR: Tour = {
     sandbox.commit();
     await window.openFolder(sandbox.project);
     await window.openFile("network/main.tf");
-    await window.page.keyboard.type("# typed at once\n");
+    // The first keys may come before the editor does, so any end of this must be valid.
+    await window.page.keyboard.type("#\n".repeat(20));
     await window.shows(window.statusItem, /hcl-deps: 1 warning\s*$/);
     await window.run("File: Revert File");
   },

@@ -11,9 +11,11 @@ use super::Refactoring;
 use crate::edit::{check_writable, file_name, line_edits, replaced};
 use crate::{Draft, Refusal, changed_files, refuse};
 
+type Replacements = Vec<(Span, String)>;
+
 pub(super) struct Edits<'a> {
     pub draft: Draft<'a>,
-    beside: BTreeMap<Arc<Path>, (Arc<SourceFile>, Vec<(Span, String)>)>,
+    beside: BTreeMap<Arc<Path>, (Arc<SourceFile>, Replacements)>,
 }
 
 impl<'a> Edits<'a> {

@@ -187,6 +187,10 @@ fn nearest_takers<'a>(
         if !takers.is_empty() {
             break;
         }
+        // A test's values fit many roots by chance, so beyond its folder only a name counts.
+        if file.path.strip_prefix(top).is_ok_and(|rest| rest.iter().any(|it| it == "tests")) {
+            continue;
+        }
         let may_use =
             |&it: &usize| roots[it].declares(file) > 0 && !is_of_other_stage(&roots[it], top, file);
         let near = Vec::from_iter(below(roots, top).filter(may_use));
