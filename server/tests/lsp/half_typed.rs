@@ -111,13 +111,15 @@ fn an_edit_to_another_file_may_finish_a_text() {
 
 #[test]
 fn the_tab_of_a_file_that_was_renamed_before_the_start_hides_nothing() {
-    let disk = Sandbox::new(HARMFUL);
-    let text = disk.read("main.tf");
-    std::fs::rename(disk.path("main.tf"), disk.path("root.tf")).unwrap();
-    let mut editor = start(&disk);
-    editor.open_text("main.tf", &text);
-    assert_eq!(editor.codes_in("root.tf"), ["deferred-read"]);
-    assert_eq!(editor.codes_in("main.tf"), ["half-typed"]);
+    for name in ["root.tf", "root.tofu"] {
+        let disk = Sandbox::new(HARMFUL);
+        let text = disk.read("main.tf");
+        std::fs::rename(disk.path("main.tf"), disk.path(name)).unwrap();
+        let mut editor = start(&disk);
+        editor.open_text("main.tf", &text);
+        assert_eq!(editor.codes_in(name), ["deferred-read"]);
+        assert_eq!(editor.codes_in("main.tf"), ["half-typed"]);
+    }
 }
 
 #[test]

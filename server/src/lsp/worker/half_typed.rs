@@ -106,8 +106,11 @@ impl<'a> Typed<'a> {
 
     fn is_repeated(&self, directory: &'a Directory, file: &SourceFile, item: &Item) -> bool {
         // A `.tofu` file may have the blocks of its twin.
-        let counts =
-            |it: &SourceFile| !it.kind.overrides && it.kind.tofu_only == file.kind.tofu_only;
+        let is_twin = |it: &SourceFile| {
+            it.kind.tofu_only != file.kind.tofu_only
+                && it.path.file_prefix() == file.path.file_prefix()
+        };
+        let counts = |it: &SourceFile| !it.kind.overrides && !is_twin(it);
         let kept = directory
             .files
             .iter()
