@@ -52,7 +52,10 @@ pub fn of_crates(package: &str, target: &str) -> anyhow::Result<String> {
 
 fn licence_texts(package: &Package) -> anyhow::Result<Vec<String>> {
     let mut texts = Vec::new();
-    for entry in fs::read_dir(package.manifest_path.with_file_name(""))? {
+    // A C library that a crate builds has its licence in its own folder.
+    let top = package.manifest_path.with_file_name("");
+    let inner = fs::read_dir(&top)?.flatten().filter_map(|it| fs::read_dir(it.path()).ok());
+    for entry in fs::read_dir(&top)?.chain(inner.flatten()) {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().to_uppercase();
         let is_licence = ["LICEN", "COPYING", "NOTICE"].iter().any(|start| name.starts_with(start));
