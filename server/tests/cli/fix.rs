@@ -33,6 +33,24 @@ fn a_rewrite_needs_unsafe_and_a_second_run_changes_nothing() {
 }
 
 #[test]
+fn a_given_string_becomes_a_part_of_its_template() {
+    let sandbox = Sandbox::new(
+        r#"#- main.tf
+resource "aws_ecs_cluster" "main" {
+  name = "jobs"
+}
+data "template_file" "task" {
+  template = "${aws_ecs_cluster.main.name}-task"
+}
+resource "aws_ecs_task_definition" "task" {
+  family                = aws_ecs_cluster.main.name
+  container_definitions = data.template_file.task.rendered
+}"#,
+    );
+    sandbox.run("fix --unsafe --diff").prints("\n+  template = \"jobs-task\"\n");
+}
+
+#[test]
 fn diff_prints_a_patch_alone_and_writes_nothing() {
     let sandbox = Sandbox::new(PROJECT);
     let before = texts(&sandbox);

@@ -144,9 +144,11 @@ impl OutputRead {
         deployment: &Deployment,
         files: &dyn DataFiles,
     ) -> bool {
-        let (deployment, nodes) = (deployment.with_defaults(), with_ancestors(graph, &[self.node]));
+        // A call does not depend on what its inputs read.
+        let asked = Vec::from_iter(graph.with_calls(self.node).chain([self.reader]));
+        let (deployment, nodes) = (deployment.with_defaults(), with_ancestors(graph, &asked));
         let outcomes = evaluate(graph, &deployment, files, &nodes);
-        let outcome = |node| &outcomes.get(node).expect("it is an ancestor").outcome;
+        let outcome = |node| outcomes.get(node).map(|it| &it.outcome);
         let is_switch =
             graph.item(self.node).switch().is_some_and(|it| it.value.any(&|e| e.at == self.at));
         let blocks = graph.with_calls(self.node).skip(usize::from(is_switch));
@@ -156,8 +158,10 @@ impl OutputRead {
             graph.item(self.reader).key.is_of_terragrunt()
                 || arguments.attribute("defaults").attribute(name).is_error()
         };
-        blocks.filter(|&it| graph.head(it).repeats).all(|it| !outcome(it).instances.all.is_empty())
-            && outcome(self.reader).values.iter().flat_map(arguments).all(lacks_default)
+        let exists = |block| outcome(block).is_some_and(|it| !it.instances.all.is_empty());
+        blocks.filter(|&it| graph.head(it).repeats).all(exists)
+            && outcome(self.reader)
+                .is_some_and(|it| it.values.iter().flat_map(arguments).all(lacks_default))
     }
 }
 

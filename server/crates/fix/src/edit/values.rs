@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use hcl_deps_config::model::Attribute;
 use hcl_deps_config::project::{Place, SourceFile};
-use hcl_deps_syntax::{Anchor, FileId};
+use hcl_deps_syntax::{Anchor, FileId, Span};
 
 use super::{Draft, Edit, layout, lines, spliced};
 
@@ -48,6 +48,22 @@ impl Draft<'_> {
         let indent = lines::indent(&self.project.file(span.file).text, span.start as usize);
         let step = if indent.starts_with('\t') { "\t" } else { "  " };
         self.replace(span, lines::indented(text, indent, step).trim());
+    }
+
+    /// Replaces a reference. A plain string becomes a part of the template that interpolates it.
+    pub fn replace_reference(&mut self, place: impl Place, value: &str) {
+        let span = self.span(place);
+        let (text, Range { start, end }) = (&self.project.file(span.file).text, span.range());
+        let is_interpolated = text[..start].ends_with("${") && text[end..].starts_with('}');
+        let is_plain = |it: &&str| {
+            !it.is_empty() && it.chars().all(|it| it.is_alphanumeric() || "-_./:".contains(it))
+        };
+        match value.strip_prefix('"').and_then(|it| it.strip_suffix('"')).filter(is_plain) {
+            Some(plain) if is_interpolated => {
+                self.replace(Span { start: span.start - 2, end: span.end + 1, ..span }, plain);
+            }
+            _ => self.replace_lines(span, value),
+        }
     }
 
     pub fn replace_value(&mut self, attribute: &Attribute, value: &str) {

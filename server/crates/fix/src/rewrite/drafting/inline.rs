@@ -43,7 +43,7 @@ pub fn texts(site: Site, lookup: NodeId) -> Option<Vec<[Anchor; 2]>> {
 impl Rewrite<'_> {
     pub fn inline(&mut self, lookup: NodeId, texts: &[[Anchor; 2]]) {
         for &[used, value] in texts {
-            self.draft.replace_lines(used, &self.draft.copy(value));
+            self.draft.replace_reference(used, &self.draft.copy(value));
         }
         self.draft.remove_block(&self.site.graph().item(lookup).block);
         let name = self.site.name(lookup);

@@ -71,7 +71,7 @@ impl<'a> Rewrite<'a> {
                 Some(given) => given,
                 None => self.local(lookup, &self.name_for(lookup, resource, &head), &head.text),
             };
-            self.draft.replace(head.span, &text);
+            self.draft.replace_reference(head.span, &text);
         }
     }
 

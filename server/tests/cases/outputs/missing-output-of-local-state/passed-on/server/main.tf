@@ -1,0 +1,5 @@
+variable "vpc_id" {}
+
+resource "terraform_data" "server" {
+  input = var.vpc_id
+}
