@@ -79,6 +79,17 @@ fn unsafe_alone_leaves_a_choice_to_the_user() {
 }
 
 #[test]
+fn choices_beyond_the_budget_are_called_drafts() {
+    let roots = (0..90).map(|number| within(&format!("r{number}"), SCRIPTED));
+    let sandbox = Sandbox::new(&String::from_iter(roots));
+    sandbox.run("fix --unsafe").prints(": on offer: ").prints(": drafted: ");
+    let report = sandbox.run("fix --unsafe --format json").json();
+    let [first, last] = [0, 89].map(|at| &report["needs_choice"][at]);
+    assert_eq!((&first["verified"], &last["verified"]), (&json!(true), &json!(false)));
+    assert_eq!(first["forms"], last["forms"]);
+}
+
+#[test]
 fn form_applies_a_choice_and_reports_what_it_assumes() {
     let sandbox = Sandbox::new(&(within("a", SCRIPTED) + &within("b", SCRIPTED)));
     let command = "fix --unsafe --form read-at-plan";

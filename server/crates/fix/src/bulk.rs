@@ -10,10 +10,10 @@ use hcl_deps_check::{Analysis, Finding};
 use hcl_deps_config::Code;
 use hcl_deps_config::project::Project;
 use hcl_deps_syntax::FileId;
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::batch::{Admission, Batch, Identity};
+use super::listing::{Filter, within_budget};
 use super::{Fix, Form, Proposal, Refusal, Remedies, Safety, cause_of, proposals};
 
 #[derive(Clone, Debug, Default)]
@@ -25,6 +25,8 @@ pub struct Selection {
     pub rules: Vec<Code>,
     /// Only findings in this file.
     pub file: Option<FileId>,
+    /// The choices that are left are verified, whatever that costs.
+    pub verifies_all: bool,
 }
 
 #[derive(Debug, Default)]
@@ -39,9 +41,9 @@ pub struct FixRun {
     pub refused: Vec<Refused>,
     /// Findings with a proven, unsafe fix that the selection does not allow. It is not verified.
     pub withheld: Vec<Finding>,
-    /// Findings whose fixes all need the user's choice, with those fixes. They are verified and
-    /// given only if the selection allows unsafe fixes.
-    pub undecided: Vec<(Finding, Vec<Fix>)>,
+    /// Findings whose fixes all need the user's choice, with those fixes. They are given
+    /// only if the selection allows unsafe fixes.
+    pub undecided: Vec<(Finding, Remedies)>,
 }
 
 #[derive(Debug)]
@@ -99,15 +101,13 @@ pub fn fix_all(analysis: &Analysis, selection: &Selection) -> FixRun {
     fix_all_where(analysis, selection, &|_, _| true)
 }
 
-pub(super) type Filter<'a> = &'a dyn Fn(&Project, &Finding) -> bool;
-
 /// Leaves alone the findings that are not wanted, such as those in excluded files.
 pub fn fix_all_where(analysis: &Analysis, selection: &Selection, is_wanted: Filter) -> FixRun {
     let mut run = FixRun { analysis: analysis.clone(), ..FixRun::default() };
     // One fix can clear the way for another, so only a pass that changes nothing is the last.
     while run.pass(selection, is_wanted) {}
     if selection.unsafe_fixes && selection.form.is_none() {
-        run.verify_choices();
+        run.verify_choices(selection);
     }
     run
 }
@@ -188,28 +188,27 @@ impl FixRun {
         let has_choice = others.iter().any(|other| other.draft.is_ok());
         let is_asked = |one: &Proposal| one.fix.safety == Safety::Safe || selection.unsafe_fixes;
         if has_choice && selection.form.is_none() {
-            self.undecided.push((finding.clone(), Vec::new()));
+            self.undecided.push((finding.clone(), Remedies::default()));
         } else if let Some(Err(reason)) = picked.into_iter().find(is_asked).map(|one| one.draft) {
             self.refused.push(Refused { finding: finding.clone(), reason });
         }
     }
 
     /// A finding whose proven fix was refused may have choices, and a drafted choice may not hold.
-    fn verify_choices(&mut self) {
+    fn verify_choices(&mut self, selection: &Selection) {
         let undecided = std::mem::take(&mut self.undecided).into_iter().map(|each| (each.0, None));
         let refused = std::mem::take(&mut self.refused).into_iter();
-        let open = Vec::from_iter(undecided.chain(refused.map(|r| (r.finding, Some(r.reason)))));
-        let analysis = &self.analysis;
-        let choices = |(finding, _): &(Finding, _)| {
-            let is_open = super::is_rewritten(finding.code) || finding.awaited.is_some();
-            let proposals = if is_open { proposals(analysis, finding) } else { Vec::new() };
-            Remedies::of(analysis, finding, proposals)
-        };
-        let all: Vec<Remedies> = open.par_iter().map(choices).collect();
-        for ((finding, reason), remedies) in open.into_iter().zip(all) {
-            match remedies.refusal().cloned().or(reason).filter(|_| remedies.fixes.is_empty()) {
+        let left = Vec::from_iter(undecided.chain(refused.map(|r| (r.finding, Some(r.reason)))));
+        let is_open = |it: &Finding| super::is_rewritten(it.code) || it.awaited.is_some();
+        let open = Vec::from_iter(left.iter().map(|it| it.0.clone()).filter(is_open));
+        let mut all = within_budget(&self.analysis, &open, selection.verifies_all).into_iter();
+        for (finding, reason) in left {
+            let remedies = is_open(&finding).then(|| all.next()).flatten().unwrap_or_default();
+            // A draft is no answer to a refusal, which verifying may have given.
+            let lacks_fixes = remedies.fixes.is_empty() || remedies.are_drafts;
+            match remedies.refusal().cloned().or(reason).filter(|_| lacks_fixes) {
                 Some(reason) => self.refused.push(Refused { finding, reason }),
-                None => self.undecided.push((finding, remedies.fixes)),
+                None => self.undecided.push((finding, remedies)),
             }
         }
     }

@@ -3,21 +3,38 @@
 use std::cmp::Reverse;
 
 use hcl_deps_check::{Analysis, Finding};
+use hcl_deps_config::project::Project;
 use rayon::prelude::*;
 
-use super::bulk::Filter;
 use super::{Remedies, cause_of, cost, drafts, has_fixes, remedies};
 
+pub(super) type Filter<'a> = &'a dyn Fn(&Project, &Finding) -> bool;
+
+/// The `cost` that is spent on verifying, unless that is asked for every finding.
+const VERIFIED_NODES: usize = 8000;
 /// Drafting looks at much of a root too, but is about so many times as fast as verifying.
 const DRAFTING_SPEED: usize = 1000;
 
-/// The remedies of every wanted finding whose rule has any, in the order of the findings. They are
-/// verified for as long as their `cost` is within the budget, the worst finding first. The next are
-/// drafted, and any beyond those have neither fixes nor refusals.
-pub fn list(analysis: &Analysis, is_wanted: Filter, budget: usize) -> Vec<(Finding, Remedies)> {
+/// The remedies of every wanted finding whose rule has any, in the order of the findings.
+pub fn list(
+    analysis: &Analysis,
+    is_wanted: Filter,
+    verifies_all: bool,
+) -> Vec<(Finding, Remedies)> {
     let mut findings = analysis.findings();
     findings.retain(|finding| has_fixes(finding) && is_wanted(&analysis.project, finding));
+    let all = within_budget(analysis, &findings, verifies_all);
+    findings.into_iter().zip(all).filter(|(_, it)| *it != Remedies::default()).collect()
+}
 
+/// One entry for each finding. They are verified for as long as the budget lasts, the worst finding
+/// first. The next are drafted, and any beyond those have neither fixes nor refusals.
+pub(super) fn within_budget(
+    analysis: &Analysis,
+    findings: &[Finding],
+    verifies_all: bool,
+) -> Vec<Remedies> {
+    let budget = if verifies_all { usize::MAX } else { VERIFIED_NODES };
     let share_cause = |a: &Finding, b: &Finding| {
         (a.retold || b.retold) && {
             let [a, b] = [a, b].map(|finding| cause_of(analysis, finding));
@@ -38,9 +55,9 @@ pub fn list(analysis: &Analysis, is_wanted: Filter, budget: usize) -> Vec<(Findi
             (*left, *find) = (*left - cost, *way);
         }
     }
-    let listed = groups.into_par_iter().with_max_len(1).flat_map_iter(|(group, find)| {
-        let remedies = find(analysis, &group[0]);
-        group.iter().map(move |finding| (finding.clone(), remedies.clone()))
-    });
-    listed.filter(|(_, remedies)| *remedies != Remedies::default()).collect()
+    let listed = groups
+        .into_par_iter()
+        .with_max_len(1)
+        .flat_map_iter(|(group, find)| std::iter::repeat_n(find(analysis, &group[0]), group.len()));
+    listed.collect()
 }

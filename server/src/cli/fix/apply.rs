@@ -18,7 +18,8 @@ pub(super) fn apply(analysis: &Analysis, wanted: &Wanted, args: &Args) -> FixRun
     if let Some(form) = form.filter(|_| args.at.is_some()) {
         return one(analysis, wanted, form, args.choice.map_or(1, usize::from));
     }
-    let selection = Selection { unsafe_fixes, form, rules: args.rules.clone(), file: None };
+    let (rules, verifies_all) = (args.rules.clone(), wanted.verifies_all);
+    let selection = Selection { unsafe_fixes, form, rules, file: None, verifies_all };
     let mut run = fix_all_where(analysis, &selection, &|project, f| wanted.includes(project, f));
     if let Some(form) = form {
         // A gate leaves its finding until the second step, which is no refusal.
@@ -28,7 +29,7 @@ pub(super) fn apply(analysis: &Analysis, wanted: &Wanted, args: &Args) -> FixRun
             wanted.includes(project, finding)
                 && !served.contains(&(finding.at.file, finding.address.clone()))
         };
-        let left = hcl_deps_fix::list(&run.analysis, &is_left, usize::MAX);
+        let left = hcl_deps_fix::list(&run.analysis, &is_left, true);
         run.refused = refusals_of_form(&run.analysis.project, left, form, 1);
     }
     run

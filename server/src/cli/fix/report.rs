@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use hcl_deps_check::Finding;
-use hcl_deps_fix::{Fix, FixRun, Safety};
+use hcl_deps_fix::{Fix, FixRun, Remedies, Safety};
 use hcl_deps_semantics::wording::counted;
 use serde_json::{Value, json};
 
@@ -35,9 +35,9 @@ impl Report<'_> {
             let (code, also) = (finding.code, and_alike(&group));
             writeln!(out, "{left}not fixed[{code}]{left:#} {}{also}", clean(&line))?;
         }
-        // Without --unsafe the choices are not verified, so the summary only counts them.
-        let verified = undecided.iter().filter(|(_, fixes)| !fixes.is_empty());
-        for group in gathered(verified, |(finding, fixes)| (&finding.address, on_offer(fixes))) {
+        // Without --unsafe the choices are not worked out, so the summary only counts them.
+        let known = undecided.iter().filter(|(_, it)| !it.fixes.is_empty());
+        for group in gathered(known, |(finding, fixes)| (&finding.address, on_offer(fixes))) {
             let (finding, fixes) = group[0];
             let line = format!("{}: {}: {}", place(finding), finding.address, on_offer(fixes));
             let (code, also) = (finding.code, and_alike(&group));
@@ -103,15 +103,16 @@ impl Report<'_> {
         });
         let left = |finding| finding_entry(paths, project, finding);
         // Readers take `refused` for all that is left unfixed, so it holds the choices too.
-        let undecided = run.undecided.iter().map(|(finding, fixes)| {
-            let forms = (!fixes.is_empty()).then(|| format!(" ({})", on_offer(fixes)));
+        let undecided = run.undecided.iter().map(|(finding, choices)| {
+            let forms = (!choices.fixes.is_empty()).then(|| format!(" ({})", on_offer(choices)));
             let forms = forms.unwrap_or_default();
             with_reason(left(finding), &format!("no fix is proven, so a choice is needed{forms}"))
         });
         let refused = run.refused.iter().map(|it| with_reason(left(&it.finding), &it.reason.0));
-        let needs_choice = run.undecided.iter().map(|(finding, fixes)| {
+        let needs_choice = run.undecided.iter().map(|(finding, choices)| {
             let mut entry = left(finding);
-            entry["forms"] = forms_of(fixes).into();
+            entry["forms"] = forms_of(&choices.fixes).into();
+            entry["verified"] = (!choices.fixes.is_empty() && !choices.are_drafts).into();
             entry
         });
         json!({
@@ -124,9 +125,10 @@ impl Report<'_> {
     }
 }
 
-fn on_offer(fixes: &[Fix]) -> String {
+fn on_offer(Remedies { fixes, are_drafts, .. }: &Remedies) -> String {
+    let kind = if *are_drafts { "drafted" } else { "on offer" };
     let titles = fixes.iter().filter(|fix| fix.form.is_none()).map(|fix| fix.title.as_str());
-    format!("on offer: {}", Vec::from_iter(forms_of(fixes).into_iter().chain(titles)).join(", "))
+    format!("{kind}: {}", Vec::from_iter(forms_of(fixes).into_iter().chain(titles)).join(", "))
 }
 
 /// The end of the line that stands for a whole group.

@@ -19,9 +19,6 @@ use super::Args;
 use crate::cli::shared::Analysed;
 use crate::workspace::real_path;
 
-/// What a list may spend on verifying, unless it is asked to do so for all.
-const VERIFIED_NODES: usize = 8000;
-
 /// The value of `--at`.
 #[derive(Clone)]
 pub(super) struct FileLine {
@@ -70,7 +67,7 @@ pub(super) struct Wanted<'a> {
     at: Option<FxHashSet<FindingKey>>,
     /// Only findings that a rewrite mends, since the other fixes have no form.
     only_rewrites: bool,
-    verifies_all: bool,
+    pub verifies_all: bool,
 }
 
 impl<'a> Wanted<'a> {
@@ -89,8 +86,11 @@ impl<'a> Wanted<'a> {
     }
 
     pub fn remedies(&self, analysis: &Analysis) -> Vec<(Finding, Remedies)> {
-        let budget = if self.verifies_all { usize::MAX } else { VERIFIED_NODES };
-        hcl_deps_fix::list(analysis, &|project, finding| self.includes(project, finding), budget)
+        hcl_deps_fix::list(
+            analysis,
+            &|project, finding| self.includes(project, finding),
+            self.verifies_all,
+        )
     }
 
     fn is_of_asked_kind(&self, finding: &Finding) -> bool {

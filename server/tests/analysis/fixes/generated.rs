@@ -65,7 +65,7 @@ proptest! {
         let left = std::collections::HashSet::<_>::from_iter(places).len();
         let open = outcome.refused.iter().map(|each| &each.finding).chain(outcome.undecided.iter().map(|each| &each.0));
         prop_assert_eq!(left, open.filter(|finding| finding.code == Code::DeferredRead).count());
-        for fix in outcome.undecided.iter().flat_map(|(_, choices)| choices) {
+        for fix in outcome.undecided.iter().flat_map(|(_, choices)| &choices.fixes) {
             prop_assert!(fix.assumes.is_some() && fix.title.len() <= 90, "{}", fix.title);
             prop_assert!(findings(&applied(&outcome.analysis, fix), Code::SyntaxError).is_empty());
         }
