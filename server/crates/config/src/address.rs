@@ -9,7 +9,7 @@ use hcl_deps_eval::NodeKey;
 use hcl_deps_syntax::{FileId, Name, escaped, parse_expression};
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::model::{Expr, Key, KeyHash, Kind};
+use crate::model::{Block, Expr, Key, KeyHash, Kind};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(untagged)]
@@ -107,6 +107,12 @@ impl Address {
     pub fn with_key(&self, key: InstanceKey) -> Self {
         let own = self.block().map(|block| (block.clone(), key));
         Self(self.module().iter().cloned().chain(own).collect())
+    }
+
+    /// The `from` and the `to` of a `moved` block.
+    pub fn ends_of(moved: &Block) -> Option<[Self; 2]> {
+        let end = |name| Self::written(moved.body.value(name)?);
+        Some([end("from")?, end("to")?])
     }
 
     /// As `moved`, `removed` and `import` blocks write one. Older code and JSON quote it.

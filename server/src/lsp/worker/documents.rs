@@ -45,9 +45,9 @@ pub fn follow(
         open.held = versions.zip(fault).map(|([good, typed], Fault { at, message })| {
             Arc::new(HeldBack::new(good, typed, at, message))
         });
-        let text =
-            open.held.as_ref().map_or_else(|| open.text.to_string(), |it| it.good.text.clone());
         if open.held.is_none() || !workspace.is_open(&open.client_path) {
+            let text =
+                open.held.as_ref().map_or_else(|| open.text.to_string(), |it| it.good.text.clone());
             rearranged |= workspace.set_open(&open.client_path, text);
         }
     }

@@ -11,7 +11,7 @@ use crate::Finding;
 const MAX_SUGGESTIONS: usize = 50;
 /// An address that is more edits away is no slip of the keys.
 pub(super) const MAX_SLIPS: usize = 2;
-/// What the language itself provides, and `action`, whose blocks are no items.
+/// What the language itself provides.
 const KEYWORDS: [&str; 6] = ["count", "each", "path", "self", "terraform", "tofu"];
 
 pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {

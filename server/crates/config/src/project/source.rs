@@ -49,12 +49,17 @@ impl SourceFile {
         Self::parse_stored(name, text, Storage::default())
     }
 
+    /// No native file starts as JSON does.
+    pub fn is_json(text: &str) -> bool {
+        text.trim_start().starts_with(['{', '['])
+    }
+
     /// For a file that is in no project, such as a variable file or a test. Those have the syntax of a
     /// Terragrunt file. JSON is not parsed.
     pub fn beside(path: &Path, text: String) -> Self {
         let (path, kind) = (Arc::<Path>::from(path), FileKind::TERRAGRUNT);
         let name = FileName { id: FileId::default(), real_path: path.clone(), path, kind };
-        match text.trim_start().starts_with(['{', '[']) {
+        match Self::is_json(&text) {
             true => Self::with_facts(name, text, FileFacts::default()),
             false => Self::parse(name, text),
         }

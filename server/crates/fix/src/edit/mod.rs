@@ -126,7 +126,7 @@ fn edited(old: &SourceFile, edits: &[Edit]) -> Result<String, Refusal> {
     let Some(text) = spliced(&old.text, edits) else {
         refuse!("two of its edits to {name} overlap");
     };
-    if old.kind.format == Format::Json || old.text.trim_start().starts_with('{') {
+    if old.kind.format == Format::Json || SourceFile::is_json(&old.text) {
         return Ok(text);
     }
     let new = SourceFile::parse(old.name(), text);

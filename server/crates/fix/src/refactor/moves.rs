@@ -64,12 +64,8 @@ pub(super) fn write(draft: &mut Draft, directory: &Directory, new: &Move) -> Res
         refuse!("{from} or {to} is no address that a moved block can hold");
     }
     let blocks = directory.files.iter().flat_map(|file| &file.lowered.other_blocks);
-    let ends = |block: &Block| {
-        let [from, to] = ["from", "to"].map(|end| Address::written(block.body.value(end)?));
-        Some([from?, to?])
-    };
     let moved = blocks.filter(|it| it.kind == "moved");
-    let known = Vec::from_iter(moved.filter_map(|block| Some((ends(block)?, block))));
+    let known = Vec::from_iter(moved.filter_map(|block| Some((Address::ends_of(block)?, block))));
     // The engines take the moves of single instances first, so those are no part of a block's own way.
     let is_whole =
         |ends: [&Address; 2]| ends.iter().all(|it| *it.instance_key() == InstanceKey::None);

@@ -11,7 +11,7 @@
 use std::path::Path;
 
 use hcl_deps_config::Address;
-use hcl_deps_config::model::{Block, Key, Kind};
+use hcl_deps_config::model::{Key, Kind};
 use hcl_deps_config::project::{Deployment, Given, local_source};
 use hcl_deps_semantics::graph::{Graph, Hop, NodeId, NotAnalysed, ScopeId};
 use hcl_deps_semantics::ordering::shortest_cycles;
@@ -197,15 +197,12 @@ fn repeated_blocks(graph: &Graph, scope: ScopeId) -> impl Iterator<Item = Fault>
 /// Two blocks that say the same are accepted. The engines check only modules that have instances.
 fn ambiguous_moves(graph: &Graph, scope: ScopeId) -> Vec<Fault> {
     let call = graph.scope(scope).call;
-    let ends = |block: &Block| {
-        Some([
-            Address::written(block.body.value("from")?)?,
-            Address::written(block.body.value("to")?)?,
-        ])
-    };
     let (mut others, mut faults) = (FxHashMap::default(), Vec::new());
-    for (block, ends) in
-        graph.scope(scope).module.blocks_of("moved").filter_map(|it| Some((it, ends(it)?)))
+    for (block, ends) in graph
+        .scope(scope)
+        .module
+        .blocks_of("moved")
+        .filter_map(|it| Some((it, Address::ends_of(it)?)))
     {
         for (own, word) in [(0, "from"), (1, "to")] {
             let (end, other) = (&ends[own], &ends[1 - own]);

@@ -131,10 +131,8 @@ fn moved_block(old: &Graph, from: NodeId, new: &Graph, to: NodeId) -> Option<Rem
             .then(|| Address(whole[whole.len() - 1 - depth..].into()))
     };
     // The block may have been renamed twice, with a move for the first time.
-    let moves = new.scope(scope).module.blocks_of("moved").map(|it| &it.body);
-    let moves = Vec::from_iter(moves.filter_map(|it| {
-        Some([Address::written(it.value("from")?)?, Address::written(it.value("to")?)?])
-    }));
+    let moves = new.scope(scope).module.blocks_of("moved");
+    let moves = Vec::from_iter(moves.filter_map(Address::ends_of));
     let next = |at: &Address| Some(moves.iter().find(|it| it[0] == *at)?[1].clone());
     let latest =
         std::iter::successors(relative(old, from, old_scope), next).take(moves.len() + 1).last();

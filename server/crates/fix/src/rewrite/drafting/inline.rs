@@ -1,6 +1,6 @@
 //! Deletes a `null_data_source`, whose outputs are its inputs, and writes those where they are used.
 
-use hcl_deps_config::model::{Expr, Kind, Step};
+use hcl_deps_config::model::{Expr, Kind};
 use hcl_deps_semantics::evidence::may_be_sensitive;
 use hcl_deps_semantics::graph::{Hop, NodeId, Via};
 use hcl_deps_syntax::{Anchor, ExprKind};
@@ -26,14 +26,13 @@ pub fn texts(site: Site, lookup: NodeId) -> Option<Vec<[Anchor; 2]>> {
         ExprKind::Template(parts) => parts.len() > 1,
         kind => matches!(kind, ExprKind::Text(_)),
     };
-    let name = |step: &Step| step.attribute().or_else(|| step.key()?.as_text()).cloned();
     let text = |hop: Hop| {
         (graph.kind(hop.from) != Kind::Check).then_some(())?;
         let at = graph.reference(hop.from, hop.edge.via)?.at;
         let used = graph.item(graph.writer(hop)).expression_at(at)?;
         let (_, [map, key]) = graph.named(graph.scope_of(lookup), used)? else { return None };
-        let key = name(key).filter(|_| name(map).is_some_and(|it| it == "outputs"))?;
-        let (_, value) = inputs.iter().rfind(|it| it.0.as_text() == Some(&key))?;
+        let key = key.name().filter(|_| map.name().is_some_and(|it| it == "outputs"))?;
+        let (_, value) = inputs.iter().rfind(|it| it.0.as_text() == Some(key))?;
         let value = Some(value).filter(is_string)?;
         can_move(site.analysis.project.text(value.at)).then_some([at, value.at])
     };
