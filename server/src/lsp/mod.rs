@@ -35,8 +35,6 @@ pub fn serve(client_process: Option<u32>) -> ExitCode {
     (tracing_subscriber::fmt().with_writer(std::io::stderr).log_internal_errors(false))
         .with_max_level(level.unwrap_or(tracing::Level::INFO))
         .init();
-    // A server lives long beside an editor, so it gives back at once what an analysis has freed.
-    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
     let mut builder = tokio::runtime::Builder::new_current_thread();
     let runtime = match builder.enable_time().thread_stack_size(STACK_SIZE).build() {
         Ok(runtime) => runtime,

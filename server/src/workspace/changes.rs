@@ -152,7 +152,7 @@ impl Workspace {
         folder.is_some_and(|folder| (folder.context.repository.as_deref() == top) != path.exists())
     }
 
-    fn is_still_listed(&self, path: &Path) -> bool {
+    pub(super) fn is_still_listed(&self, path: &Path) -> bool {
         let folder = path.parent().and_then(|parent| self.survey.folders.get(parent));
         let is_listed = |folder: &Folder| {
             folder.files.iter().any(|file| file.path == path && file.target.is_none())

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hcl_deps_config::model::{FileKind, Key, Kind};
-use hcl_deps_config::project::{Directory, FileName, SourceFile};
+use hcl_deps_config::project::{Directory, FileName, SourceFile, Standing, Storage};
 use hcl_deps_syntax::{FileId, LiveParse};
 use rustc_hash::FxHashMap;
 
@@ -53,7 +53,8 @@ impl Workspace {
     /// watch may have changed.
     pub fn set_open(&mut self, path: impl AsRef<Path>, text: String) -> bool {
         let path = path.as_ref();
-        let newly_open = !self.open.contains_key(path);
+        let needs_index =
+            !self.open.contains_key(path) && !self.is_analysed_anyway(&listed_path(path));
         let document = self.open.entry(path.to_owned()).or_insert_with(|| Document {
             path: listed_path(path),
             real_path: real_path(path),
@@ -65,8 +66,8 @@ impl Workspace {
         (document.text, document.edit) = (without_bom(text).into(), self.edits);
 
         let mut rewired = false;
-        // A document that was just opened is read by the index below.
-        let files = self.project.files_kept_at(&document.real_path).filter(|_| !newly_open);
+        // Otherwise the index below reads it.
+        let files = self.project.files_kept_at(&document.real_path).filter(|_| !needs_index);
         let files = files.filter(|file| file.kind != FileKind::TERRAGRUNT);
         for name in Vec::from_iter(files.map(|file| file.name())) {
             if holds(self.project.file(name.id), &document.text) {
@@ -84,7 +85,7 @@ impl Workspace {
         self.show_unsaved();
         let document = &self.open[path];
         // Any file may be the target of a symlinked configuration file, which only an index finds.
-        let is_rearranged = newly_open
+        let is_rearranged = needs_index
             || rewired
             || self.shapes_a_unit(document)
             || (!document.is_configuration() && self.sets_variables(document));
@@ -94,6 +95,17 @@ impl Workspace {
             self.refresh_data_files(&|_| false);
         }
         is_rearranged
+    }
+
+    /// Whether it is a configuration file that is analysed alike whether or not an editor has it open.
+    fn is_analysed_anyway(&self, path: &Path) -> bool {
+        let standing = path.parent().and_then(|folder| self.survey.starts.get(folder));
+        !self.paths.is_empty()
+            && standing.is_some_and(|&it| it != Standing::Library)
+            && self.project.file_at(path).is_some_and(|it| {
+                it.kind != FileKind::TERRAGRUNT && it.storage == Storage::default()
+            })
+            && self.is_still_listed(path)
     }
 
     pub fn is_open(&self, path: &Path) -> bool {
@@ -137,11 +149,15 @@ impl Workspace {
     pub fn close(&mut self, path: impl AsRef<Path>) {
         let Some(document) = self.open.remove(path.as_ref()) else { return };
         self.show_unsaved();
-        if document.is_configuration()
+        let is_as_saved = self.is_analysed_anyway(&document.path)
+            && self.unsaved.read(&document.real_path).is_ok_and(|saved| {
+                saved.storage == Storage::default() && *saved.text == *document.text
+            });
+        let is_read = document.is_configuration()
             || self.project.files_kept_at(&document.real_path).next().is_some()
             || self.sets_variables(&document)
-            || self.shapes_a_unit(&document)
-        {
+            || self.shapes_a_unit(&document);
+        if is_read && !is_as_saved {
             self.refresh(&[document.path, document.real_path].into_iter().collect());
         } else {
             self.refresh_data_files(&|_| false);

@@ -46,7 +46,11 @@ fn edited(before: &Analysis, file: &SourceFile, text: String) -> Analysis {
     assert_eq!(hints(&live, file.id), hints(&fresh, file.id), "{:?} as\n{text}", file.path);
     assert_eq!(flows(&live), flows(&fresh), "{:?} as\n{text}", file.path);
     for (live, fresh) in live.roots.iter().zip(fresh.roots.iter()) {
+        assert_eq!(live.graph.dependency_order(), fresh.graph.dependency_order());
         for node in fresh.graph.nodes() {
+            let [kept, new] =
+                [live, fresh].map(|it| (it.graph.dependencies(node), it.graph.dependents(node)));
+            assert_eq!(kept, new, "{} after {:?} as\n{text}", fresh.graph.address(node), file.path);
             let (kept, new) = (live.evaluation.values(node), fresh.evaluation.values(node));
             assert!(kept == new, "{} after {:?} as\n{text}", fresh.graph.address(node), file.path);
         }

@@ -26,7 +26,7 @@ fn cause(analysis: &Analysis) -> Finding {
 
 fn replaced(rest: &str) -> Vec<String> {
     let finding = cause(&analyse(&format!("{DEFERRED}{rest}")));
-    finding.replaces.into_iter().map(|replacement| replacement.address).collect()
+    finding.replaces.iter().map(|replacement| replacement.address.clone()).collect()
 }
 
 fn is_unknown(expression: &str) -> bool {

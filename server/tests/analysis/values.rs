@@ -20,7 +20,7 @@ locals { x = data.local_file.x.content }
 
 fn replaced(analysis: &Analysis) -> Vec<String> {
     let finding = findings(analysis, Code::DeferredRead).remove(0);
-    finding.replaces.into_iter().map(|replacement| replacement.address).collect()
+    finding.replaces.iter().map(|replacement| replacement.address.clone()).collect()
 }
 
 fn trigger(name: &str, value: &str) -> String {

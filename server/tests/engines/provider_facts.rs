@@ -28,7 +28,8 @@ fn project(configuration: &str) -> Project {
 fn elements_switches_and_updates_replace_what_the_engines_replace() -> Result<()> {
     let edited = CONFIGURATION.replace("\"before\"", "\"after\"");
     let findings = Analysis::new(project(CONFIGURATION)).findings().into_iter();
-    let checked = BTreeSet::from_iter(findings.flat_map(|it| it.replaces).map(|it| it.address));
+    let checked =
+        BTreeSet::from_iter(findings.flat_map(|it| it.replaces.to_vec()).map(|it| it.address));
     let forecast = Applied::new(project(CONFIGURATION)).forecasts(&project(&edited)).remove(0);
     let replacements = forecast.predictions.into_iter().filter(|it| it.action == Action::Replace);
     let (certain, doubtful): (Vec<_>, Vec<_>) = replacements.partition(|it| it.is_certain);

@@ -28,9 +28,9 @@ pub struct Finding {
     /// What to do.
     pub help: Option<String>,
     /// Worst first.
-    pub replaces: Vec<Replacement>,
+    pub replaces: Arc<[Replacement]>,
     /// The blocks that a deferred read may replace, or leave without instances or a provider.
-    pub victims: Vec<Victim>,
+    pub victims: Arc<[Victim]>,
     /// The `deferred-read` at the same place tells this too, so people need not see both.
     pub retold: bool,
     /// The block that this one needs and does not get in time, for the fix.

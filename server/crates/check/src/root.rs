@@ -60,7 +60,7 @@ impl Root {
         );
         let keeps_flow = earlier.is_some_and(|old| old.has_flow_of(&semantics));
         let (free, of_values) = rayon::join(
-            || Checked::new(semantics.clone(), [old_free, None]),
+            || Checked::new(semantics.clone(), old_free.zip(delta.as_ref()), None),
             || CheckedValues::new(&semantics, mentions, kept, keeps_flow),
         );
         let mut deployments = Vec::<Checked>::new();
@@ -71,7 +71,7 @@ impl Root {
             let old = earlier.and_then(|old| old.deployments.get(deployments.len()));
             let sibling = deployments.last().unwrap_or(&free);
             let semantics = evaluated(deployment, old, Some(&sibling.semantics));
-            deployments.push(Checked::new(semantics, [old, Some(sibling)]));
+            deployments.push(Checked::new(semantics, old.zip(delta.as_ref()), Some(sibling)));
         }
         let reads = Reads::of(&graph, &**project.data_files());
         let is_same = |old: &&Self| {

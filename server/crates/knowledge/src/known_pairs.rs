@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
+
 use crate::records::records;
 
 #[derive(Debug, PartialEq)]
@@ -22,27 +24,38 @@ pub static KNOWN_PAIRS: LazyLock<Vec<KnownPair>> = LazyLock::new(|| {
     })
 });
 
+static BY_CONSUMER: LazyLock<FxHashMap<String, Vec<&KnownPair>>> = LazyLock::new(|| {
+    let mut by_consumer = FxHashMap::<_, Vec<_>>::default();
+    for pair in KNOWN_PAIRS.iter() {
+        names_of(pair.consumer)
+            .for_each(|name| by_consumer.entry(name.concat()).or_default().push(pair));
+    }
+    by_consumer
+});
+
 pub fn known_pair(listed: &str, consumer: &str) -> Option<&'static KnownPair> {
     pairs_of_consumer(consumer).find(|pair| is_called(pair.listed, listed))
 }
 
 pub fn pairs_of_consumer(type_name: &str) -> impl Iterator<Item = &'static KnownPair> {
-    KNOWN_PAIRS.iter().filter(move |pair| is_called(pair.consumer, type_name))
+    BY_CONSUMER.get(type_name).into_iter().flatten().copied()
 }
 
 pub fn is_used_in_pair(type_name: &str) -> bool {
     KNOWN_PAIRS.iter().any(|pair| is_called(pair.listed, type_name))
 }
 
-/// A type stands for those that are the same to its API.
 fn is_called(known: &str, written: &str) -> bool {
+    names_of(known).any(|[start, rest]| written.strip_prefix(start) == Some(rest))
+}
+
+/// A type stands for those that are the same to its API. Each name comes in two parts.
+fn names_of(known: &str) -> impl Iterator<Item = [&str; 2]> {
     const ALIKE: [[&str; 2]; 3] = [
         ["aws_lb", "aws_alb"],
         ["azurerm_linux", "azurerm_windows"],
         ["azurerm_windows", "azurerm_linux"],
     ];
-    let is_alike = |[own, other]: &[&str; 2]| {
-        written.strip_prefix(other).is_some_and(|rest| known.strip_prefix(own) == Some(rest))
-    };
-    known == written || ALIKE.iter().any(is_alike)
+    let others = ALIKE.iter().filter_map(|&[own, other]| Some([other, known.strip_prefix(own)?]));
+    std::iter::once([known, ""]).chain(others)
 }

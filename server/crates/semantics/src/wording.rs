@@ -1,5 +1,7 @@
 //! Small phrases that messages share.
 
+use rustc_hash::FxHashSet;
+
 /// `1 resource`, `2 resources`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -16,11 +18,13 @@ pub fn listed_up_to(
     names: impl IntoIterator<Item = String>,
     conjunction: &str,
 ) -> String {
-    let mut seen = rustc_hash::FxHashSet::default();
-    let mut names: Vec<String> = names.into_iter().filter(|n| seen.insert(n.clone())).collect();
+    let all = Vec::from_iter(names);
+    let mut seen = FxHashSet::with_capacity_and_hasher(all.len(), Default::default());
+    let mut names = Vec::from_iter(all.iter().map(String::as_str).filter(|&it| seen.insert(it)));
+    let more;
     if names.len() > shown {
-        let hidden = names.drain(shown - 1..).len();
-        names.push(format!("{hidden} more"));
+        more = format!("{} more", names.drain(shown - 1..).len());
+        names.push(&more);
     }
     match names.split_last() {
         Some((last, earlier @ [_, ..])) => format!("{} {conjunction} {last}", earlier.join(", ")),

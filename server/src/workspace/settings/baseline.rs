@@ -196,7 +196,7 @@ impl Baseline {
         let older = std::mem::take(&mut baseline.accepted);
         for finding in findings {
             let mut victims = Victims::new();
-            for victim in &finding.victims {
+            for victim in finding.victims.iter() {
                 let module = module_of(project, victim.seen_from, &folder);
                 victims.entry(module).or_default().insert(victim.address.clone());
             }

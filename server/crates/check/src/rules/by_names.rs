@@ -32,14 +32,14 @@ impl CheckedNames {
             && keeps_flow
             && mentions.are_kept
             && !edits.touch(&old.reads)
-            && !old.cache.are_touched_by(edits)
+            && !old.cache.is_touched_by(edits)
         {
             let (cache, reads) = (old.cache.clone(), old.reads.clone());
             return Self { mentions, cache, reads, findings: old.findings.clone() };
         }
         let terms = Terms::new(&semantics.graph, ScopeId::ROOT);
         let kept = earlier.map(|(old, edits)| (&*old.cache, edits));
-        let mut name_index = NameIndex::new(semantics, kept);
+        let mut name_index = NameIndex::new(semantics, &mentions, kept);
         let named = named_creators(semantics, &terms, &mentions, &mut name_index);
         let findings = [
             missing_dependency::check(semantics, &terms, &named),

@@ -13,17 +13,19 @@ use hcl_deps_semantics::wording::listed;
 use hcl_deps_syntax::{Anchor, BinaryOperator, ExprKind, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::concerned::Concerned;
 use crate::Finding;
 
 const MAX_NOTES: usize = 5;
 /// How many locals and inputs are followed to see that a `count` is a mere switch.
 const MAX_ALIASES: usize = 8;
 
-pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
+pub(super) fn check(semantics: &Semantics, concerned: &Concerned) -> Vec<Finding> {
     let graph = &semantics.graph;
     let mut all = Vec::from_iter(&semantics.flow.instance_lists);
     all.retain(|InstanceList { resource, consumer, argument, .. }| {
-        semantics.flow.is_live(*resource)
+        concerned.contains(*resource)
+            && semantics.flow.is_live(*resource)
             && semantics.create_first.of(*resource).is_none()
             && semantics.flow.is_live(*consumer)
             && !graph.item(*consumer).ignores_changes_to(argument)
@@ -32,9 +34,14 @@ pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
 
     let mut counts = CountInputs::new(semantics);
     // One argument often lists many resources, and asking a provider's table takes time.
-    let mut answers = FxHashMap::default();
+    let (mut facts, mut answers) = (FxHashMap::default(), FxHashMap::default());
     let mut forces = |consumer: NodeId, argument: &Name| {
-        let ask = || graph.type_facts(consumer).forces_replacement(argument);
+        let ask = || {
+            facts
+                .entry(consumer)
+                .or_insert_with(|| graph.type_facts(consumer))
+                .forces_replacement(argument)
+        };
         *answers.entry((consumer, argument.clone())).or_insert_with(ask)
     };
     let mut findings = Vec::new();
@@ -49,7 +56,7 @@ pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
                 uses.iter().copied().find(|list| outlives_a_key(graph, &mut counts, list))
             })
             .collect();
-        updated.sort_by_key(|list| pair_of(graph, list).is_none());
+        updated.sort_by_cached_key(|list| pair_of(graph, list).is_none());
         findings.extend(updated.first().map(|worst| finding(graph, worst, &updated)));
     }
     findings

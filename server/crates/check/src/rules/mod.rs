@@ -1,6 +1,7 @@
 //! The rules, one to a file. Each has a page in `docs/rules`.
 
 mod by_names;
+mod concerned;
 mod create_first_inherited;
 mod cycle;
 mod deferred_read;
@@ -31,7 +32,7 @@ use hcl_deps_config::{Code, Severity};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::evidence::{Edits, MatchingResources};
 use hcl_deps_semantics::explanation::Note;
-use hcl_deps_semantics::graph::{Graph, NodeId};
+use hcl_deps_semantics::graph::{Delta, Graph, NodeId};
 use hcl_deps_semantics::naming::Mentions;
 use hcl_deps_syntax::FileId;
 use rayon::prelude::*;
@@ -39,6 +40,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Finding;
 use by_names::CheckedNames;
+use concerned::Concerned;
 pub use deployments::merged_findings;
 pub use missing_output::Reads;
 pub use unit_order::{UnitFindings, between_units};
@@ -54,15 +56,22 @@ const RULES: &[Rule] = &[
     ineffective::reads::check,
     order_lost::check,
     create_first_inherited::check,
-    destroy_before_update::check,
-    redundant::check,
     cycle::check,
     undeclared::check,
     not_analysed::check,
     file_problems::check,
 ];
 
-/// One deployment with the findings of `RULES`.
+type LocalRule = fn(&Semantics, &Concerned) -> Vec<Finding>;
+
+/// What these find about a block rests only on what `Concerned` follows, and names no other node. So
+/// they judge only the blocks that an edit concerns, in node order.
+const LOCAL_RULES: &[(Code, LocalRule)] = &[
+    (Code::DestroyBeforeUpdate, destroy_before_update::check),
+    (Code::RedundantDependsOn, redundant::check),
+];
+
+/// One deployment with the findings of `RULES` and `LOCAL_RULES`.
 #[derive(Debug)]
 pub struct Checked {
     pub semantics: Semantics,
@@ -70,15 +79,41 @@ pub struct Checked {
 }
 
 impl Checked {
-    /// Takes the findings of one of `others` that has the same flow.
-    pub(crate) fn new(semantics: Semantics, others: [Option<&Self>; 2]) -> Self {
-        let kept = others.into_iter().flatten().find(|old| old.semantics.has_flow_of(&semantics));
-        let findings = kept.map(|old| old.findings.clone()).unwrap_or_else(|| {
+    /// Takes the findings of an earlier version or of another deployment that has the same flow.
+    pub(crate) fn new(
+        semantics: Semantics,
+        earlier: Option<(&Self, &Delta)>,
+        sibling: Option<&Self>,
+    ) -> Self {
+        let mut others = earlier.map(|(old, _)| old).into_iter().chain(sibling);
+        let kept = others.find(|other| other.semantics.has_flow_of(&semantics));
+        let findings = kept.map(|other| other.findings.clone()).unwrap_or_else(|| {
             let all = RULES.par_iter().with_max_len(1).flat_map_iter(|rule| rule(&semantics));
-            reachable(&semantics, all.collect()).into()
+            let (mut all, local): (Vec<_>, _) =
+                rayon::join(|| all.collect(), || local_findings(&semantics, earlier));
+            all.extend(local);
+            reachable(&semantics, all).into()
         });
         Self { semantics, findings }
     }
+}
+
+fn local_findings(semantics: &Semantics, earlier: Option<(&Checked, &Delta)>) -> Vec<Finding> {
+    let earlier = earlier.filter(|(_, delta)| delta.new.has_calls_of(delta.old));
+    let concerned = earlier
+        .map_or(Concerned::ALL, |(old, delta)| Concerned::new(semantics, &old.semantics, delta));
+    let of_rule = |&(code, rule): &(Code, LocalRule)| {
+        let mut findings = rule(semantics, &concerned);
+        if let Some((old, delta)) = earlier {
+            findings.extend(old.findings.iter().filter(|it| it.code == code).filter_map(|it| {
+                let node = delta.later(it.node?).filter(|&node| !concerned.contains(node))?;
+                Some(Finding { node: Some(node), ..it.clone() })
+            }));
+            findings.sort_by_key(|finding| finding.node);
+        }
+        findings
+    };
+    LOCAL_RULES.par_iter().flat_map_iter(of_rule).collect()
 }
 
 /// The findings of the rules that also read arguments or instance keys, and so run on every edit.

@@ -59,6 +59,33 @@ impl Module {
         Arc::ptr_eq(&self.outline, &other.outline)
     }
 
+    /// Whether the two call the same modules in the same order.
+    pub fn has_calls_of(&self, other: &Self) -> bool {
+        let is_alike = |(own, theirs): (&Arc<Item>, &Arc<Item>)| {
+            Arc::ptr_eq(own, theirs)
+                || (own.key == theirs.key
+                    && ["source", "version"].iter().all(|it| own.meta(it) == theirs.meta(it)))
+        };
+        self.calls().count() == other.calls().count()
+            && self.calls().zip(other.calls()).all(is_alike)
+    }
+
+    /// Whether its callers find the same variables and outputs in both, and its calls the same providers.
+    pub fn has_interface_of(&self, other: &Self) -> bool {
+        let [own, theirs] = [self, other].map(|module| {
+            let is_seen = |kind| matches!(kind, Kind::Variable | Kind::Output | Kind::Provider);
+            let names = module.heads().filter(|it| is_seen(it.kind)).map(|it| it.key);
+            let passed =
+                module.calls().map(|it| it.head.picks_provider.then(|| it.meta("providers")));
+            (Vec::from_iter(names), Vec::from_iter(passed), &module.outline.provider_sources)
+        });
+        own == theirs
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &Arc<Item>> {
+        self.heads().zip(&self.items).filter(|(head, _)| head.kind == Kind::Call).map(|it| it.1)
+    }
+
     /// Of two declarations of one name the first counts; the engine's own error covers the second.
     fn declare(&mut self, item: &Arc<Item>, overrides: bool) {
         match self.ids.entry(item.head.key) {

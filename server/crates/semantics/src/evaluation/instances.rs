@@ -80,7 +80,8 @@ impl Instances {
     pub(super) fn new(switch: Repetition, switches: &[Value], limit: usize) -> Self {
         let keys: Vec<Keys> = switches.iter().map(|value| switch.keys(value)).collect();
         let are_few = keys.iter().map(|keys| keys.len().unwrap_or(1)).sum::<usize>() <= limit;
-        let mut instances = Self::default();
+        let mut instances =
+            Self { groups: Vec::with_capacity(keys.len()), all: Vec::with_capacity(keys.len()) };
         for (group, (keys, value)) in keys.into_iter().zip(switches).enumerate() {
             let first = instances.all.len();
             let mut add = |binding| instances.all.push(Instance { group, binding });

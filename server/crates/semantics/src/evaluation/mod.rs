@@ -70,12 +70,13 @@ impl EvalCache {
         let earlier = earlier.filter(|(_, delta)| !delta.old.has_cycle() && !graph.has_cycle());
         let alike = earlier.filter(|(_, delta)| delta.keeps_structure()).map(|(old, _)| old);
         let count = graph.node_count();
+        let keeps_deployment =
+            earlier.is_some_and(|(old, _)| inputs.deployment.has_inputs_of(&old.inputs.deployment));
+        let keeps_files =
+            earlier.is_some_and(|(old, _)| Arc::ptr_eq(&inputs.data_files, &old.inputs.data_files));
         // Otherwise only the nodes that an edit reaches are visited, until a block gains or loses
         // its instances, which can concern anything after it.
-        let mut visits_all = alike.is_none_or(|old| {
-            !inputs.deployment.has_inputs_of(&old.inputs.deployment)
-                || !Arc::ptr_eq(&inputs.data_files, &old.inputs.data_files)
-        });
+        let mut visits_all = alike.is_none() || !keeps_deployment || !keeps_files;
         let outcomes = earlier
             .map_or_else(|| Outcomes::new(count), |(old, delta)| old.outcomes.carried_over(delta));
         let upstream = alike
@@ -89,10 +90,11 @@ impl EvalCache {
             }
             let old = earlier.and_then(|(old, delta)| old.outcomes.get(delta.earlier(node)?));
             let is_deferred = cache.is_deferred(graph, waits, node);
-            let is_kept = old.zip(earlier).is_some_and(|(stored, (old, _))| {
+            let is_kept = old.is_some_and(|stored| {
                 !worklist.reaches(node)
                     && stored.is_deferred == is_deferred
-                    && cache.has_inputs_of(old, graph, node, &stored.outcome)
+                    && (keeps_deployment || !graph.reads_deployment(node))
+                    && (keeps_files || stored.outcome.has_files(&*cache.inputs.data_files))
             });
             if !is_kept {
                 cache.evaluated.push(node);
@@ -122,13 +124,6 @@ impl EvalCache {
     fn is_deferred(&self, graph: &Graph, waits: &Waits, node: NodeId) -> bool {
         graph.kind(node) == Kind::Data
             && waits.of(graph, node).any(|wait| Upstream::trigger(&self.upstream, wait).is_some())
-    }
-
-    /// Whether what a node took from outside is what it was in `old`.
-    fn has_inputs_of(&self, old: &Self, graph: &Graph, node: NodeId, outcome: &Outcome) -> bool {
-        let Inputs { deployment, data_files } = &self.inputs;
-        (!graph.reads_deployment(node) || deployment.has_inputs_of(&old.inputs.deployment))
-            && (Arc::ptr_eq(data_files, &old.inputs.data_files) || outcome.has_files(&**data_files))
     }
 
     /// Whether the rules learn the same of both, which are of one graph.

@@ -88,8 +88,8 @@ pub enum About {
 #[derive(Default, PartialEq)]
 pub struct Instances {
     /// One for each instance of the module.
-    pub groups: SmallVec<[Group; 1]>,
-    pub all: SmallVec<[Instance; 1]>,
+    pub groups: Vec<Group>,
+    pub all: Vec<Instance>,
 }
 
 #[derive(PartialEq)]

@@ -26,6 +26,7 @@ pub use identity::{Lookup, Match, normal_path, same_provider, tested_by_filter};
 pub use keys::follows;
 pub use matching::{MatchingResources, matching_resources};
 pub use pairing::{Pick, Source};
+pub(crate) use reads::Memo;
 pub use reads::{Edits, Reads};
 pub use sensitivity::may_be_sensitive;
 pub use substitution::{Substitution, Use, reads_sensitive_argument};

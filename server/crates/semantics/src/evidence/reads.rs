@@ -1,9 +1,11 @@
 //! What a result was worked out from, so that it can outlive an edit to anything else.
 
+use std::sync::Arc;
+
 use hcl_deps_config::model::{Body, Kind, block_type};
 use hcl_deps_eval::NodeKey;
 use hcl_deps_syntax::Name;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::{Delta, Graph, NodeId};
 
@@ -54,6 +56,40 @@ impl<'a> Edits<'a> {
 
     pub fn touch(&self, reads: &Reads) -> bool {
         !self.keys.is_empty() && reads.0.iter().any(|key| self.keys.contains(key))
+    }
+}
+
+/// Answers by the keys of their questions, each kept until an edit touches what went into it.
+#[derive(Debug)]
+pub(crate) struct Memo<Answer>(FxHashMap<NodeKey, Arc<(Answer, Reads)>>);
+
+impl<Answer> Memo<Answer> {
+    /// With room for as many as `earlier` has.
+    pub fn after(earlier: Option<&Self>) -> Self {
+        Self(FxHashMap::with_capacity_and_hasher(
+            earlier.map_or(0, |it| it.0.len()),
+            Default::default(),
+        ))
+    }
+
+    pub fn answer(
+        &mut self,
+        question: NodeKey,
+        earlier: Option<(&Self, &Edits)>,
+        work_out: impl FnOnce() -> (Answer, Reads),
+    ) -> &Answer {
+        let kept = || {
+            earlier.and_then(|(old, edits)| old.0.get(&question).filter(|it| !edits.touch(&it.1)))
+        };
+        &self
+            .0
+            .entry(question)
+            .or_insert_with(|| kept().cloned().unwrap_or_else(|| work_out().into()))
+            .0
+    }
+
+    pub fn is_touched_by(&self, edits: &Edits) -> bool {
+        self.0.values().any(|it| edits.touch(&it.1))
     }
 }
 

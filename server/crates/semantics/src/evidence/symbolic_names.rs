@@ -25,7 +25,7 @@ const MAX_KEY_DEPTH: usize = 4;
 pub type SymbolicName = String;
 
 /// The names that an argument has.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct SymbolicNames {
     pub(crate) for_any_input: Vec<SymbolicName>,
     /// Where the root's variables keep their defaults; empty if those play no part.

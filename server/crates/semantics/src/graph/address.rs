@@ -9,20 +9,29 @@ use super::{Graph, NodeId, ScopeId};
 impl Graph {
     /// The engine's configuration address. A call's start, end and contents share the call's.
     pub fn address(&self, node: NodeId) -> String {
-        let node = self.declared(node);
-        let path = self.with_calls(node);
-        let keys = SmallVec::<[&Key; 8]>::from_iter(path.map(|node| &self.item(node).key));
-        let parts = keys.iter().rev().flat_map(|key| key.parts());
-        SmallVec::<[&str; 16]>::from_iter(parts).join(".")
+        self.address_in(ScopeId::ROOT, node)
     }
 
     /// The address as written from within `scope`, for a node in or below it.
     pub fn address_in(&self, scope: ScopeId, node: NodeId) -> String {
-        let mut address = self.address(node);
-        match self.scope(scope).call.filter(|&call| self.is_below(self.declared(node), call)) {
-            Some(call) => address.split_off(self.address(call).len() + 1),
-            None => address,
-        }
+        let node = self.declared(node);
+        let is_within = self.scope(scope).call.is_some_and(|call| self.is_below(node, call));
+        let left_out = if is_within { self.call_address(scope).len() } else { 0 };
+        let (calls, key) =
+            (&self.call_address(self.scope_of(node))[left_out..], &self.item(node).key);
+        let length = calls.len() + key.parts().map(|part| part.len() + 1).sum::<usize>();
+        let mut address = String::with_capacity(length);
+        address.push_str(calls);
+        key.parts().for_each(|part| address.extend([part, "."]));
+        address.pop();
+        address
+    }
+
+    /// With a dot after it; empty for the root.
+    fn call_address(&self, scope: ScopeId) -> &str {
+        self.call_addresses[scope.0 as usize].get_or_init(|| {
+            self.scope(scope).call.map(|call| self.address(call) + ".").unwrap_or_default().into()
+        })
     }
 
     /// The configuration address as data. `address` gives its text.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 use hcl_deps_config::model::{Kind, block_type};
 
+use super::local_edit::LocalEdit;
 use super::{Edge, Graph, NodeId, Scope, ScopeId};
 
 pub struct Delta<'a> {
@@ -22,6 +23,7 @@ impl<'a> Delta<'a> {
     pub fn new(old: &'a Graph, new: &'a Graph) -> Self {
         let changed = FixedBitSet::with_capacity(new.node_count());
         let mut delta = Self { old, new, changed, earlier: Vec::new() };
+        let local = (!delta.keeps_structure()).then(|| LocalEdit::between(old, new)).flatten();
         if !delta.keeps_structure() {
             // Most nodes follow the same one as before, which spares looking up their keys.
             let mut next = NodeId(0);
@@ -34,7 +36,9 @@ impl<'a> Delta<'a> {
         }
         // A call comes before the nodes below it.
         for (scope, _) in new.scopes() {
-            delta.compare(scope);
+            let keeps_edges =
+                delta.keeps_structure() || local.as_ref().is_some_and(|it| !it.reaches(scope));
+            delta.compare(scope, keeps_edges);
         }
         delta
     }
@@ -42,6 +46,12 @@ impl<'a> Delta<'a> {
     /// Whether both have the same nodes and edges, and differ only in the values of arguments.
     pub(crate) fn keeps_structure(&self) -> bool {
         Arc::ptr_eq(&self.old.edges, &self.new.edges)
+    }
+
+    /// Whether both have nodes of a kind at the same addresses.
+    pub(crate) fn keeps_all(&self, kind: Kind) -> bool {
+        let keys = |graph: &'a Graph| graph.nodes_of(kind).map(|node| graph.key(node));
+        self.keeps_structure() || keys(self.old).eq(keys(self.new))
     }
 
     /// The old node of the same address.
@@ -57,7 +67,7 @@ impl<'a> Delta<'a> {
         self.changed[node.index()]
     }
 
-    fn compare(&mut self, scope: ScopeId) {
+    fn compare(&mut self, scope: ScopeId, keeps_edges: bool) {
         let (old, new) = (self.old, self.new);
         let is = new.scope(scope);
         let before = match is.call {
@@ -75,14 +85,14 @@ impl<'a> Delta<'a> {
         });
         let is_same_module = was.is_some_and(|was| Arc::ptr_eq(&was.module, &is.module));
         let has_other_inputs = is.call.is_some_and(|call| self.is_changed(call));
-        if is_same_module && !has_other_inputs && self.keeps_structure() {
+        if is_same_module && !has_other_inputs && keeps_edges {
             return;
         }
         for node in new.own_nodes(scope) {
             let differs = self.earlier(node).filter(|_| was.is_some()).is_none_or(|earlier| {
                 (has_other_inputs && matches!(new.kind(node), Kind::Variable | Kind::CallEnd))
                     || (!is_same_module && self.item_differs(earlier, node))
-                    || (!self.keeps_structure() && self.edges_differ(earlier, node))
+                    || (!keeps_edges && self.edges_differ(earlier, node))
             });
             self.changed.set(node.index(), differs);
         }

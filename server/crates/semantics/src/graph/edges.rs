@@ -1,11 +1,10 @@
-//! Connects the nodes as the engines do when they plan.
+//! Holds the edges of a graph in both directions, and the order that they give.
 
-use hcl_deps_config::model::{Key, Kind, Link, ProviderName, Role};
-use hcl_deps_config::{Address, Engine};
 use rayon::prelude::*;
 
-use super::providers::ProviderResolver;
-use super::{Edge, Graph, NodeId, ScopeId, Via};
+use super::local_edit::LocalEdit;
+use super::wiring::written_in;
+use super::{Edge, Graph, NodeId, Via};
 
 /// How many nodes are worth a task of their own.
 const BATCH: usize = 1024;
@@ -18,17 +17,19 @@ pub(super) struct Adjacency {
 }
 
 impl Adjacency {
-    fn new(nodes: usize, pairs: impl DoubleEndedIterator<Item = (NodeId, Edge)> + Clone) -> Self {
-        let mut starts = vec![0_u32; nodes + 1];
-        pairs.clone().for_each(|(from, _)| starts[from.index()] += 1);
-        for node in 1..=nodes {
+    fn new(nodes: usize, pairs: impl Iterator<Item = (NodeId, Edge)> + Clone) -> Self {
+        // Each entry is first a count, then where the next edge of the node before it goes.
+        let mut starts = vec![0_u32; nodes + 2];
+        pairs.clone().for_each(|(from, _)| starts[from.index() + 2] += 1);
+        for node in 1..starts.len() {
             starts[node] += starts[node - 1];
         }
-        let mut edges = vec![Edge { node: NodeId(0), via: Via::Member }; starts[nodes] as usize];
-        for (from, edge) in pairs.rev() {
-            starts[from.index()] -= 1;
-            edges[starts[from.index()] as usize] = edge;
-        }
+        let mut edges =
+            vec![Edge { node: NodeId(0), via: Via::Member }; starts[nodes + 1] as usize];
+        pairs.for_each(|(from, edge)| {
+            edges[starts[from.index() + 1] as usize] = edge;
+            starts[from.index() + 1] += 1;
+        });
         Self { starts, edges }
     }
 
@@ -48,148 +49,75 @@ pub(super) struct Edges {
 
 impl Edges {
     pub(super) fn of(graph: &Graph) -> Self {
-        let wire = |nodes: &[NodeId]| {
-            let providers = ProviderResolver::new(graph);
-            let mut wiring =
-                Wiring { graph, providers, pairs: Vec::with_capacity(nodes.len() * 8) };
-            nodes.iter().for_each(|&node| wiring.connect(node));
-            wiring.pairs
-        };
-        let batches: Vec<_> = Vec::from_iter(graph.nodes()).par_chunks(BATCH).map(wire).collect();
-        let (count, pairs) = (graph.node_count(), batches.iter().flatten().copied());
-        let reversed = pairs.clone().map(|(from, edge)| (edge.node, Edge { node: from, ..edge }));
-        let sorted = || {
-            let mut edges = Self { dependencies: Adjacency::new(count, pairs), ..Self::default() };
-            edges.sort(count);
-            edges
-        };
-        let (edges, dependents) = rayon::join(sorted, || Adjacency::new(count, reversed));
-        Self { dependents, ..edges }
+        let nodes = Vec::from_iter(graph.nodes());
+        let batches: Vec<_> = nodes.par_chunks(BATCH).map(|it| written_in(graph, it)).collect();
+        Self::new(graph, Adjacency::new(nodes.len(), batches.iter().flatten().copied()))
     }
 
-    /// Depth first, without recursion.
-    fn sort(&mut self, count: usize) {
-        let (mut entered, mut left) = (vec![false; count], vec![false; count]);
-        let mut stack = Vec::new();
-        self.order.reserve(count);
-        for start in (0..count as u32).map(NodeId) {
-            if !std::mem::replace(&mut entered[start.index()], true) {
-                stack.push((start, self.dependencies.of(start).iter()));
+    /// The same as `of`, at the cost of wiring only the edited modules.
+    pub(super) fn after(edit: &LocalEdit) -> Self {
+        let LocalEdit { old, new, .. } = *edit;
+        let edited = new.scopes().filter(|&(scope, _)| edit.is_edited(scope));
+        let nodes = Vec::from_iter(edited.flat_map(|(scope, _)| new.own_nodes(scope)));
+        let written = Adjacency::new(new.node_count(), written_in(new, &nodes).into_iter());
+        let (earlier, later) = edit.renumbering();
+        let renumbered = |edge: &Edge| Edge { node: later[edge.node.index()], ..*edge };
+        let mut starts = Vec::with_capacity(new.node_count() + 1);
+        let mut edges =
+            Vec::with_capacity(old.edges.dependencies.edges.len() + written.edges.len());
+        for (node, was) in new.nodes().zip(earlier) {
+            starts.push(edges.len() as u32);
+            let (scope, kept) =
+                (new.scope_of(node), was.map_or(&[][..], |it| old.dependencies(it)));
+            if !edit.reaches(scope) {
+                edges.extend(kept.iter().map(renumbered));
+                continue;
             }
-            while let Some((node, edges)) = stack.last_mut() {
-                match edges.find(|edge| !left[edge.node.index()]).map(|edge| edge.node) {
-                    Some(next) if std::mem::replace(&mut entered[next.index()], true) => {
-                        self.has_cycle = true
-                    }
-                    Some(next) => stack.push((next, self.dependencies.of(next).iter())),
-                    None => {
-                        left[node.index()] = true;
-                        self.order.push(*node);
-                        stack.pop();
-                    }
+            // A node's inputs come first, and are written in its call.
+            for (is_input, writer) in [(true, new.caller(scope)), (false, Some(scope))] {
+                let is_part = |edge: &&Edge| matches!(edge.via, Via::Input(_)) == is_input;
+                match writer.is_some_and(|it| edit.is_edited(it)) {
+                    true => edges.extend(written.of(node).iter().filter(is_part)),
+                    false => edges.extend(kept.iter().filter(is_part).map(renumbered)),
+                }
+            }
+        }
+        starts.push(edges.len() as u32);
+        Self::new(new, Adjacency { starts, edges })
+    }
+
+    fn new(graph: &Graph, dependencies: Adjacency) -> Self {
+        let (count, nodes) = (graph.node_count(), (0..graph.node_count() as u32).map(NodeId));
+        let reversed = nodes.flat_map(|node| {
+            dependencies.of(node).iter().map(move |&edge| (edge.node, Edge { node, ..edge }))
+        });
+        let ((order, has_cycle), dependents) =
+            rayon::join(|| sorted(count, &dependencies), || Adjacency::new(count, reversed));
+        Self { dependencies, dependents, order, has_cycle }
+    }
+}
+
+/// Depth first, without recursion. True if there is a cycle.
+fn sorted(count: usize, dependencies: &Adjacency) -> (Vec<NodeId>, bool) {
+    let (mut entered, mut left) = (vec![false; count], vec![false; count]);
+    let (mut stack, mut order, mut has_cycle) = (Vec::new(), Vec::with_capacity(count), false);
+    for start in (0..count as u32).map(NodeId) {
+        if !std::mem::replace(&mut entered[start.index()], true) {
+            stack.push((start, dependencies.of(start).iter()));
+        }
+        while let Some((node, edges)) = stack.last_mut() {
+            match edges.find(|edge| !left[edge.node.index()]).map(|edge| edge.node) {
+                Some(next) if std::mem::replace(&mut entered[next.index()], true) => {
+                    has_cycle = true
+                }
+                Some(next) => stack.push((next, dependencies.of(next).iter())),
+                None => {
+                    left[node.index()] = true;
+                    order.push(*node);
+                    stack.pop();
                 }
             }
         }
     }
-}
-
-struct Wiring<'a> {
-    graph: &'a Graph,
-    providers: ProviderResolver<'a>,
-    pairs: Vec<(NodeId, Edge)>,
-}
-
-impl Wiring<'_> {
-    fn add(&mut self, from: NodeId, to: impl Into<Option<NodeId>>, via: Via) {
-        // The engines drop a node's references to itself.
-        if let Some(node) = to.into().filter(|&to| to != from) {
-            self.pairs.push((from, Edge { node, via }));
-        }
-    }
-
-    fn connect(&mut self, node: NodeId) {
-        let graph = self.graph;
-        let (kind, scope) = (graph.kind(node), graph.scope_of(node));
-        match kind {
-            Kind::CallEnd => self.connect_end(node, scope),
-            Kind::Unseen => {
-                for provider in self.providers.passed_to(scope) {
-                    self.add(node, provider, Via::Provider);
-                }
-            }
-            Kind::Import => {
-                let to = Address::parse(&graph.item(node).key.name);
-                let imported = to.and_then(|to| graph.node_in(scope, &to));
-                imported.into_iter().for_each(|resource| self.add(resource, node, Via::Import));
-                // To the engines the block is part of the resource, which may refer to itself.
-                let first = self.pairs.len();
-                self.connect_references(node);
-                self.pairs.extract_if(first.., |(_, to)| Some(to.node) == imported).for_each(drop);
-            }
-            _ => self.connect_references(node),
-        }
-        if kind.has_type() {
-            let provider = self.providers.of_resource(node);
-            self.add(node, provider, Via::Provider);
-        }
-        self.add(node, graph.scope(scope).call, Via::Enclosing);
-    }
-
-    fn connect_references(&mut self, node: NodeId) {
-        let (graph, scope) = (self.graph, self.graph.scope_of(node));
-        let (module, item) = (&graph.scope(scope).module, graph.item_id(node));
-        for (index, (link, named)) in (0..).zip(module.links(item).iter().zip(module.targets(item)))
-        {
-            // Only OpenTofu configures a provider before it calls one of its functions, and only it
-            // follows a reference in the key of a provider or of an import's target.
-            let target = match graph.engine {
-                Engine::Terraform if link.names_provider || link.role == Role::ProviderKey => None,
-                _ if link.names_provider => self.provider_of_function(node, index),
-                _ => named.and_then(|named| awaited(graph, link, graph.node(scope, named))),
-            };
-            match graph.callee(node).zip(link.input) {
-                None => self.add(node, target, Via::Reference(index)),
-                Some((callee, variable)) => {
-                    let receiver = match graph.scope(callee).directory {
-                        Ok(_) => graph.find_hashed(callee, variable),
-                        // Which of its resources and outputs use the input is unknown.
-                        Err(_) => graph.end(callee),
-                    };
-                    receiver.into_iter().for_each(|from| self.add(from, target, Via::Input(index)));
-                }
-            }
-        }
-    }
-
-    fn provider_of_function(&mut self, node: NodeId, reference: u32) -> Option<NodeId> {
-        let Key { type_name, name, .. } =
-            &self.graph.item(node).references[reference as usize].target;
-        let provider = ProviderName { name: type_name.clone(), alias: name.clone() };
-        self.providers.resolve(self.graph.scope_of(node), provider)
-    }
-
-    fn connect_end(&mut self, end: NodeId, scope: ScopeId) {
-        let graph = self.graph;
-        if graph.scope(scope).directory.is_err() {
-            self.add(end, graph.node(scope, 0), Via::Member);
-        }
-        // A provider counts only through the resources that use it.
-        for member in graph.members(scope).filter(|&member| graph.kind(member) != Kind::Provider) {
-            let last = graph.callee(member).and_then(|callee| graph.end(callee));
-            self.add(end, last.unwrap_or(member), Via::Member);
-        }
-    }
-}
-
-/// The node that a reference to `named` waits for: of a module, one output or its end.
-fn awaited(graph: &Graph, link: &Link, named: NodeId) -> Option<NodeId> {
-    let Some(callee) = graph.callee(named) else { return Some(named) };
-    let Some(output) = link.output else { return graph.end(callee) };
-    if graph.scope(callee).directory.is_err() {
-        return Some(graph.node(callee, 0));
-    }
-    // A name that is no output is an instance's key, as in `module.m.key`, or a typing mistake.
-    // Terraform then waits for the whole module, and OpenTofu for nothing.
-    let whole = graph.end(callee).filter(|_| graph.engine == Engine::Terraform);
-    graph.find_hashed(callee, output).or(whole)
+    (order, has_cycle)
 }

@@ -1,17 +1,19 @@
-//! Expands a root's module calls into scopes and nodes.
+//! Follows a root's module calls to their directories.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use hcl_deps_config::model::{Item, Kind};
+use hcl_deps_config::model::Item;
 use hcl_deps_config::project::{
     Deployment, Directory, LocatedModule, ModuleSource, Project, local_source,
 };
-use hcl_deps_eval::NodeKey;
 use rustc_hash::FxHashMap;
 
 use super::computed_source::computed_source;
-use super::{Graph, Node, NodeId, NotAnalysed, Scope, ScopeId};
+use super::edges::Edges;
+use super::layout::{Layout, Located, node_count};
+use super::local_edit::LocalEdit;
+use super::{Graph, NotAnalysed};
 
 /// A root with more nodes is analysed without its modules.
 pub const MAX_NODES: usize = 1_000_000;
@@ -23,23 +25,44 @@ pub(super) fn expand(project: &Project, root: &Directory) -> Graph {
     let engine = deployments[0].engine;
     let root = root.located(engine);
     let mut expansion = Expansion::new(project, &root, &deployments, true);
-    if !expansion.open(None, Ok(root.clone())) {
+    if !expansion.open(Ok(root.clone())) {
         let looked_up = expansion.looked_up;
         expansion = Expansion { looked_up, ..Expansion::new(project, &root, &deployments, false) };
-        expansion.open(None, Ok(root.clone()));
+        expansion.open(Ok(root.clone()));
     }
-    let Expansion { scopes, nodes, looked_up, has_computed_source, .. } = expansion;
-    Graph {
+    let Expansion { directories, looked_up, has_computed_source, .. } = expansion;
+    let (scopes, nodes, by_key, edges, tables) = Default::default();
+    let unconnected = Graph {
         engine,
         deployments,
-        tables: super::types::tables_of(&root.setup, &scopes),
         root,
-        scopes: Arc::new(scopes),
-        nodes: Arc::new(nodes),
-        by_key: Arc::default(),
-        edges: Arc::default(),
+        scopes,
+        nodes,
+        by_key,
+        edges,
+        tables,
+        call_addresses: directories.iter().map(|_| OnceLock::new()).collect(),
         looked_up: Arc::new(looked_up),
         has_computed_source,
+    };
+    unconnected.built_from(directories, None)
+}
+
+impl Graph {
+    /// With the nodes and edges of these directories, in the order that `Layout` takes.
+    pub(super) fn built_from(mut self, directories: Vec<Located>, earlier: Option<&Self>) -> Self {
+        let Layout { scopes, nodes } = Layout::new(directories);
+        (self.scopes, self.nodes) = (Arc::new(scopes), Arc::new(nodes));
+        let indexes = || {
+            let by_key = self.nodes().map(|node| (self.key(node), node)).collect();
+            (Arc::new(by_key), super::types::tables_of(&self.root.setup, &self.scopes))
+        };
+        let edges = || match earlier.and_then(|old| LocalEdit::between(old, &self)) {
+            Some(edit) => Arc::new(Edges::after(&edit)),
+            None => Arc::new(Edges::of(&self)),
+        };
+        (self.edges, (self.by_key, self.tables)) = rayon::join(edges, indexes);
+        self
     }
 }
 
@@ -48,8 +71,8 @@ struct Expansion<'a> {
     root: &'a LocatedModule,
     deployments: &'a [Deployment],
     has_computed_source: bool,
-    scopes: Vec<Scope>,
-    nodes: Vec<Node>,
+    directories: Vec<Located>,
+    nodes: usize,
     follows_calls: bool,
     looked_up: FxHashMap<Arc<Path>, Option<LocatedModule>>,
     /// The modules being expanded, outermost first, and the calls between them.
@@ -64,7 +87,7 @@ impl<'a> Expansion<'a> {
         deployments: &'a [Deployment],
         follows_calls: bool,
     ) -> Self {
-        let (scopes, nodes, open, calls, has_computed_source) = Default::default();
+        let (directories, nodes, open, calls, has_computed_source) = Default::default();
         let copied = |path: &Arc<Path>| {
             (path.clone(), project.directory(path).map(|it| it.located(root.setup.engine)))
         };
@@ -75,7 +98,7 @@ impl<'a> Expansion<'a> {
             root,
             deployments,
             has_computed_source,
-            scopes,
+            directories,
             nodes,
             follows_calls,
             looked_up,
@@ -84,47 +107,25 @@ impl<'a> Expansion<'a> {
         }
     }
 
-    /// Adds a scope and all below it; false once the limit on nodes is passed.
-    fn open(
-        &mut self,
-        call: Option<NodeId>,
-        directory: Result<LocatedModule, NotAnalysed>,
-    ) -> bool {
-        let scope = ScopeId(self.scopes.len() as u32);
-        let module = directory.as_ref().map(|found| found.module.clone()).unwrap_or_default();
-        let first = self.nodes.len() as u32;
-        let outer = call.map_or(NodeKey::default(), |call| self.nodes[call.index()].key);
-        let items = module.heads().zip(&module.items).map(|(head, item)| match head.kind {
-            kind if kind.shares_its_address() => (kind, outer.child(item.at())),
-            kind => (kind, outer.child(head.key)),
-        });
-        let others = [directory.is_err().then_some(Kind::Unseen), call.map(|_| Kind::CallEnd)];
-        let all = items.chain(others.into_iter().flatten().map(|kind| (kind, outer.child(kind))));
-        self.nodes.extend(all.map(|(kind, key)| Node { key, kind, scope, callee: None }));
-        if let Some(call) = call {
-            self.nodes[call.index()].callee = Some(scope);
-        }
-        let (nodes, own) = (first..first, module.clone());
-        self.scopes.push(Scope { call, directory: directory.clone(), module: own, nodes });
-        if self.follows_calls && self.nodes.len() > MAX_NODES {
+    /// Adds a directory and all below it; false once the limit on nodes is passed.
+    fn open(&mut self, directory: Located) -> bool {
+        // The root has no end.
+        self.nodes += node_count(&directory) - usize::from(self.directories.is_empty());
+        self.directories.push(directory.clone());
+        if self.follows_calls && self.nodes > MAX_NODES {
             return false;
         }
-
-        if let Ok(directory) = directory {
-            self.open.push(directory.clone());
-            for (node, item) in (first..).zip(&module.items) {
-                if self.nodes[node as usize].kind == Kind::Call {
-                    self.calls.push(item.clone());
-                    let callee = self.locate(self.caller(&directory, item), item);
-                    if !self.open(Some(NodeId(node)), callee) {
-                        return false;
-                    }
-                    self.calls.pop();
-                }
+        let Ok(directory) = directory else { return true };
+        self.open.push(directory.clone());
+        for call in directory.module.calls() {
+            self.calls.push(call.clone());
+            let callee = self.locate(self.caller(&directory, call), call);
+            if !self.open(callee) {
+                return false;
             }
-            self.open.pop();
+            self.calls.pop();
         }
-        self.scopes[scope.0 as usize].nodes.end = self.nodes.len() as u32;
+        self.open.pop();
         true
     }
 
@@ -140,7 +141,7 @@ impl<'a> Expansion<'a> {
         copies.rev().find(leads_on).unwrap_or(&directory.path)
     }
 
-    fn locate(&mut self, caller: &Path, call: &Item) -> Result<LocatedModule, NotAnalysed> {
+    fn locate(&mut self, caller: &Path, call: &Item) -> Located {
         if !self.follows_calls {
             return Err(NotAnalysed::TooLarge);
         }

@@ -6,21 +6,25 @@ mod coverage;
 mod delta;
 mod edges;
 mod expand;
+mod layout;
+mod local_edit;
 mod paths;
 mod providers;
+mod revision;
 mod types;
 mod walk;
+mod wiring;
 
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
 use hcl_deps_config::Engine;
 use hcl_deps_config::model::{
     Expr, Head, Item, ItemId, Key, KeyHash, Kind, Module, Reference, Role, Step,
 };
-use hcl_deps_config::project::{Access, Deployment, Directory, LocatedModule, Project, Unit};
+use hcl_deps_config::project::{Access, Deployment, LocatedModule, Unit};
 use hcl_deps_eval::NodeKey;
 use hcl_deps_knowledge::ProviderTables;
 use hcl_deps_syntax::{Anchor, ExprKind, FileId, Name};
@@ -128,6 +132,8 @@ pub struct Graph {
     by_key: Arc<FxHashMap<NodeKey, NodeId>>,
     edges: Arc<Edges>,
     tables: Arc<ProviderTables>,
+    /// By scope, and written out when first asked for. Shared for as long as no call changes.
+    call_addresses: Arc<[OnceLock<Box<str>>]>,
     /// Every directory that it read or looked for, with what was there.
     looked_up: Arc<FxHashMap<Arc<Path>, Option<LocatedModule>>>,
     /// Then the value of a variable or local can change its nodes.
@@ -135,50 +141,6 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// Shares the nodes and edges of `earlier` if only the values of arguments have changed.
-    pub fn new(project: &Project, root: &Directory, earlier: Option<&Self>) -> Self {
-        earlier.and_then(|old| old.with_values_of(project)).unwrap_or_else(|| {
-            let mut graph = expand::expand(project, root);
-            let by_key = || Arc::new(graph.nodes().map(|node| (graph.key(node), node)).collect());
-            (graph.edges, graph.by_key) = rayon::join(|| Arc::new(Edges::of(&graph)), by_key);
-            graph
-        })
-    }
-
-    /// Whether building it again from `project` would give the same graph.
-    pub fn is_current(&self, project: &Project) -> bool {
-        self.looked_up.keys().all(|path| self.is_current_at(project, path))
-    }
-
-    pub fn is_current_at(&self, project: &Project, path: &Path) -> bool {
-        let Some(seen) = self.looked_up.get(path) else { return true };
-        match (seen, project.directory(path)) {
-            (Some(seen), Some(now)) => {
-                seen.is_at(now) && Arc::ptr_eq(&seen.module, now.module(self.engine))
-            }
-            (seen, now) => seen.is_none() && now.is_none(),
-        }
-    }
-
-    fn with_values_of(&self, project: &Project) -> Option<Self> {
-        let mut graph = self.clone();
-        for path in self.looked_up.keys().filter(|path| !self.is_current_at(project, path)) {
-            let (seen, now) = self.looked_up[path].as_ref().zip(project.directory(path))?;
-            let now = seen.is_at(now).then(|| now.located(self.engine))?;
-            (now.module.has_outline_of(&seen.module) && !self.has_computed_source).then_some(())?;
-            let scopes = Arc::make_mut(&mut graph.scopes).iter_mut();
-            for scope in scopes.filter(|scope| Arc::ptr_eq(&scope.module, &seen.module)) {
-                (scope.module, scope.directory) = (now.module.clone(), Ok(now.clone()));
-            }
-            if Arc::ptr_eq(&graph.root.module, &seen.module) {
-                graph.root = now.clone();
-                graph.deployments = project.directory(path)?.deployments().clone();
-            }
-            Arc::make_mut(&mut graph.looked_up).insert(path.clone(), Some(now));
-        }
-        Some(graph)
-    }
-
     pub fn key(&self, node: NodeId) -> NodeKey {
         self.nodes[node.index()].key
     }
@@ -264,6 +226,11 @@ impl Graph {
     /// The scope that a call opens.
     pub fn callee(&self, call: NodeId) -> Option<ScopeId> {
         self.nodes[call.index()].callee
+    }
+
+    /// The scope that holds a scope's call.
+    fn caller(&self, scope: ScopeId) -> Option<ScopeId> {
+        self.scope(scope).call.map(|call| self.scope_of(call))
     }
 
     /// The calls above a node, innermost first.

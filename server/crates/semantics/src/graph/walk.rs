@@ -26,6 +26,11 @@ impl Graph {
         self.reach(nodes, Self::dependents, |_, _| true)
     }
 
+    /// The same, without those that only follow the end of a call which holds one of them.
+    pub fn with_readers(&self, nodes: impl IntoIterator<Item = NodeId>) -> FixedBitSet {
+        self.reach(nodes, Self::dependents, |node, edge| !self.only_completes(node, edge.via))
+    }
+
     /// The given nodes and all that `next` leads to, over the edges that `allows` lets a node take.
     pub fn reach(
         &self,

@@ -6,7 +6,6 @@ use rustc_hash::FxHashSet;
 
 use super::Mentions;
 use super::coexistence::{Coexistence, coexistence};
-use super::disambiguation::may_be_meant;
 use super::existence::is_cured_by_order;
 use super::files::{Writer, likely_builders, writer_of};
 use super::mentions::{Mention, Subject};
@@ -34,8 +33,7 @@ pub fn named_creators<'a>(
     let mut counts = CountInputs::new(semantics);
     let mut found = Vec::new();
     for (user, mention) in mentions.all(&semantics.flow) {
-        let mut candidates = name_index.creators_of(mention);
-        candidates.retain(|it| it.node != user && may_be_meant(terms, user, mention, it.node));
+        let mut candidates = name_index.creators_of(user, mention);
         if candidates.is_empty() {
             let builders = likely_builders(terms, user, mention).into_iter();
             candidates.extend(builders.map(|node| Creator::new(node, Name::default(), false)));

@@ -16,7 +16,7 @@ use crate::graph::NodeId;
 const METADATA_NAME: &str = "metadata.name";
 
 /// One way for an argument to name an object.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Naming {
     /// The object's type, as `plain_type` gives it.
     pub type_name: Name,
@@ -42,7 +42,6 @@ pub(super) struct Types(FxHashMap<Name, Vec<Name>>);
 impl Types {
     pub fn new(mut plain_types: Vec<Name>) -> Self {
         plain_types.sort_unstable();
-        plain_types.dedup();
         let mut by_noun = FxHashMap::<Name, Vec<Name>>::default();
         for type_name in plain_types {
             let nouns = type_name.match_indices('_').map(|(at, _)| &type_name[at + 1..]);

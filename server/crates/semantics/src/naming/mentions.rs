@@ -16,7 +16,7 @@ use crate::graph::NodeId;
 /// By this a lookup of a VPC, a subnet or an instance commonly finds it.
 pub(super) const NAME_TAG: &str = "tags.Name";
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Mention {
     pub subject: Subject,
     /// A dotted path, or the name of a function.
@@ -29,7 +29,7 @@ pub struct Mention {
     pub through: Vec<NodeKey>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Subject {
     /// An object that the block needs.
     Object(Naming),

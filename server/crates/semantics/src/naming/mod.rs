@@ -27,8 +27,9 @@ use std::iter::repeat;
 use std::sync::Arc;
 
 use hcl_deps_config::model::Kind;
+use hcl_deps_eval::NodeKey;
 use hcl_deps_syntax::Name;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use crate::evidence::{Edits, Reads, Terms};
 use crate::flow::Flow;
@@ -46,6 +47,8 @@ pub use uses::{Use, fixed_name, is_replaced_with, remedy_for_replacement, uses_b
 #[derive(Debug)]
 pub struct Mentions {
     types: Arc<Types>,
+    /// By plain type.
+    resources: Arc<FxHashMap<Name, Vec<NodeKey>>>,
     by_node: Vec<Option<Arc<OfBlock>>>,
     /// No block's differ from those that these were made from.
     pub are_kept: bool,
@@ -62,14 +65,14 @@ struct OfBlock {
 impl Mentions {
     /// Gives the same whatever `earlier` is, but takes over each block that no edit touches.
     pub fn new(graph: &Graph, earlier: Option<(&Self, &Edits)>) -> Self {
-        let types = match earlier.filter(|(_, edits)| edits.delta.keeps_structure()) {
-            Some((old, ..)) => old.types.clone(),
-            None => {
-                let all = graph.nodes_of(Kind::Resource).map(|it| graph.type_name(it));
-                let all: FxHashSet<&Name> = all.collect();
-                Arc::new(Types::new(all.into_iter().map(|name| plain_type(name)).collect()))
-            }
-        };
+        let (types, resources) =
+            match earlier.filter(|(_, edits)| edits.delta.keeps_all(Kind::Resource)) {
+                Some((old, ..)) => (old.types.clone(), old.resources.clone()),
+                None => {
+                    let resources = resources_by_type(graph);
+                    (Arc::new(Types::new(resources.keys().cloned().collect())), Arc::new(resources))
+                }
+            };
         let earlier =
             earlier.filter(|(old, ..)| Arc::ptr_eq(&old.types, &types) || old.types == types);
         let (terms, mut are_kept) = (Terms::new(graph, ScopeId::ROOT), earlier.is_some());
@@ -88,7 +91,7 @@ impl Mentions {
             new.map(Arc::new)
         };
         let by_node = graph.nodes().map(of_block).collect();
-        Self { types, by_node, are_kept }
+        Self { types, resources, by_node, are_kept }
     }
 
     fn of_live_blocks(&self, flow: &Flow) -> impl Iterator<Item = (NodeId, &OfBlock)> {
@@ -110,6 +113,18 @@ impl Mentions {
     pub fn uses(&self, flow: &Flow) -> impl Iterator<Item = (NodeId, &Use)> {
         self.of_live_blocks(flow).flat_map(|(node, own)| repeat(node).zip(&own.uses))
     }
+}
+
+fn resources_by_type(graph: &Graph) -> FxHashMap<Name, Vec<NodeKey>> {
+    let mut as_written = FxHashMap::<&Name, Vec<NodeKey>>::default();
+    for node in graph.nodes_of(Kind::Resource) {
+        as_written.entry(graph.type_name(node)).or_default().push(graph.key(node));
+    }
+    let mut by_type = FxHashMap::<Name, Vec<NodeKey>>::default();
+    for (type_name, keys) in as_written {
+        by_type.entry(plain_type(type_name)).or_default().extend(keys);
+    }
+    by_type
 }
 
 impl OfBlock {
