@@ -49,7 +49,7 @@ pub fn examine_text(first: &str, text: &str) {
 
 /// Removes one block and puts it back; the second edit works from what the first has kept.
 fn examine_edit(fresh: &Analysis, choice: usize) -> Option<()> {
-    let blocks: Vec<_> = fresh.project.files().flat_map(|file| &file.facts.blocks).collect();
+    let blocks: Vec<_> = fresh.project.files().flat_map(|file| &file.blocks).collect();
     let span = blocks[choice.checked_rem(blocks.len())?].at;
     let (mut shorter, file) = (fresh.project.clone(), fresh.project.file(span.file));
     let mut text = file.text.clone();

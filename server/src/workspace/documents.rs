@@ -24,6 +24,8 @@ pub(super) struct Document {
     edit: u64,
     /// One for each name of the file, since spans carry the name's id.
     parses: FxHashMap<FileId, LiveParse>,
+    /// The newer one of the last `versions`, which is most often the next text.
+    typed: Option<Arc<SourceFile>>,
 }
 
 impl Document {
@@ -61,6 +63,7 @@ impl Workspace {
             text: Arc::default(),
             edit: 0,
             parses: FxHashMap::default(),
+            typed: None,
         });
         self.edits += 1;
         (document.text, document.edit) = (without_bom(text).into(), self.edits);
@@ -73,11 +76,14 @@ impl Workspace {
             if holds(self.project.file(name.id), &document.text) {
                 continue;
             }
-            let (id, format) = (name.id, name.kind.format);
-            let parse = document.parses.entry(id).or_insert_with(|| LiveParse::new(id, format));
-            let facts = parse.update(&document.text);
-            let before = self.project.directory_of(id).clone();
-            self.project.set_file(SourceFile::with_facts(name, document.text.to_string(), facts));
+            let (before, id) = (self.project.directory_of(name.id).clone(), name.id);
+            let typed = document.typed.take_if(|it| {
+                (it.id, &it.path, &it.real_path) == (id, &name.path, &name.real_path)
+                    && *it.text == *document.text
+            });
+            let text = || document.text.to_string();
+            let file = typed.unwrap_or_else(|| reparsed(&mut document.parses, name, text()).into());
+            self.project.set_shared_file(file);
             let after = self.project.directory_of(id);
             rewired |= !reads_the_same_inputs(&before, after)
                 || (self.variables.has_candidates && !takes_the_same_files(&before, after));
@@ -137,12 +143,16 @@ impl Workspace {
             }
         };
         (old.text != text).then_some(())?;
-        let new = match document.and_then(|it| it.parses.get_mut(&old.id)) {
-            _ if old.kind == FileKind::TERRAGRUNT => SourceFile::beside(&old.real_path, text),
-            Some(parse) => SourceFile::with_facts(old.name(), text.clone(), parse.update(&text)),
-            None => SourceFile::parse(old.name(), text),
+        let new = match document {
+            _ if old.kind == FileKind::TERRAGRUNT => {
+                SourceFile::beside(&old.real_path, text).into()
+            }
+            Some(open) => {
+                open.typed.insert(reparsed(&mut open.parses, old.name(), text).into()).clone()
+            }
+            None => SourceFile::parse(old.name(), text).into(),
         };
-        Some([old, new.into()])
+        Some([old, new])
     }
 
     /// Returns to what is on disk.
@@ -185,11 +195,17 @@ impl Workspace {
     }
 }
 
+fn reparsed(parses: &mut FxHashMap<FileId, LiveParse>, name: FileName, text: String) -> SourceFile {
+    let parse = parses.entry(name.id).or_insert_with(|| LiveParse::new(name.id, name.kind.format));
+    let facts = parse.update(&text);
+    SourceFile::with_facts(name, text, facts)
+}
+
 /// Calls say which directories are read, and a backend which state.
 fn reads_the_same_inputs(before: &Directory, after: &Directory) -> bool {
     fn settings(directory: &Directory) -> impl Iterator<Item = &str> {
         directory.files.iter().flat_map(|file| {
-            let blocks = file.facts.blocks.iter().filter(|block| block.kind == "terraform");
+            let blocks = file.blocks.iter().filter(|block| block.kind == "terraform");
             blocks.map(|block| file.slice(block.at))
         })
     }

@@ -199,10 +199,12 @@ pub(super) fn source_file(
             SourceFile::refused(name, kind, format!("this file was left out because it {error}"))
         }
     };
-    old.filter(|old| old.facts == new.facts).cloned().unwrap_or_else(|| Arc::new(new))
+    old.filter(|old| old.text.is_empty() && old.problems == new.problems)
+        .cloned()
+        .unwrap_or_else(|| Arc::new(new))
 }
 
 /// A file that could not be read has an empty text, but is not an empty file.
 pub(super) fn holds(file: &SourceFile, text: &str) -> bool {
-    file.text == text && (!text.is_empty() || file.facts.problems.is_empty())
+    file.text == text && (!text.is_empty() || file.problems.is_empty())
 }

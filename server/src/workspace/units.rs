@@ -82,7 +82,7 @@ impl Workspace {
                 && unit.faults.is_empty();
             if is_template
                 || parts.contains(&*unit.declared_in)
-                || (runs_nothing && files[0].facts.problems.is_empty() && files.len() == 1)
+                || (runs_nothing && files[0].problems.is_empty() && files.len() == 1)
             {
                 continue;
             }

@@ -22,7 +22,7 @@ fn project_of(folder: &Path) -> Project {
 fn with_a_file_for_each_block(whole: &Project) -> Project {
     let mut project = Project::default();
     for file in whole.files().filter(|file| file.path.extension().unwrap() != "json") {
-        for (number, block) in file.facts.blocks.iter().enumerate() {
+        for (number, block) in file.blocks.iter().enumerate() {
             let name = format!("{number}_{}", file.path.file_name().unwrap().display());
             project.set_text(&file.path.with_file_name(name), file.slice(block.at).to_owned());
         }
@@ -90,9 +90,10 @@ fn every_structural_edit_of_the_recorded_cases() {
         let original = with_a_file_for_each_block(&project_of(&case));
         let mut live = Analysis::new(original.clone());
         for file in original.files() {
-            for block in &file.facts.blocks {
-                let inside = block.braces.start as usize + 1;
-                let removed = block.body.attributes.iter().map(|one| one.at).chain([block.at]);
+            for block in &file.blocks {
+                let header = block.header.end as usize;
+                let inside = header + file.text[header..].find('{').unwrap() + 1;
+                let removed = block.attributes.iter().copied().chain([block.at]);
                 let removals = removed.map(|span| (span.range(), ""));
                 for (range, new) in removals.chain([(inside..inside, "\ncount = 0\n")]) {
                     let mut text = file.text.clone();

@@ -194,7 +194,7 @@ fn state(sandbox: &Sandbox, workspace: &Workspace) -> String {
     let mut lines: Vec<String> =
         (project.directories().map(|d| format!("{:?} {:?}", d.path, d.setup)))
             .chain(project.files().map(|f| {
-                format!("{:?} {:?} {:?} {}", f.path, f.real_path, f.text, f.facts.problems.len())
+                format!("{:?} {:?} {:?} {}", f.path, f.real_path, f.text, f.problems.len())
             }))
             .collect();
     lines.sort();

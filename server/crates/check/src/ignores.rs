@@ -12,13 +12,13 @@ pub fn ignore_comment(code: Code) -> String {
 /// A comment covers the line that it ends, or else the next line that is not a comment. On a
 /// block's first line it covers the whole block.
 pub fn is_ignored(file: &SourceFile, code: Code, at: Anchor) -> bool {
-    if file.facts.comments.is_empty() {
+    if file.comments.is_empty() {
         return false;
     }
     let offset = file.span(at).start;
     let block = file.block_at(offset);
-    let attribute = block.and_then(|b| b.body.attributes.iter().find(|a| a.at.touches(offset)));
-    let starts = [Some(offset), attribute.map(|a| a.at.start), block.map(|b| b.at.start)];
+    let attribute = block.and_then(|b| b.attribute_at(offset));
+    let starts = [Some(offset), attribute.map(|a| a.start), block.map(|b| b.at.start)];
     let mut comments =
         starts.into_iter().flatten().flat_map(|start| comments_covering(file, file.line_of(start)));
     comments.any(|&comment| names_code(file.slice(comment), code))
@@ -31,7 +31,7 @@ fn comments_covering(file: &SourceFile, line: usize) -> &[Span] {
         ["#", "//", "/*"].iter().any(|marker| text.starts_with(marker))
     };
     let first = (0..line).rev().take_while(is_comment).last().unwrap_or(line);
-    let comments = &file.facts.comments;
+    let comments = &file.comments;
     let above = |line| comments.partition_point(|comment| file.line_of(comment.start) < line);
     &comments[above(first)..above(line + 1)]
 }

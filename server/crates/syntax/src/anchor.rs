@@ -56,55 +56,48 @@ impl Route {
     }
 }
 
-/// Where each anchor of one version of a file is.
-#[derive(Debug)]
-pub struct SourceMap(FxHashMap<Route, Span>);
+/// Where each anchor of one version of a file is. Sorted by route.
+#[derive(Debug, Default)]
+pub struct SourceMap(Box<[(Route, [u32; 2])]>);
 
 impl SourceMap {
-    pub fn new(facts: &FileFacts) -> Self {
-        let mut spans = FxHashMap::default();
-        let mut copier = Copier::new(|span: Span, route| spans.insert(route, span).is_some());
-        facts.blocks.iter().for_each(|block| drop(copier.block(block, Route::TOP)));
-        for (name, route, span) in copier.attributes {
-            let end = (span.start + name as u32).min(span.end);
-            spans.insert(route.child(Route::NAME), Span { end, ..span });
-        }
-        let problems = facts.problems.iter().enumerate();
-        spans.extend(problems.map(|(index, problem)| (Route::PROBLEMS.child(index), problem.span)));
-        Self(spans)
-    }
-
     /// `None` for an anchor from a version of the file that says something else.
     pub fn span(&self, anchor: Anchor) -> Option<Span> {
-        self.0.get(&anchor.route).copied()
+        let [start, end] = self.0[self.0.binary_search_by_key(&anchor.route, |it| it.0).ok()?].1;
+        Some(Span { file: anchor.file, start, end })
     }
 }
 
-/// The blocks of a file with anchors in place of spans.
-pub fn anchored(facts: &FileFacts) -> Vec<Block<Anchor>> {
-    let mut copier = Copier::new(|span: Span, route| Anchor { file: span.file, route });
-    facts.blocks.iter().map(|block| copier.block(block, Route::TOP)).collect()
+/// The blocks of a file with anchors in place of spans, and the way back.
+pub fn anchored(facts: &FileFacts) -> (Vec<Block<Anchor>>, SourceMap) {
+    let mut copier = Copier::default();
+    let blocks = facts.blocks.iter().map(|block| copier.block(block, Route::TOP)).collect();
+    for (index, problem) in facts.problems.iter().enumerate() {
+        copier.place(problem.span, Route::PROBLEMS.child(index));
+    }
+    copier.spans.sort_unstable_by_key(|it| it.0);
+    (blocks, SourceMap(copier.spans.as_slice().into()))
 }
 
 impl Expr {
     /// For an expression that stands alone, such as the value of a variable in a `.tfvars` file.
     pub fn anchored(&self) -> Expr<Anchor> {
-        Copier::new(|span: Span, route| Anchor { file: span.file, route }).expr(self, Route::TOP)
+        Copier::default().expr(self, Route::TOP)
     }
 }
 
-/// Copies a tree, and asks `place` what stands for each span in the copy.
-struct Copier<Place> {
-    place: Place,
+/// Copies a tree, and notes the span that each anchor in the copy stands for.
+#[derive(Default)]
+struct Copier {
+    spans: Vec<(Route, [u32; 2])>,
     /// How often each name has been met, since blocks such as `locals` repeat.
     repeats: FxHashMap<Route, usize>,
-    /// The length of each attribute's name, with its route and span.
-    attributes: Vec<(usize, Route, Span)>,
 }
 
-impl<At, Place: FnMut(Span, Route) -> At> Copier<Place> {
-    fn new(place: Place) -> Self {
-        Self { place, repeats: FxHashMap::default(), attributes: Vec::new() }
+impl Copier {
+    fn place(&mut self, span: Span, route: Route) -> Anchor {
+        self.spans.push((route, [span.start, span.end]));
+        Anchor { file: span.file, route }
     }
 
     fn distinct(&mut self, route: Route) -> Route {
@@ -113,7 +106,7 @@ impl<At, Place: FnMut(Span, Route) -> At> Copier<Place> {
         route.child(*repeats)
     }
 
-    fn block(&mut self, block: &Block, outer: Route) -> Block<At> {
+    fn block(&mut self, block: &Block, outer: Route) -> Block<Anchor> {
         let named = block.labels.iter().fold(outer.named(&block.kind), |r, label| r.named(label));
         let route = self.distinct(named);
         let attributes = block.body.attributes.iter().map(|a| self.attribute(a, route)).collect();
@@ -121,26 +114,27 @@ impl<At, Place: FnMut(Span, Route) -> At> Copier<Place> {
         Block {
             kind: block.kind.clone(),
             labels: block.labels.clone(),
-            at: (self.place)(block.at, route),
-            header: (self.place)(block.header, route.child(Route::NAME)),
-            braces: (self.place)(block.braces, route.child(Route::BRACES)),
+            at: self.place(block.at, route),
+            header: self.place(block.header, route.child(Route::NAME)),
+            braces: self.place(block.braces, route.child(Route::BRACES)),
             body: Body { attributes, blocks },
             damaged: block.damaged,
         }
     }
 
-    fn attribute(&mut self, attribute: &Attribute, outer: Route) -> Attribute<At> {
+    fn attribute(&mut self, attribute: &Attribute, outer: Route) -> Attribute<Anchor> {
         let route = self.distinct(outer.named(&attribute.name));
-        self.attributes.push((attribute.name.len(), route, attribute.at));
+        let end = (attribute.at.start + attribute.name.len() as u32).min(attribute.at.end);
+        self.place(Span { end, ..attribute.at }, route.child(Route::NAME));
         Attribute {
             name: attribute.name.clone(),
-            at: (self.place)(attribute.at, route),
+            at: self.place(attribute.at, route),
             value: self.expr(&attribute.value, route.child(Route::VALUE)),
         }
     }
 
-    fn expr(&mut self, expr: &Expr, route: Route) -> Expr<At> {
-        let at = (self.place)(expr.at, route);
+    fn expr(&mut self, expr: &Expr, route: Route) -> Expr<Anchor> {
+        let at = self.place(expr.at, route);
         // Literals are counted apart, so that typing one before a reference does not move that.
         let mut counts = [0, 1];
         let mut child = |child: &Expr| {
@@ -194,7 +188,7 @@ impl<At, Place: FnMut(Span, Route) -> At> Copier<Place> {
         Expr { at, kind }
     }
 
-    fn steps(&mut self, steps: &[Step], outer: Route) -> Box<[Step<At>]> {
+    fn steps(&mut self, steps: &[Step], outer: Route) -> Box<[Step<Anchor>]> {
         let outer = outer.child(Route::BRACES);
         let step = |(index, step): (usize, &Step)| {
             let route = outer.child(index);
@@ -206,7 +200,7 @@ impl<At, Place: FnMut(Span, Route) -> At> Copier<Place> {
                 StepKind::Splat => StepKind::Splat,
                 StepKind::AttributeSplat => StepKind::AttributeSplat,
             };
-            Step { end: (self.place)(step.end, route), kind }
+            Step { end: self.place(step.end, route), kind }
         };
         steps.iter().enumerate().map(step).collect()
     }

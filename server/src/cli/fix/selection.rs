@@ -112,7 +112,7 @@ impl<'a> Wanted<'a> {
 
         let mut here = Vec::from_iter(in_file.iter().filter(|f| lines_of(f).contains(&line)));
         if here.is_empty() {
-            let blocks = file.facts.blocks.iter().map(|block| lines(file, block.at));
+            let blocks = file.blocks.iter().map(|block| lines(file, block.at));
             for block in blocks.filter(|block| block.contains(&line)) {
                 here.extend(in_file.iter().filter(|f| block.contains(lines_of(f).start())));
             }

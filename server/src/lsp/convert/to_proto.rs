@@ -71,8 +71,7 @@ fn severity(finding: &Finding) -> DiagnosticSeverity {
 /// Only a hint, since the user is typing, and terraform-ls may say it already.
 pub fn half_typed(snapshot: &Snapshot, HeldBack { typed, at, fault, .. }: &HeldBack) -> Diagnostic {
     let [start, end] = [at.start, at.end].map(|it| as_shown(snapshot, typed, it as u32));
-    let code =
-        if typed.facts.problems.is_empty() { "half-typed" } else { Code::SyntaxError.as_str() };
+    let code = if typed.problems.is_empty() { "half-typed" } else { Code::SyntaxError.as_str() };
     Diagnostic {
         range: Range::new(start, end),
         severity: Some(DiagnosticSeverity::HINT),

@@ -4,9 +4,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use hcl_deps_config::model::Expr;
 use hcl_deps_config::project::SourceFile;
 use hcl_deps_semantics::wording::counted;
-use hcl_deps_syntax::Block;
+use hcl_deps_syntax::Name;
 use tokio::sync::watch;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::MessageType;
@@ -82,25 +83,18 @@ async fn download(session: &Arc<Session>) -> Result<(MessageType, String)> {
 
 /// An open file that asks for other modules than its saved version does.
 fn with_unsaved_call(snapshot: &Snapshot) -> Option<String> {
-    fn wanted(file: &SourceFile) -> Vec<(&Block, [Option<String>; 2])> {
-        let calls =
-            file.facts.blocks.iter().filter(|it| matches!(&*it.kind, "module" | "terraform"));
-        calls
-            .map(|it| {
-                (
-                    &**it,
-                    ["source", "version"]
-                        .map(|name| Some(file.slice(it.body.value(name)?.at).to_owned())),
-                )
-            })
-            .collect()
+    fn wanted(file: &SourceFile) -> impl Iterator<Item = (&[Name], [Option<&Expr>; 2])> {
+        let calls = file
+            .lowered
+            .other_blocks
+            .iter()
+            .filter(|it| matches!(&*it.kind, "module" | "terraform"));
+        calls.map(|it| (&*it.labels, ["source", "version"].map(|name| it.body.value(name))))
     }
     let differs = |open: &&OpenFile| {
         let [now, saved] = [snapshot.places.read(&open.real_path), read_text(&open.real_path).ok()]
             .map(|text| SourceFile::beside(&open.real_path, text.unwrap_or_default()));
-        let [now, saved] = [&now, &saved]
-            .map(|it| wanted(it).into_iter().map(|(block, what)| (&block.labels, what)));
-        open.presence != Presence::Deleted && !now.eq(saved)
+        open.presence != Presence::Deleted && !wanted(&now).eq(wanted(&saved))
     };
     snapshot.places.open.iter().find(differs).map(|it| snapshot.places.label(&it.path))
 }

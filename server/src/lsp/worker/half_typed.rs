@@ -27,20 +27,17 @@ pub struct Typed<'a> {
 
 /// For any kind of file.
 pub fn syntax_fault(old: &SourceFile, new: &SourceFile) -> Option<Fault> {
-    let problem = new.facts.problems.first().filter(|it| it.kind == ProblemKind::Syntax)?;
+    let problem = new.problems.first().filter(|it| it.kind == ProblemKind::Syntax)?;
     // The parser's messages quote the text, which in a variable file may be a secret.
     let message =
         if new.kind == FileKind::TERRAGRUNT { "invalid syntax" } else { &problem.message };
-    old.facts
-        .problems
-        .is_empty()
-        .then(|| Fault { at: problem.span.range(), message: message.to_owned() })
+    old.problems.is_empty().then(|| Fault { at: problem.span.range(), message: message.to_owned() })
 }
 
 impl<'a> Typed<'a> {
     pub fn fault_of(&self, new: &SourceFile) -> Option<Fault> {
         let Some(old) = self.project.file_at(&new.path) else { return self.fault_of_new_file(new) };
-        if !new.facts.problems.is_empty() || !old.facts.problems.is_empty() {
+        if !new.problems.is_empty() || !old.problems.is_empty() {
             return syntax_fault(old, new);
         }
         let directory = self.project.directory_of(old.id);

@@ -12,6 +12,10 @@ const DISK_QUIET: Duration = Duration::from_millis(100);
 /// ... or has been busy for this long.
 const DISK_PATIENCE: Duration = Duration::from_secs(2);
 
+/// After this long without a change, the memory that the analyses have freed goes back to the system.
+/// Doing that at once would have each keystroke fetch it again.
+const REST: Duration = Duration::from_millis(100);
+
 /// Counts the client's changes.
 pub type Revision = u64;
 
@@ -60,7 +64,10 @@ impl Inbox {
         while changes.is_empty() {
             let first = match &self.disk {
                 Some(disk) => self.receiver.recv_timeout(disk.due - Instant::now()),
-                None => self.receiver.recv().map_err(RecvTimeoutError::from),
+                None => self.receiver.recv_timeout(REST).or_else(|_| {
+                    mimalloc::collect(true);
+                    self.receiver.recv().map_err(RecvTimeoutError::from)
+                }),
             };
             if matches!(first, Err(RecvTimeoutError::Disconnected)) {
                 return None;

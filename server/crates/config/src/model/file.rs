@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use hcl_deps_syntax::{FileFacts, FileId, Format, ProblemKind, anchored};
+use hcl_deps_syntax::{FileFacts, FileId, Format, ProblemKind, SourceMap, anchored};
 
 use super::item::{Item, items_of};
 use super::{Block, UnitInputs};
@@ -51,9 +51,15 @@ pub struct LoweredFile {
 }
 
 impl LoweredFile {
-    pub(crate) fn new(id: FileId, path: Arc<Path>, kind: FileKind, facts: &FileFacts) -> Self {
+    pub(crate) fn new(
+        id: FileId,
+        path: Arc<Path>,
+        kind: FileKind,
+        facts: &FileFacts,
+    ) -> (Self, SourceMap) {
+        let (blocks, map) = anchored(facts);
         let (mut items, mut other_blocks) = (Vec::with_capacity(facts.blocks.len()), Vec::new());
-        for block in anchored(facts) {
+        for block in blocks {
             // What a Terragrunt file declares depends on the unit that reads it.
             let is_plain = kind.format != Format::Terragrunt;
             match if is_plain { items_of(block) } else { Err(block.into()) } {
@@ -62,7 +68,7 @@ impl LoweredFile {
             }
         }
         let problems = facts.problems.iter().map(|one| (one.kind, one.message.clone())).collect();
-        Self { id, path, kind, items, other_blocks, problems, unit: None }
+        (Self { id, path, kind, items, other_blocks, problems, unit: None }, map)
     }
 
     /// Whether all but the items is the same.

@@ -87,7 +87,7 @@ impl Directory {
     }
 
     pub fn has_backend(&self) -> bool {
-        let blocks = self.files.iter().flat_map(|file| &file.facts.blocks);
+        let blocks = self.files.iter().flat_map(|file| &file.lowered.other_blocks);
         let mut nested = blocks.filter(|it| it.kind == "terraform").flat_map(|it| &it.body.blocks);
         nested.any(|block| matches!(&*block.kind, "backend" | "cloud"))
             || self.setup.unit.as_ref().is_some_and(|unit| unit.state.is_some())

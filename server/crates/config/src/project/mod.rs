@@ -39,7 +39,7 @@ pub use module_source::ModuleSource;
 pub use paths::{joined, local_source, may_match, portable, relative};
 pub use roots::roots_among;
 pub use setup::{Access, RuleSettings, Setup, Standing, StateInput};
-pub use source::{FileName, SourceFile};
+pub use source::{BlockSpans, FileName, SourceFile};
 pub use state_address::{DEFAULT_STATE_FILE, StateAddress};
 pub use storage::{Encoding, Storage};
 pub use test_files::TestFile;

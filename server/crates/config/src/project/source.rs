@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use hcl_deps_syntax::{Anchor, Block, FileFacts, FileId, Problem, ProblemKind, SourceMap, Span};
+use hcl_deps_syntax::{
+    Anchor, Block, FileFacts, FileId, Name, Problem, ProblemKind, SourceMap, Span,
+};
 
 use super::lines::{LineIndex, Width};
 use super::paths::local_source;
@@ -22,7 +24,10 @@ pub struct SourceFile {
     pub text: String,
     /// The default for a text that was not read from a file, such as an editor's.
     pub storage: Storage,
-    pub facts: FileFacts,
+    /// These three are in source order.
+    pub blocks: Box<[BlockSpans]>,
+    pub comments: Vec<Span>,
+    pub problems: Vec<Problem>,
     pub lowered: Arc<LoweredFile>,
     /// The directories that its module calls name by a local path.
     pub(super) local_calls: Vec<Arc<Path>>,
@@ -31,8 +36,28 @@ pub struct SourceFile {
     pub written_at: Option<(Anchor, Span)>,
     /// For such a file, its own text and what that declares.
     pub generated: Option<(Arc<str>, Arc<LoweredFile>)>,
-    map: OnceLock<SourceMap>,
+    map: SourceMap,
     lines: OnceLock<LineIndex>,
+}
+
+/// Where a top-level block is. What it says is in `lowered`.
+#[derive(Debug)]
+pub struct BlockSpans {
+    pub kind: Name,
+    pub at: Span,
+    pub header: Span,
+    pub attributes: Box<[Span]>,
+}
+
+impl BlockSpans {
+    fn of(block: &Block) -> Self {
+        let attributes = block.body.attributes.iter().map(|it| it.at).collect();
+        Self { kind: block.kind.clone(), at: block.at, header: block.header, attributes }
+    }
+
+    pub fn attribute_at(&self, offset: u32) -> Option<Span> {
+        self.attributes.iter().copied().find(|it| it.touches(offset))
+    }
 }
 
 /// Which file a text belongs to.
@@ -79,12 +104,12 @@ impl SourceFile {
     /// For facts that come from an incremental reparse.
     pub fn with_facts(name: FileName, text: String, facts: FileFacts) -> Self {
         let FileName { id, path, real_path, kind } = name;
-        let lowered = Arc::new(LoweredFile::new(id, path.clone(), kind, &facts));
+        let (lowered, map) = LoweredFile::new(id, path.clone(), kind, &facts);
         let sources = lowered.items.iter().filter_map(|item| item.source());
         let local_calls = sources
             .filter_map(|source| Some(local_source(path.parent()?, source)?.into()))
             .collect();
-        let (storage, written_at, generated, map, lines) = Default::default();
+        let (storage, written_at, generated, lines) = Default::default();
         Self {
             id,
             path,
@@ -92,8 +117,10 @@ impl SourceFile {
             kind,
             text,
             storage,
-            facts,
-            lowered,
+            blocks: facts.blocks.iter().map(|it| BlockSpans::of(it)).collect(),
+            comments: facts.comments,
+            problems: facts.problems,
+            lowered: Arc::new(lowered),
             local_calls,
             written_at,
             generated,
@@ -130,8 +157,7 @@ impl SourceFile {
         if let Some((_, span)) = self.written_at {
             return span;
         }
-        let map = self.map.get_or_init(|| SourceMap::new(&self.facts));
-        map.span(anchor).unwrap_or(Span { file: self.id, start: 0, end: 0 })
+        self.map.span(anchor).unwrap_or(Span { file: self.id, start: 0, end: 0 })
     }
 
     pub fn slice(&self, span: Span) -> &str {
@@ -147,9 +173,9 @@ impl SourceFile {
     }
 
     /// The top-level block at `offset`.
-    pub fn block_at(&self, offset: u32) -> Option<&Arc<Block>> {
-        let ended = self.facts.blocks.partition_point(|block| block.at.end < offset);
-        self.facts.blocks.get(ended).filter(|block| block.at.touches(offset))
+    pub fn block_at(&self, offset: u32) -> Option<&BlockSpans> {
+        let ended = self.blocks.partition_point(|block| block.at.end < offset);
+        self.blocks.get(ended).filter(|block| block.at.touches(offset))
     }
 
     /// The offset of each line. A line ends at `\n`, `\r\n` or a lone `\r`, as in editors.

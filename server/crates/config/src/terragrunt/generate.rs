@@ -109,7 +109,7 @@ impl Lowering<'_> {
             facts
                 .problems
                 .is_empty()
-                .then(|| LoweredFile::new(id, path.into(), kind, &facts).into())
+                .then(|| LoweredFile::new(id, path.into(), kind, &facts).0.into())
         });
         all.is_partial |= rendering.lacks_declarations || lowered.is_none();
         let Some(lowered) = lowered else { return false };

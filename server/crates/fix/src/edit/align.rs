@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use hcl_deps_config::project::SourceFile;
-use hcl_deps_syntax::{Expr, ExprKind, Span};
+use hcl_deps_syntax::{ExprKind, Span};
 use rustc_hash::FxHashSet;
 
 use super::lines;
@@ -60,9 +60,9 @@ fn cell(file: &SourceFile, at: usize, covers: Span) -> Cell {
 
 fn equals_signs(file: &SourceFile) -> Vec<Cell> {
     let (mut cells, mut values) = (Vec::new(), Vec::new());
-    let mut add = |at: Span, name_end: u32, value: &Expr| {
+    let mut add = |at: Span, name_end: u32, value: Span| {
         let (between, text) =
-            (&file.text[name_end as usize..value.at.start as usize], file.slice(value.at));
+            (&file.text[name_end as usize..value.start as usize], file.slice(value));
         // A value that spans lines ends its group, unless it is a heredoc.
         if let Some(sign) = between.find('=')
             && lines::begins_line(&file.text, at.start as usize)
@@ -71,23 +71,29 @@ fn equals_signs(file: &SourceFile) -> Vec<Cell> {
             cells.push(cell(file, name_end as usize + sign, at));
         }
     };
-    let mut bodies = Vec::from_iter(file.facts.blocks.iter().map(|it| &it.body));
+    let blocks = file.lowered.items.iter().map(|it| &it.block).chain(&file.lowered.other_blocks);
+    let mut bodies = Vec::from_iter(blocks.map(|it| &it.body));
     while let Some(body) = bodies.pop() {
         bodies.extend(body.blocks.iter().map(|nested| &nested.body));
-        body.attributes.iter().for_each(|it| add(it.at, it.at.start, &it.value));
+        for attribute in &body.attributes {
+            let at = file.span(attribute.at);
+            add(at, at.start, file.span(attribute.value.at));
+        }
         values.extend(body.attributes.iter().map(|it| &it.value));
     }
     while let Some(expr) = values.pop() {
         match &expr.kind {
             ExprKind::Template(_) => continue,
             ExprKind::Object(items) => items.iter().for_each(|(key, value)| {
-                add(Span { end: value.at.end, ..key.at }, key.at.end, value);
+                let [key, value] = [key, value].map(|it| file.span(it.at));
+                add(Span { end: value.end, ..key }, key.end, value);
             }),
             _ => {}
         }
         expr.for_each_child(&mut |child| values.push(child));
     }
     cells.sort_by_key(|cell| cell.gap.start);
+    cells.dedup_by_key(|cell| cell.gap.start);
     cells
 }
 
@@ -96,6 +102,6 @@ fn trailing_comments(file: &SourceFile) -> Vec<Cell> {
         !file.slice(**comment).starts_with("/*")
             && !lines::begins_line(&file.text, comment.start as usize)
     };
-    let comments = file.facts.comments.iter().filter(trails);
+    let comments = file.comments.iter().filter(trails);
     comments.map(|&comment| cell(file, comment.start as usize, comment)).collect()
 }

@@ -33,7 +33,7 @@ pub(super) fn next_free(file: &SourceFile, at: usize) -> usize {
 
 /// The comments that start in a range.
 pub(super) fn comments_in(file: &SourceFile, range: Range<usize>) -> &[Span] {
-    let comments = &file.facts.comments;
+    let comments = &file.comments;
     let before = |at| comments.partition_point(|comment| (comment.start as usize) < at);
     &comments[before(range.start)..before(range.end)]
 }

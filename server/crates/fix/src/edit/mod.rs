@@ -68,9 +68,7 @@ impl<'a> Draft<'a> {
     /// `None` for a file whose layout cannot be trusted; `checked` then says why.
     fn editable(&mut self, id: FileId) -> Option<&'a SourceFile> {
         let file = self.project.file(id);
-        if file.kind.format != Format::Json
-            && file.written_at.is_none()
-            && file.facts.problems.is_empty()
+        if file.kind.format != Format::Json && file.written_at.is_none() && file.problems.is_empty()
         {
             return Some(file);
         }
@@ -130,7 +128,7 @@ fn edited(old: &SourceFile, edits: &[Edit]) -> Result<String, Refusal> {
         return Ok(text);
     }
     let new = SourceFile::parse(old.name(), text);
-    if !new.facts.problems.is_empty() {
+    if !new.problems.is_empty() {
         refuse!("{name} would no longer parse");
     }
     Ok(align::realigned(old, &new))
@@ -195,7 +193,7 @@ pub(super) fn check_writable(project: &Project, file: &SourceFile) -> Result<(),
     if let Some(obstacle) = file.storage.obstacle() {
         refuse!("{name} {obstacle}");
     }
-    if !file.facts.problems.is_empty() {
+    if !file.problems.is_empty() {
         refuse!("{name} has syntax errors");
     }
     if project.directory(file.real_path.parent().unwrap_or(Path::new(""))).is_none() {

@@ -174,7 +174,7 @@ fn ensure_all_known(project: &Project, all: &[Occurrence]) -> Result<(), Refusal
             refuse!("we cannot tell whether {} at {} is {key}", key.name, place());
         } else if !declared.contains(symbol) {
             refuse!("{key} at {} is not declared in any file that we have", place());
-        } else if !directory.files.iter().all(|it| it.facts.problems.is_empty()) {
+        } else if !directory.files.iter().all(|it| it.problems.is_empty()) {
             refuse!("a file in {} has syntax errors", file_name(&directory.path));
         } else if key.kind == Kind::Variable
             && (sources.filter(|it| it.path.is_none()).any(|it| it.given(&key.name).is_some())

@@ -43,7 +43,7 @@ impl<'a> Search<'a> {
         let assignments =
             file.lowered.other_blocks.iter().filter_map(|it| it.body.attribute(self.name));
         let mut keys = Vec::from_iter(assignments.map(|it| file.span(it.at.name())));
-        let mut is_read = file.facts.problems.is_empty();
+        let mut is_read = file.problems.is_empty();
         if SourceFile::is_json(&file.text) {
             // The native syntax reads nearly all of JSON, and tells where each part is.
             match parse_expression(file.id, &file.text, 0).map(|it| it.kind) {
@@ -66,7 +66,7 @@ impl<'a> Search<'a> {
         let (project, file) =
             (&self.analysis.project, &Arc::new(SourceFile::beside(&test.path, test.text.clone())));
         let modules = || test.modules.iter().filter_map(|it| Some(&**project.directory(it)?));
-        if SourceFile::is_json(&file.text) || !file.facts.problems.is_empty() {
+        if SourceFile::is_json(&file.text) || !file.problems.is_empty() {
             for (module, item) in modules().flat_map(|it| it.items().map(move |item| (it, item))) {
                 self.note((module, item.key.clone()), file, whole(file), Use::Doubtful);
             }

@@ -76,7 +76,7 @@ impl SimulatedState {
             let bound = instances.all.iter().filter_map(|it| Some(&it.binding.as_ref()?.1));
             if values.iter().chain(bound).any(|it| !it.cause_within().events().is_empty()) {
                 let (outcome, block) = state.evaluate(&waits, node, None);
-                state.outcomes.set(node, outcome.into());
+                state.outcomes.set(node, outcome);
                 state.blocks[node.index()] = block.into();
             }
         }
@@ -177,7 +177,7 @@ impl SimulatedState {
             old.outcome(was).gives_the_same_as(&outcome) && old.slots(was) == block.slots
         };
         worklist.pass(node, earlier.is_some_and(is_same));
-        self.outcomes.set(node, outcome.into());
+        self.outcomes.set(node, outcome);
         if block != *self.blocks[node.index()] {
             self.blocks[node.index()] = Arc::new(block);
         }
@@ -185,8 +185,10 @@ impl SimulatedState {
 
     /// Gives a node what one of another state has.
     pub(super) fn copy(&mut self, node: NodeId, other: &Self, same: NodeId) {
-        self.outcomes
-            .set(node, other.outcomes.get(same).expect("every node is evaluated").outcome.clone());
+        self.outcomes.share(
+            node,
+            other.outcomes.get(same).expect("every node is evaluated").outcome.clone(),
+        );
         self.blocks[node.index()] = other.blocks[same.index()].clone();
     }
 

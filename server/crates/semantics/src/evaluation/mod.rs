@@ -110,7 +110,7 @@ impl EvalCache {
                 cache.keeps_facts &= old.is_some_and(|old| old.outcome.facts == new.facts);
                 visits_all |= old.is_none_or(|old| old.presence != new.facts.presence);
                 worklist.pass(node, old.is_some_and(|old| old.outcome.gives_the_same_as(&new)));
-                cache.outcomes.set(node, new.into());
+                cache.outcomes.set(node, new);
             }
             if visits_all {
                 let upstream =

@@ -30,7 +30,7 @@ pub enum Harm {
     BecomesUnknown,
 }
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Outcome {
     /// One for each instance of the node's module. None for a call: its end has the value.
     pub values: SmallVec<[Value; 1]>,

@@ -3,9 +3,9 @@
 //! Outcomes lie in pages, which versions share until one writes to them. A new block renumbers the
 //! nodes after it, so each node has a slot of its own, which it keeps.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use super::outcome::{Outcome, Presence};
+use super::outcome::{Facts, Outcome, Presence};
 use crate::graph::{Delta, NodeId};
 
 const PAGE: usize = 64;
@@ -63,7 +63,16 @@ impl Outcomes {
         self.pages[slot / PAGE][slot % PAGE].as_ref()
     }
 
-    pub fn set(&mut self, node: NodeId, outcome: Arc<Outcome>) {
+    pub fn set(&mut self, node: NodeId, outcome: Outcome) {
+        // The variables, locals and outputs of a module without instances all have this one.
+        static BLANK: LazyLock<Arc<Outcome>> = LazyLock::new(|| {
+            let facts = Facts { presence: Presence::Always, ..Facts::default() };
+            Arc::new(Outcome { facts, ..Outcome::default() })
+        });
+        self.share(node, if outcome == **BLANK { BLANK.clone() } else { outcome.into() });
+    }
+
+    pub fn share(&mut self, node: NodeId, outcome: Arc<Outcome>) {
         *self.slot_mut(self.slots[node.index()]) = Some(Stored {
             presence: outcome.facts.presence,
             is_deferred: outcome.is_deferred,

@@ -32,8 +32,7 @@ fn anchor(file: &SourceFile, offset: u32) -> u32 {
     let Some(block) = file.block_at(offset) else {
         return offset;
     };
-    let attribute = block.body.attributes.iter().find(|attribute| attribute.at.touches(offset));
-    let start = attribute.map_or(block.at.start, |attribute| attribute.at.start);
+    let start = block.attribute_at(offset).unwrap_or(block.at).start;
     let before = &file.text[start as usize..offset as usize];
     if before.contains("<<") || before.contains("/*") { start } else { offset }
 }

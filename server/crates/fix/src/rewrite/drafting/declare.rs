@@ -119,7 +119,7 @@ fn place(draft: &mut Draft, user: &Item, kind: Kind, block: &str) {
         })
     };
     let last_of_kind = |file: &'_ SourceFile| {
-        Some(file.facts.blocks.iter().rfind(|each| each.kind == kind.as_str())?.at)
+        Some(file.blocks.iter().rfind(|each| each.kind == kind.as_str())?.at)
     };
     let usual = format!("{}s", kind.as_str());
     if let Some(file) =
@@ -131,7 +131,7 @@ fn place(draft: &mut Draft, user: &Item, kind: Kind, block: &str) {
         Some(last) => draft.add_block_after(last, block),
         None if kind == Kind::Output => draft.append_block(own.id, block),
         None => {
-            let first = own.facts.blocks.iter().find(|each| each.kind != "terraform");
+            let first = own.blocks.iter().find(|each| each.kind != "terraform");
             draft.add_block_before(first.map_or(project.span(user.block.at), |one| one.at), block);
         }
     }

@@ -33,9 +33,8 @@ pub fn remove<'a>(site: Site, lookups: &[NodeId], after: &'a Analysis) -> Draft<
         match (new.kind(node), new.enclosing_calls(node).next()) {
             (Kind::Local, _) => {
                 let file = after.project.file(item.at().file);
-                let block =
-                    file.facts.blocks.iter().find(|block| block.at == draft.span(item.block.at));
-                match block.is_some_and(|block| block.body.attributes.len() == 1) {
+                let block = file.blocks.iter().find(|block| block.at == draft.span(item.block.at));
+                match block.is_some_and(|block| block.attributes.len() == 1) {
                     true => draft.remove_block(&item.block),
                     false => draft.remove_with_comments(item.at()),
                 }

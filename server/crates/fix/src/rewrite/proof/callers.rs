@@ -29,7 +29,7 @@ pub fn check_owned(analysis: &Analysis, graph: &Graph, call: NodeId) -> Result<(
     if let Some(test) = project.tests_of(&directory.path).next() {
         refuse!("the test {} also runs the source of {module}", file_name(&test.path));
     }
-    if project.files().any(|file| !file.facts.problems.is_empty()) {
+    if project.files().any(|file| !file.problems.is_empty()) {
         refuse!("a file with syntax errors may hide other callers of {module}");
     }
     if directory.module.backend().is_some() || directory.setup.has_variable_files {
