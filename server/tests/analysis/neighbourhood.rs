@@ -209,3 +209,59 @@ fn the_cursor_picks_the_nearest_block_in_the_call_that_does_harm() {
     assert_eq!(address(text.find("filename").unwrap()), "module.app.data.local_file.vpc");
     assert_eq!(address(text.len()), "module.app.terraform_data.rule");
 }
+
+/// `module.mild` only defers a read, but it lies upstream of `module.app`, which does harm.
+#[test]
+fn a_cause_shows_its_own_chain_before_a_worse_one() {
+    let mild = r#"
+resource "terraform_data" "first" {}
+module "mild" {
+  source     = "./mild"
+  depends_on = [terraform_data.first]
+}
+"#;
+    let harmful = APP.replace("[module.net]", "[module.mild]");
+    let inside = "#- mild/main.tf\ndata \"local_file\" \"own\" {}\nresource \"terraform_data\" \"made\" {}\n";
+    let analysis = analyse(&format!("{mild}{harmful}{inside}"));
+    let chain = |limit| {
+        let links = draw(&analysis, "module.mild", limit).links.into_iter();
+        Vec::from_iter(links.filter(|link| link.contains('=')))
+    };
+    let own = [
+        "module.mild =DependsOn=> terraform_data.first",
+        "module.mild.data.local_file.own =Defers=> module.mild",
+    ];
+    assert_eq!(chain(3), own);
+    assert!(chain(30).iter().any(|link| link.contains("=Replaces=>")));
+}
+
+#[test]
+fn direct_users_come_before_the_chains_that_lie_further_on() {
+    let user = |n| format!("resource \"x\" \"user{n}\" {{ v = x.hub.id }}\n");
+    let far = |n| {
+        format!(
+            "module \"far{n}\" {{\n source = \"./app\"\n name = 1\n depends_on = [x.user0]\n}}\n"
+        )
+    };
+    let blocks = String::from_iter((0..6).map(user).chain((0..8).map(far)));
+    let analysis = analyse(&format!("resource \"x\" \"hub\" {{}}\n{blocks}{APP}"));
+    let drawn = draw(&analysis, "x.hub", 12);
+    assert_eq!(
+        drawn.blocks.iter().filter(|it| it.starts_with("x.user")).count(),
+        6,
+        "{:?}",
+        drawn.blocks
+    );
+    assert!(drawn.blocks.iter().any(|it| it.contains(" Replaced")) && drawn.has_more);
+}
+
+#[test]
+fn a_call_at_the_centre_counts_its_hidden_users() {
+    let user = |n| format!("resource \"x\" \"user{n}\" {{ v = module.hub.id }}\n");
+    let inside = "#- hub/main.tf\nresource \"x\" \"a\" {}\noutput \"id\" { value = x.a.id }\n";
+    let users = String::from_iter((0..30).map(user));
+    let analysis = analyse(&format!("module \"hub\" {{ source = \"./hub\" }}\n{users}{inside}"));
+    let blocks = draw(&analysis, "module.hub", 12).blocks;
+    assert_eq!(blocks.iter().filter(|it| it.starts_with("x.user")).count(), 10);
+    assert_eq!(blocks[0], "module.hub +20");
+}

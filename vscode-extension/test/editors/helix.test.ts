@@ -1,4 +1,3 @@
-import { buildSync } from "esbuild";
 import path from "node:path";
 import { test, type TestContext } from "node:test";
 import {
@@ -13,6 +12,7 @@ import {
 import { DOWNLOAD_ACTION, installEngine, REMOTE_CALL } from "./support/missing-module";
 import { Sandbox, SERVER } from "./support/sandbox";
 import { Terminal } from "./support/terminal";
+import { installTerraformLs, OTHER_HOVER, OTHER_REMARK } from "./support/terraform-ls";
 import { commitUnits, OUTPUT, UNIT_EDIT_HINT, UNIT_ERROR } from "./support/units";
 import { until } from "./support/until";
 
@@ -33,13 +33,7 @@ function start(
 
 test("Helix shows the warning and the hints beside another server, and applies the rewrite", async (t) => {
   const sandbox = new Sandbox();
-  buildSync({
-    entryPoints: [path.join(import.meta.dirname, "support", "other-server.ts")],
-    outfile: path.join(sandbox.home, "bin", "terraform-ls"),
-    banner: { js: "#!/usr/bin/env node" },
-    bundle: true,
-    platform: "node",
-  });
+  installTerraformLs(sandbox);
   const helix = start(t, sandbox, "endpoint/main.tf");
   await helix.sees(READ_HINT);
 
@@ -68,6 +62,27 @@ test("Helix shows the warning and the hints beside another server, and applies t
   sandbox.restoreExample();
   helix.enter(":reload-all");
   await helix.sees(ONE_WARNING);
+});
+
+test("Helix still gets diagnostics, hovers, definitions and formatting from terraform-ls", async (t) => {
+  const sandbox = new Sandbox();
+  installTerraformLs(sandbox);
+  const helix = start(t, sandbox, "main.tf");
+  await helix.sees(CAUSE_HINT);
+  await helix.sees(OTHER_REMARK);
+  helix.enter(":format");
+  await helix.sees(/# formatted/);
+  await helix.sees(CAUSE_HINT);
+
+  helix.enter("/pends_o");
+  helix.press("Space", "k");
+  await helix.sees(/\[1\/2\]/);
+  helix.press("M-n");
+  await helix.sees(OTHER_HOVER);
+  helix.press("Escape");
+  await helix.stopsSeeing(OTHER_HOVER);
+  helix.press("g", "d");
+  await helix.sees(/NOR +network\/main\.tf/);
 });
 
 test("Helix serves .tofu files, without terraform-ls", async (t) => {

@@ -16,6 +16,7 @@ import {
 import { DOWNLOAD_ACTION, installEngine, REMOTE_CALL, REMOTE_HINT } from "./support/missing-module";
 import { Sandbox, SERVER } from "./support/sandbox";
 import { Terminal } from "./support/terminal";
+import { installTerraformLs, OTHER_HOVER } from "./support/terraform-ls";
 import { commitUnits, OUTPUT, UNIT_EDIT_HINT } from "./support/units";
 import { until } from "./support/until";
 
@@ -98,6 +99,29 @@ test("Neovim writes the moved block for a rename", async (t) => {
   neovim.enter("1");
   await neovim.sees(/from = aws_vpc_endpoint\.this/);
   await neovim.stopsSeeing(/this edit/);
+});
+
+test("Neovim shows what both servers say beside terraform-ls, and renames", async (t) => {
+  const sandbox = new Sandbox();
+  installTerraformLs(sandbox);
+  sandbox.write(
+    ".config/nvim/plugin/terraform-ls.lua",
+    `vim.lsp.config("terraformls", { cmd = { "terraform-ls", "serve" }, filetypes = { "terraform" } })
+    vim.lsp.enable("terraformls")`,
+  );
+  const neovim = start(t, sandbox, "main.tf");
+  await neovim.sees(CAUSE_HINT);
+  await neovim.sees(/defers 2 reads, may replace/);
+  await neovim.sees(/main\.tf.* W:1 I:1/);
+  neovim.enter(":lua vim.lsp.buf.format()");
+  await neovim.sees(/# formatted/);
+
+  neovim.enter('/module "endpoint"');
+  neovim.press("K");
+  await neovim.sees(OTHER_HOVER);
+  await neovim.sees(/# hcl-deps|^.*hcl-deps\s*$/m);
+  neovim.enter(':lua vim.lsp.buf.rename("link")');
+  await neovim.sees(/to += module\.link/);
 });
 
 test("Neovim serves .tofu files", async (t) => {

@@ -1,12 +1,43 @@
-/** Stands in for terraform-ls: a second server that claims hints and actions, and has none. */
+/**
+ * Stands in for terraform-ls, which conda-forge and Debian lack. It offers what version 0.39 offers of
+ * the features that hcl-deps has too, and inlay hints in case a later one does.
+ */
 
-import { createProtocolConnection } from "vscode-languageserver-protocol/node";
+import {
+  createProtocolConnection,
+  type DidOpenTextDocumentParams,
+  type TextDocumentPositionParams,
+} from "vscode-languageserver-protocol/node";
 
-const capabilities = { textDocumentSync: 1, inlayHintProvider: true, codeActionProvider: true };
+const START = { line: 0, character: 0 };
+const range = { start: START, end: START };
+const capabilities = {
+  textDocumentSync: { openClose: true, change: 2 },
+  codeActionProvider: { codeActionKinds: ["source.formatAll.terraform"] },
+  codeLensProvider: {},
+  definitionProvider: true,
+  documentFormattingProvider: true,
+  hoverProvider: true,
+  inlayHintProvider: true,
+};
+
 const connection = createProtocolConnection(process.stdin, process.stdout);
 connection.onRequest("initialize", () => ({ capabilities }));
-for (const method of ["textDocument/inlayHint", "textDocument/codeAction", "shutdown"]) {
-  connection.onRequest(method, () => null);
+for (const method of ["inlayHint", "codeAction", "codeLens"]) {
+  connection.onRequest(`textDocument/${method}`, () => null);
 }
+connection.onRequest("shutdown", () => null);
+connection.onRequest("textDocument/hover", () => ({ contents: "The other server's hover" }));
+connection.onRequest("textDocument/definition", ({ textDocument }: TextDocumentPositionParams) => ({
+  uri: new URL("network/main.tf", textDocument.uri).href,
+  range,
+}));
+connection.onRequest("textDocument/formatting", () => [{ range, newText: "# formatted\n" }]);
+connection.onNotification("textDocument/didOpen", ({ textDocument }: DidOpenTextDocumentParams) =>
+  connection.sendNotification("textDocument/publishDiagnostics", {
+    uri: textDocument.uri,
+    diagnostics: [{ range, severity: 3, message: "The other server's remark" }],
+  }),
+);
 connection.onClose(() => process.exit());
 connection.listen();

@@ -13,6 +13,23 @@ const longName = (part: string) => `attachment_for_the_${part}_of_the_nightly_re
 /** A chain: x.first, x.second, x.third. */
 const CHAIN = `resource "x" "first" {}\n${user("second", "x.first")}${user("third", "x.second")}`;
 const SPOKES = Array.from({ length: 14 }, (_, index) => user(`spoke${index}`, "x.hub"));
+/** `module.mild` only defers a read, and a worse finding waits for it. */
+const LENSES = `module "mild" {
+  source     = "./mild"
+  depends_on = [x.hub]
+}
+module "harmful" {
+  source     = "./harmful"
+  depends_on = [module.mild]
+}
+`;
+const READ = `data "local_file" "read" {}\n`;
+const USERS = Array.from({ length: 20 }, (_, index) => user(`user${index}`, "module.mild"));
+const CALLS = {
+  "main.tf": `${LENSES}resource "x" "hub" {}\n${USERS.join("")}`,
+  "mild/main.tf": `${READ}resource "x" "made" {}\noutput "id" { value = x.made.id }\n`,
+  "harmful/main.tf": `${READ}resource "terraform_data" "lost" { triggers_replace = data.local_file.read.id }\n`,
+};
 const FILES = {
   "chain.tf": CHAIN,
   "hub.tf": `resource "x" "hub" {}\n${SPOKES.join("")}`,
@@ -185,5 +202,18 @@ export const GRAPH_TOUR: Tour = {
       assert.deepEqual(fit, { isNarrow: true, cutOff: [] });
     });
     await page.setViewportSize(size);
+  },
+
+  async "opens a lens on its own chain, with the call's users and a count of the rest"({
+    sandbox,
+    window,
+  }) {
+    await window.openFolder(sandbox.writeFolder("calls", CALLS));
+    await window.openFile("main.tf");
+    await window.editor.locator(".codelens-decoration a", { hasText: /defers 1 read$/ }).click();
+    await window.graphNode("x.hub", ".trigger").waitFor();
+    await window.graphNode("x.user0").waitFor();
+    const centre = window.graphNode("module.mild", ".centre.cause");
+    await centre.locator(".badge").getByText(/\+\d+/).waitFor();
   },
 };
