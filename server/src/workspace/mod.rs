@@ -22,6 +22,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hcl_deps_config::project::Project;
+use hcl_deps_config::terragrunt::RecordedUnit;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use callers::caller_search::{CallerSearch, WithCallers};
@@ -62,6 +63,8 @@ pub struct Workspace {
     report_filter: Arc<ReportFilter>,
     states: States,
     variables: VariableFiles,
+    /// By folder, as they were last read.
+    units: FxHashMap<Arc<Path>, Arc<RecordedUnit>>,
     /// The paths that were read or looked for to make the units.
     unit_inputs: FxHashSet<PathBuf>,
     /// The folders that only hold what units include or generate from.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use hcl_deps_config::model::{FileKind, Kind};
 use hcl_deps_config::project::{Directory, Encoding, Project, Setup, SourceFile, UnitFiles};
 use hcl_deps_config::terragrunt::{self, Placement, Read, STACK_FILE, Tree, UNIT_FILE};
-use hcl_deps_syntax::{FileId, Name};
+use hcl_deps_syntax::{FileFacts, FileId, Format, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Workspace;
@@ -20,6 +20,7 @@ struct Reader<'a> {
     workspace: &'a mut Workspace,
     stale: Stale<'a>,
     parsed: FxHashMap<PathBuf, Option<Arc<SourceFile>>>,
+    generated: FxHashMap<(Format, String), Arc<FileFacts>>,
     pipelines: FxHashMap<PathBuf, Arc<BTreeSet<Name>>>,
     /// The files that units include or paste into generated ones.
     parts: FxHashSet<Arc<Path>>,
@@ -51,8 +52,10 @@ impl Workspace {
             .chain(&stacks)
             .filter_map(|it| self.survey.folders[it].context.repository.clone());
         let bounds = repositories.chain(self.given_folders().into_iter().map(Arc::from)).collect();
-        let (parsed, pipelines, parts) = Default::default();
-        let reader = &mut Reader { workspace: self, stale, parsed, pipelines, parts, bounds };
+        let (parsed, generated, pipelines, parts) = Default::default();
+        let earlier = std::mem::take(&mut self.units);
+        let reader =
+            &mut Reader { workspace: self, stale, parsed, generated, pipelines, parts, bounds };
 
         let of_stacks =
             Vec::from_iter(stacks.iter().map(|it| (it, terragrunt::placements(reader, it))));
@@ -66,21 +69,25 @@ impl Workspace {
             .map(|it| Placement::at(it));
         let stacked =
             of_stacks.iter().filter(|it| !is_template(it.0)).flat_map(|it| it.1.iter().cloned());
-        let read =
-            own.chain(stacked).filter_map(|it| Some((terragrunt::unit(reader, &it)?, it.folder)));
+        let read = own.chain(stacked).filter_map(|placement| {
+            let (folder, old) =
+                (Arc::<Path>::from(&*placement.folder), earlier.get(&*placement.folder));
+            Some((folder, terragrunt::unit(reader, placement, old)?))
+        });
         let read = Vec::from_iter(read);
 
         let mut parts = std::mem::take(&mut reader.parts);
-        parts.extend(read.iter().flat_map(|it| it.0.0.includes.iter().cloned()));
-        for ((Read { unit, files, is_template, .. }, replay), folder) in read {
-            let folder: Arc<Path> = folder.into();
+        parts.extend(read.iter().flat_map(|(_, it)| it.read.includes.iter().cloned()));
+        self.units = read.iter().cloned().collect();
+        for (folder, recorded) in read {
+            let Read { unit, files, is_template, .. } = &recorded.read;
             let own = drafts.get(&folder).map(|it| it.files.clone()).unwrap_or_default();
             // A file that only holds settings for the units below it has nothing to run.
             let runs_nothing = own.is_empty()
                 && unit.copies.is_empty()
                 && !unit.source.is_missing
                 && unit.faults.is_empty();
-            if is_template
+            if *is_template
                 || parts.contains(&*unit.declared_in)
                 || (runs_nothing && files[0].problems.is_empty() && files.len() == 1)
             {
@@ -100,14 +107,14 @@ impl Workspace {
                 .cloned()
                 .unwrap_or(new)
             };
-            let files = files.into_iter().map(same).collect();
+            let files = files.iter().cloned().map(same).collect();
             self.survey.folder(&folder);
             let mut draft = Directory::new(
                 folder.clone(),
                 own,
-                Setup { unit: Some(unit.into()), ..Setup::default() }.into(),
+                Setup { unit: Some(unit.clone()), ..Setup::default() }.into(),
             );
-            draft.unit_files = UnitFiles { own: files, copied: Vec::new(), replay: Some(replay) };
+            draft.unit_files = UnitFiles { own: files, copied: Vec::new(), replay: Some(recorded) };
             drafts.insert(folder, draft);
         }
         let deploys = |file: &Arc<SourceFile>| {
@@ -154,7 +161,7 @@ impl Reader<'_> {
         (is_within && !real.file_name()?.to_string_lossy().contains(".tfstate")).then_some(real)
     }
 
-    fn parse(&mut self, path: &Path) -> Option<Arc<SourceFile>> {
+    fn read(&mut self, path: &Path) -> Option<Arc<SourceFile>> {
         // An engine's own file has an id of another kind.
         let real = self.may_read(path).filter(|_| FileKind::of(path).is_none())?;
         let Workspace { project, unsaved, .. } = &mut *self.workspace;
@@ -177,7 +184,7 @@ impl Tree for Reader<'_> {
         if !self.parsed.contains_key(path) {
             // One file must be one version, by whichever path it is reached.
             let own = self.workspace.unsaved.project_path(path);
-            let file = self.parsed.get(&own).cloned().unwrap_or_else(|| self.parse(path));
+            let file = self.parsed.get(&own).cloned().unwrap_or_else(|| self.read(path));
             self.parsed.extend([(own, file.clone()), (path.to_owned(), file)]);
         }
         self.parsed[path].clone()
@@ -212,6 +219,11 @@ impl Tree for Reader<'_> {
 
     fn project(&self) -> &Project {
         &self.workspace.project
+    }
+
+    fn parse(&mut self, format: Format, text: &str) -> Arc<FileFacts> {
+        let parse = || hcl_deps_syntax::parse(FileId::default(), format, text).into();
+        self.generated.entry((format, text.to_owned())).or_insert_with(parse).clone()
     }
 
     fn id_for(&mut self, path: &Path) -> Option<FileId> {

@@ -1,5 +1,6 @@
 //! Terragrunt's files in the editor, and the ways from one root to another.
 
+use hcl_deps::workspace::{Settings, Workspace};
 use serde_json::{Value, json};
 
 use crate::editor::{Editor, assert_holds, list, strings};
@@ -107,4 +108,42 @@ fn the_graph_of_roots_lies_around_the_root_of_a_file() {
         [strings(&edges, "/from"), strings(&edges, "/to")],
         [["app", "plain"], ["net", "net"]]
     );
+}
+
+/// A unit that is not edited itself is kept, until any answer that it got from the disk differs.
+#[test]
+fn a_unit_follows_the_files_that_it_includes_reads_or_looks_for() {
+    let unit = r#"
+#- far/terragrunt.hcl
+include "shared" { path = "../shared.hcl" }
+dependency "read" { config_path = trimspace(file("../path.txt")) }
+dependency "sought" { config_path = find_in_parent_folders("switch.txt", "none") == "none" ? "../net" : "../gone" }
+#- far/main.tf
+locals {}
+#- shared.hcl
+dependency "net" { config_path = "../net" }
+#- path.txt
+../net
+"#;
+    let disk = Sandbox::new(&format!("{ROOTS}{unit}"));
+    let mut workspace = Workspace::new(vec![disk.path("")], Settings::default());
+    workspace.load(&|_, _| {});
+    let unit_at = |workspace: &Workspace, folder| {
+        let directory = workspace.project().directories().find(|it| it.path.ends_with(folder));
+        directory.unwrap().setup.unit.clone().unwrap()
+    };
+    let missing = |workspace: &Workspace| {
+        unit_at(workspace, "far").dependencies.iter().filter(|it| !it.is_on_disk).count()
+    };
+    let untouched = unit_at(&workspace, "app");
+    assert_eq!(missing(&workspace), 0);
+    let included = r#"dependency "net" { config_path = "../gone" }"#;
+    for (count, (name, text)) in
+        (1..).zip([("shared.hcl", included), ("path.txt", "../gone"), ("switch.txt", "")])
+    {
+        std::fs::write(disk.path(name), text).unwrap();
+        assert!(workspace.changed_on_disk(&[disk.path(name)]));
+        assert_eq!(missing(&workspace), count, "{name}");
+    }
+    assert!(std::sync::Arc::ptr_eq(&untouched, &unit_at(&workspace, "app")));
 }

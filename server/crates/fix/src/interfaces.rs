@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use hcl_deps_config::Engine;
 use hcl_deps_config::model::{Item, Key, Kind, Module};
-use hcl_deps_config::project::{Directory, Project, local_source};
+use hcl_deps_config::project::{Directory, Project};
 use hcl_deps_semantics::graph::{Graph, NodeId};
 use rustc_hash::FxHashSet;
 
@@ -44,7 +44,7 @@ pub(super) fn check_names(before: &Project, after: &Project) -> Result<(), Refus
 fn disagreements(project: &Project, directory: &Directory, engine: Engine) -> Vec<String> {
     let module = directory.module(engine);
     let callee = |call: &Item| {
-        let called = project.directory(&local_source(&directory.path, call.source()?)?)?;
+        let called = project.called_by(&directory.path, call)?;
         Some(called.module(engine)).filter(|module| !module.files.is_empty())
     };
     let (mut faults, mut seen) = (Vec::new(), FxHashSet::default());

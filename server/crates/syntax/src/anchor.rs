@@ -68,9 +68,9 @@ impl SourceMap {
     }
 }
 
-/// The blocks of a file with anchors in place of spans, and the way back.
-pub fn anchored(facts: &FileFacts) -> (Vec<Block<Anchor>>, SourceMap) {
-    let mut copier = Copier::default();
+/// The blocks of a text with anchors into `file` in place of spans, and the way back.
+pub fn anchored(file: FileId, facts: &FileFacts) -> (Vec<Block<Anchor>>, SourceMap) {
+    let mut copier = Copier { file, ..Copier::default() };
     let blocks = facts.blocks.iter().map(|block| copier.block(block, Route::TOP)).collect();
     for (index, problem) in facts.problems.iter().enumerate() {
         copier.place(problem.span, Route::PROBLEMS.child(index));
@@ -82,13 +82,14 @@ pub fn anchored(facts: &FileFacts) -> (Vec<Block<Anchor>>, SourceMap) {
 impl Expr {
     /// For an expression that stands alone, such as the value of a variable in a `.tfvars` file.
     pub fn anchored(&self) -> Expr<Anchor> {
-        Copier::default().expr(self, Route::TOP)
+        Copier { file: self.at.file, ..Copier::default() }.expr(self, Route::TOP)
     }
 }
 
 /// Copies a tree, and notes the span that each anchor in the copy stands for.
 #[derive(Default)]
 struct Copier {
+    file: FileId,
     spans: Vec<(Route, [u32; 2])>,
     /// How often each name has been met, since blocks such as `locals` repeat.
     repeats: FxHashMap<Route, usize>,
@@ -97,7 +98,7 @@ struct Copier {
 impl Copier {
     fn place(&mut self, span: Span, route: Route) -> Anchor {
         self.spans.push((route, [span.start, span.end]));
-        Anchor { file: span.file, route }
+        Anchor { file: self.file, route }
     }
 
     fn distinct(&mut self, route: Route) -> Route {

@@ -184,8 +184,9 @@ impl<'a> Typed<'a> {
     }
 
     fn callee(&self, directory: &Directory, call: &Item) -> Option<&'a Directory> {
-        let called = self.project.directory(&local_source(&directory.path, call.source()?)?)?;
-        Some(&**called).filter(|it| it.has_module() && it.own_module().is_whole())
+        self.project
+            .called_by(&directory.path, call)
+            .filter(|it| it.has_module() && it.own_module().is_whole())
     }
 
     /// On the way to `"./app"` or `"../../app"`, a module calls nothing, itself or its caller.

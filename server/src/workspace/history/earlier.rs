@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hcl_deps_config::project::{Project, Standing};
+use hcl_deps_config::terragrunt::RecordedUnit;
+use rustc_hash::FxHashMap;
 
 use super::git::{Revision, RevisionError, RevisionFiles};
 use crate::workspace::discovery::releases::CachedReleases;
@@ -42,6 +44,7 @@ pub struct History {
     present: Arc<dyn Files>,
     states: States,
     variables: VariableFiles,
+    units: FxHashMap<Arc<Path>, Arc<RecordedUnit>>,
     problems: Vec<Problem>,
     repositories: BTreeSet<Arc<Path>>,
 }
@@ -77,6 +80,7 @@ impl Workspace {
             present: self.unsaved.saved.clone(),
             states: self.states.clone(),
             variables: self.variables.clone(),
+            units: self.units.clone(),
             problems: self.problems(),
             repositories: self.repositories(),
         }
@@ -161,6 +165,7 @@ impl History {
             cached_releases: CachedReleases::beside(present),
             states: self.states.clone(),
             variables: self.variables.clone(),
+            units: self.units.clone(),
             data_files: Arc::new(DataFileCache::new(unsaved.clone())),
             unsaved,
             ..Workspace::default()

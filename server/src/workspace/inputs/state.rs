@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::SystemTime;
 
 use encoding_rs_io::DecodeReaderBytes;
-use hcl_deps_config::model::Module;
+use hcl_deps_config::model::Block;
 use hcl_deps_config::project::{DEFAULT_STATE_FILE, Directory, Standing, StateInput, relative};
 use hcl_deps_config::state::{LazyState, State, StateError};
 use rustc_hash::FxHashMap;
@@ -93,10 +93,10 @@ fn decoded(bytes: impl io::Read) -> Result<State, StateError> {
 
 /// `None` for a remote backend, whose leftover local file would be stale.
 fn local_state(files: &dyn Files, root: &Directory, folder: &Folder) -> Option<PathBuf> {
-    let module = root.module(root.setup.engine);
+    let backend = root.backend();
     let path = match current_workspace(files, folder) {
-        None => PathBuf::from(local_setting(module, "path", DEFAULT_STATE_FILE)?),
-        Some(name) => Path::new(local_setting(module, "workspace_dir", WORKSPACES)?)
+        None => PathBuf::from(local_setting(backend, "path", DEFAULT_STATE_FILE)?),
+        Some(name) => Path::new(local_setting(backend, "workspace_dir", WORKSPACES)?)
             .join(name)
             .join(DEFAULT_STATE_FILE),
     };
@@ -104,8 +104,8 @@ fn local_state(files: &dyn Files, root: &Directory, folder: &Folder) -> Option<P
 }
 
 /// A setting of the local backend.
-fn local_setting<'a>(module: &'a Module, name: &str, default: &'a str) -> Option<&'a str> {
-    let Some(backend) = module.backend() else { return Some(default) };
+fn local_setting<'a>(backend: Option<&'a Block>, name: &str, default: &'a str) -> Option<&'a str> {
+    let Some(backend) = backend else { return Some(default) };
     backend.labels.first().filter(|&kind| kind == "local")?;
     backend.body.value(name).map_or(Some(default), |value| Some(value.as_text()?))
 }

@@ -57,7 +57,7 @@ impl LoweredFile {
         kind: FileKind,
         facts: &FileFacts,
     ) -> (Self, SourceMap) {
-        let (blocks, map) = anchored(facts);
+        let (blocks, map) = anchored(id, facts);
         let (mut items, mut other_blocks) = (Vec::with_capacity(facts.blocks.len()), Vec::new());
         for block in blocks {
             // What a Terragrunt file declares depends on the unit that reads it.

@@ -23,6 +23,7 @@ pub use ignore_changes::IgnoredPath;
 pub use item::{Head, Item, as_path, dotted_names, is_at_most_one};
 pub use key::{DEPENDENCY, Key, KeyHash, Kind};
 pub use module::Module;
+pub(crate) use module::{backend_among, loaded_by};
 pub use outline::ItemId;
 pub use provider::ProviderName;
 pub use reference::{

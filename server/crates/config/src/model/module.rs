@@ -27,9 +27,7 @@ impl Module {
         engine: Engine,
         earlier: Option<&Arc<Self>>,
     ) -> Arc<Self> {
-        let loaded = files.iter().filter(|file| is_loaded(file, files, engine));
-        let mut loaded: Vec<_> = loaded.map(|&file| file.clone()).collect();
-        loaded.sort_by_key(|file| file.kind.overrides);
+        let loaded = Vec::from_iter(loaded_by(engine, files).cloned());
         if let Some(same) = earlier.filter(|old| are_alike(&old.files, &loaded, LoweredFile::eq)) {
             return same.clone();
         }
@@ -183,10 +181,9 @@ impl Module {
         self.files.iter().any(|file| file.unit.as_ref().is_some_and(|it| it.is_partial))
     }
 
-    /// Its `backend` or `cloud` block. The last counts, since override files come last.
+    /// Its `backend` or `cloud` block.
     pub fn backend(&self) -> Option<&Block> {
-        let nested = self.blocks_of("terraform").flat_map(|block| &block.body.blocks);
-        nested.filter(|block| matches!(&*block.kind, "backend" | "cloud")).last()
+        backend_among(self.files.iter())
     }
 
     /// The names under which this module knows a provider: those declared, then the implied one.
@@ -205,6 +202,26 @@ impl Module {
 
 fn are_alike<T>(old: &[Arc<T>], new: &[Arc<T>], test: fn(&T, &T) -> bool) -> bool {
     old.len() == new.len() && old.iter().zip(new).all(|(a, b)| Arc::ptr_eq(a, b) || test(a, b))
+}
+
+/// The last counts, since override files come last.
+pub(crate) fn backend_among<'a>(
+    loaded: impl Iterator<Item = &'a Arc<LoweredFile>>,
+) -> Option<&'a Block> {
+    let settings = loaded.flat_map(|file| &file.other_blocks).filter(|it| it.kind == "terraform");
+    let nested = settings.flat_map(|block| &block.body.blocks);
+    nested.filter(|block| matches!(&*block.kind, "backend" | "cloud")).last()
+}
+
+/// With override files last.
+pub(crate) fn loaded_by<'a>(
+    engine: Engine,
+    files: &[&'a Arc<LoweredFile>],
+) -> impl Iterator<Item = &'a Arc<LoweredFile>> + use<'a> {
+    let mut loaded =
+        Vec::from_iter(files.iter().copied().filter(|file| is_loaded(file, files, engine)));
+    loaded.sort_by_key(|file| file.kind.overrides);
+    loaded.into_iter()
 }
 
 fn is_loaded(file: &LoweredFile, siblings: &[&Arc<LoweredFile>], engine: Engine) -> bool {

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Deployment, Setup, SourceFile, StateAddress, UnitFiles};
 use crate::Engine;
-use crate::model::{Item, Module};
+use crate::model::{Block, Item, LoweredFile, Module, backend_among, loaded_by};
 
 #[derive(Debug)]
 pub struct Directory {
@@ -86,6 +86,11 @@ impl Directory {
         files.chain(of_unit).flat_map(|file| &file.items)
     }
 
+    /// That of `own_module`, without the cost of making the module.
+    pub fn backend(&self) -> Option<&Block> {
+        backend_among(loaded_by(self.setup.engine, &self.working_copy()))
+    }
+
     pub fn has_backend(&self) -> bool {
         let blocks = self.files.iter().flat_map(|file| &file.lowered.other_blocks);
         let mut nested = blocks.filter(|it| it.kind == "terraform").flat_map(|it| &it.body.blocks);
@@ -115,11 +120,14 @@ impl Directory {
     }
 
     fn read_by(&self, engine: Engine, earlier: Option<&Arc<Module>>) -> Arc<Module> {
-        let files = match &self.setup.unit {
+        Module::new(&self.working_copy(), engine, earlier)
+    }
+
+    fn working_copy(&self) -> Vec<&Arc<LoweredFile>> {
+        match &self.setup.unit {
             Some(unit) => unit.working_copy(&self.unit_files, &self.files),
             None => self.files.iter().map(|file| &file.lowered).collect(),
-        };
-        Module::new(&files, engine, earlier)
+        }
     }
 }
 

@@ -27,7 +27,7 @@ use std::sync::Arc;
 use hcl_deps_syntax::{Anchor, FileId, Span};
 use rustc_hash::FxHashMap;
 
-use crate::model::{FileKind, LoweredFile};
+use crate::model::{FileKind, Item, LoweredFile};
 use data_files::SharedDataFiles;
 pub use data_files::{DataFiles, LISTING, MemoryFiles};
 pub use deployment::{Deployment, Upstream};
@@ -203,7 +203,7 @@ impl Project {
         for old in Vec::from_iter(self.directories().filter(has_it).cloned()) {
             let replay = old.unit_files.replay.as_ref();
             let Some((unit, own)) = replay.and_then(|it| it.with(self, file)) else { continue };
-            let setup = Setup { unit: Some(unit.into()), ..(*old.setup).clone() };
+            let setup = Setup { unit: Some(unit), ..(*old.setup).clone() };
             let mut new = old.with(old.files.clone(), setup.into());
             new.unit_files.own = own;
             self.set_directory(new);
@@ -251,6 +251,11 @@ impl Project {
     /// The directory at `path`, or behind it if it is a detour.
     pub fn directory(&self, path: &Path) -> Option<&Arc<Directory>> {
         self.loaded(path).or_else(|| self.loaded(self.layout.detours.get(path)?.as_ref()?))
+    }
+
+    /// The directory that a call in `folder` names by a local path.
+    pub fn called_by(&self, folder: &Path, call: &Item) -> Option<&Directory> {
+        Some(self.directory(&local_source(folder, call.source()?)?)?)
     }
 
     fn loaded(&self, path: &Path) -> Option<&Arc<Directory>> {

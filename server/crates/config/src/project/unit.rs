@@ -36,6 +36,9 @@ pub struct Unit {
     pub faults: Vec<(Anchor, String)>,
 }
 
+// With this, a unit that was not read again is compared by its pointer. No literal is a NaN.
+impl Eq for Unit {}
+
 #[derive(Debug, Default, PartialEq)]
 pub struct Source {
     /// For one that has to be downloaded.
@@ -94,7 +97,7 @@ pub trait Replay: std::fmt::Debug + Send + Sync {
         &self,
         project: &Project,
         edited: &Arc<SourceFile>,
-    ) -> Option<(Unit, Vec<Arc<SourceFile>>)>;
+    ) -> Option<(Arc<Unit>, Vec<Arc<SourceFile>>)>;
 }
 
 impl Unit {

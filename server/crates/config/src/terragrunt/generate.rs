@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hcl_deps_eval::Value;
-use hcl_deps_syntax::{Anchor, ExprKind, Name, parse};
+use hcl_deps_syntax::{Anchor, ExprKind, Name};
 
 use super::lowering::{FileIndex, Lowering};
 use super::references::field;
@@ -105,7 +105,7 @@ impl Lowering<'_> {
             return false;
         };
         let lowered = self.tree.project().generated(id, &rendering.text).or_else(|| {
-            let facts = parse(id, kind.format, &rendering.text);
+            let facts = self.tree.parse(kind.format, &rendering.text);
             facts
                 .problems
                 .is_empty()

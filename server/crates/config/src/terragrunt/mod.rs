@@ -28,10 +28,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use hcl_deps_syntax::{FileId, Name};
+use hcl_deps_syntax::{FileFacts, FileId, Format, Name};
 
 use crate::project::{Project, SourceFile};
-pub use recording::unit;
+pub use recording::{RecordedUnit, unit};
 pub use stack::{Placement, placements};
 pub use unit::Read;
 
@@ -73,6 +73,9 @@ pub trait Tree {
 
     /// Spares the parsing of generated files that it has already.
     fn project(&self) -> &Project;
+
+    /// For a generated file, which many units have alike.
+    fn parse(&mut self, format: Format, text: &str) -> Arc<FileFacts>;
 
     /// An id that stays the same for a file that is not on disk.
     fn id_for(&mut self, path: &Path) -> Option<FileId>;

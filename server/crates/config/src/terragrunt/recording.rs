@@ -1,11 +1,11 @@
-//! What the disk answered while a unit was read, so that a fix can try an edit to one of its files
-//! with nothing but the project.
+//! What the disk answered while a unit was read. So a unit is read again only once some answer differs,
+//! and a fix can try an edit to one of its files with nothing but the project.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hcl_deps_syntax::{FileId, Name};
+use hcl_deps_syntax::{FileFacts, FileId, Format, Name};
 use rustc_hash::FxHashMap;
 
 use super::{Placement, Read, Tree, unit::read};
@@ -13,10 +13,16 @@ use crate::project::{Project, Replay, SourceFile, Unit};
 
 type Answers<T> = FxHashMap<PathBuf, T>;
 
+#[derive(Debug)]
+pub struct RecordedUnit {
+    pub read: Read,
+    placement: Placement,
+    recording: Recording,
+}
+
 #[derive(Clone, Debug, Default)]
 struct Recording {
-    placement: Placement,
-    configurations: Answers<FileId>,
+    configurations: Answers<Option<Arc<SourceFile>>>,
     texts: Answers<Option<Arc<str>>>,
     existing: Answers<bool>,
     folders: Answers<Option<Arc<Path>>>,
@@ -37,21 +43,59 @@ struct Recorder<'a> {
     recording: Recording,
 }
 
-/// `None` if there is no such unit.
-pub fn unit(tree: &mut dyn Tree, placement: &Placement) -> Option<(Read, Arc<dyn Replay>)> {
-    let recording = Recording { placement: placement.clone(), ..Recording::default() };
-    let mut recorder = Recorder { source: Source::Disk(tree), recording };
-    Some((read(&mut recorder, placement)?, Arc::new(recorder.recording)))
+/// `None` if there is no such unit. Gives `earlier` itself if reading would give the same.
+pub fn unit(
+    tree: &mut dyn Tree,
+    placement: Placement,
+    earlier: Option<&Arc<RecordedUnit>>,
+) -> Option<Arc<RecordedUnit>> {
+    if let Some(same) =
+        earlier.filter(|it| it.placement == placement && it.recording.still_holds(tree))
+    {
+        return Some(same.clone());
+    }
+    let mut recorder = Recorder { source: Source::Disk(tree), recording: Recording::default() };
+    let read = read(&mut recorder, &placement)?;
+    Some(Arc::new(RecordedUnit { read, placement, recording: recorder.recording }))
 }
 
-impl Replay for Recording {
+impl Recording {
+    fn still_holds(&self, tree: &mut dyn Tree) -> bool {
+        fn holds<T: PartialEq>(answers: &Answers<T>, mut ask: impl FnMut(&Path) -> T) -> bool {
+            answers.iter().all(|(path, answer)| ask(path) == *answer)
+        }
+        let Self {
+            configurations,
+            texts,
+            existing,
+            folders,
+            downloads,
+            repositories,
+            pipelines,
+            ids,
+        } = self;
+        let version = |file: &Option<Arc<SourceFile>>| file.as_ref().map(Arc::as_ptr);
+        configurations
+            .iter()
+            .all(|(path, file)| version(&tree.configuration(path)) == version(file))
+            && holds(texts, |path| tree.text(path))
+            && holds(existing, |path| tree.exists(path))
+            && holds(folders, |path| tree.folder(path))
+            && holds(downloads, |source| tree.download(&source.to_string_lossy()))
+            && holds(repositories, |folder| tree.repository(folder))
+            && holds(pipelines, |repository| tree.pipeline_variables(repository))
+            && ids.iter().all(|(path, &id)| tree.id_for(path) == Some(id))
+    }
+}
+
+impl Replay for RecordedUnit {
     fn with(
         &self,
         project: &Project,
         edited: &Arc<SourceFile>,
-    ) -> Option<(Unit, Vec<Arc<SourceFile>>)> {
-        let source = Source::Project(project, edited);
-        let read = read(&mut Recorder { source, recording: self.clone() }, &self.placement)?;
+    ) -> Option<(Arc<Unit>, Vec<Arc<SourceFile>>)> {
+        let (source, recording) = (Source::Project(project, edited), self.recording.clone());
+        let read = read(&mut Recorder { source, recording }, &self.placement)?;
         Some((read.unit, read.files))
     }
 }
@@ -76,11 +120,11 @@ impl Tree for Recorder<'_> {
         match &mut self.source {
             Source::Disk(tree) => {
                 let file = tree.configuration(path);
-                self.recording.configurations.insert(path.to_owned(), file.as_ref()?.id);
+                self.recording.configurations.insert(path.to_owned(), file.clone());
                 file
             }
             Source::Project(project, edited) => {
-                let id = *self.recording.configurations.get(path)?;
+                let id = self.recording.configurations.get(path)?.as_ref()?.id;
                 Some(if id == edited.id { edited } else { project.file(id) }.clone())
             }
         }
@@ -114,6 +158,13 @@ impl Tree for Recorder<'_> {
         match &self.source {
             Source::Disk(tree) => tree.project(),
             Source::Project(project, _) => project,
+        }
+    }
+
+    fn parse(&mut self, format: Format, text: &str) -> Arc<FileFacts> {
+        match &mut self.source {
+            Source::Disk(tree) => tree.parse(format, text),
+            Source::Project(..) => hcl_deps_syntax::parse(FileId::default(), format, text).into(),
         }
     }
 

@@ -14,7 +14,7 @@ const GENERATED: &str = ".terragrunt-stack";
 const MAX_UNITS: usize = 10_000;
 
 /// The folder of one unit, and the way to it through stacks.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Placement {
     pub folder: PathBuf,
     pub(super) steps: Vec<Step>,
@@ -23,7 +23,7 @@ pub struct Placement {
 }
 
 /// A `unit` or `stack` block.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Step {
     /// Where Terragrunt would read its file.
     pub stack: PathBuf,

@@ -30,8 +30,9 @@ const WEIGHED: [&str; 11] = [
     "terraform",
 ];
 
+#[derive(Debug)]
 pub struct Read {
-    pub unit: Unit,
+    pub unit: Arc<Unit>,
     /// Its Terragrunt files, and the generated ones.
     pub files: Vec<Arc<SourceFile>>,
     /// The files that it includes, which are no units even if they are named like one.
@@ -99,7 +100,7 @@ pub(super) fn read(tree: &mut dyn Tree, placement: &Placement) -> Option<Read> {
     };
     let own = head.map(|it| &files[it]);
     Some(Read {
-        unit: Unit { dependencies, faults, ..unit },
+        unit: Unit { dependencies, faults, ..unit }.into(),
         includes: own
             .iter()
             .flat_map(|it| &it.includes)

@@ -12,7 +12,7 @@ use std::path::Path;
 
 use hcl_deps_check::Analysis;
 use hcl_deps_config::model::{Block, Call, Expr, Item, Key, Kind, Step, split_target};
-use hcl_deps_config::project::{Directory, Project, local_source};
+use hcl_deps_config::project::{Directory, Project};
 use hcl_deps_semantics::links::Links;
 use hcl_deps_syntax::{ExprKind, Name};
 use rustc_hash::FxHashMap;
@@ -96,8 +96,7 @@ pub(super) struct Origins<'a> {
 
 /// The module of a call, if it has a local source.
 pub(super) fn callee<'a>(project: &'a Project, call: &Item) -> Option<&'a Directory> {
-    let folder = project.file(call.at().file).path.parent()?;
-    Some(project.directory(&local_source(folder, call.source()?)?)?)
+    project.called_by(project.file(call.at().file).path.parent()?, call)
 }
 
 impl<'a> Origins<'a> {

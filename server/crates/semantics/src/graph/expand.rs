@@ -132,10 +132,7 @@ impl<'a> Expansion<'a> {
     /// In a unit's working copy, a path may lead into any of the folders that it is made of.
     fn caller<'d>(&self, directory: &'d LocatedModule, call: &Item) -> &'d Path {
         let leads_on = |folder: &&Arc<Path>| {
-            let called = call.source().and_then(|source| local_source(folder, source));
-            called.is_some_and(|it| {
-                self.project.directory(&it).is_some_and(|it| !it.files.is_empty())
-            })
+            self.project.called_by(folder, call).is_some_and(|it| !it.files.is_empty())
         };
         let copies = directory.setup.unit.iter().flat_map(|unit| &unit.copies);
         copies.rev().find(leads_on).unwrap_or(&directory.path)
