@@ -87,7 +87,7 @@ test("Neovim shows what an edit does, until it is committed", async (t) => {
   await neovim.sees(READ_HINT);
 });
 
-test("Neovim writes the moved block for a rename", async (t) => {
+test("Neovim writes the moved block for a rename, and chains a second", async (t) => {
   const sandbox = new Sandbox();
   sandbox.commit();
   const neovim = start(t, sandbox, "endpoint/main.tf");
@@ -98,6 +98,13 @@ test("Neovim writes the moved block for a rename", async (t) => {
   await neovim.sees(/^1: Add a moved block from aws_vpc_endpoint\.this to aws_vpc_endpoint\.ssm/m);
   neovim.enter("1");
   await neovim.sees(/from = aws_vpc_endpoint\.this/);
+  await neovim.stopsSeeing(/this edit/);
+
+  neovim.enter(':%s/"ssm"/"link"/');
+  await neovim.sees(/this edit/);
+  await chooseAction(neovim, "Add a moved block");
+  const screen = await neovim.sees(/to += aws_vpc_endpoint\.link/);
+  assert.deepEqual(screen.match(/(?<=from = aws_vpc_endpoint\.)\w+/g)?.sort(), ["ssm", "this"]);
   await neovim.stopsSeeing(/this edit/);
 });
 

@@ -91,6 +91,15 @@ export const MODULES_TOUR: Tour = {
     await window.goToLine(3);
     await window.openQuickFixes(DOWNLOAD_ACTION);
     await window.page.keyboard.press("Escape");
+    await window.page.keyboard.press("Control+End");
+    await window.page.keyboard.insertText('module "unsaved" { source = "git::file:///other" }');
+    await window.shows(window.statusItem, /2 calls not analysed/);
+    await window.run(`hcl-deps: ${DOWNLOAD_COMMAND}`);
+    await window.notifies(/Nothing was downloaded\. Save remote\.tf first/);
+    await window.run("Notifications: Clear All Notifications");
+    await window.run("File: Revert File");
+    await window.shows(window.statusItem, /1 call not analysed/);
+
     await window.run(`hcl-deps: ${DOWNLOAD_COMMAND}`);
     await window.shows(window.page.locator(".notification-toast"), /Downloaded the modules/);
     await window.shows(window.statusItem, /hcl-deps: 1 warning\s*$/);

@@ -44,6 +44,29 @@ export const TYPING_TOUR: Tour = {
     await window.shows(window.statusItem, /hcl-deps: 1 warning\s*$/);
   },
 
+  async "shows nothing new for a half-typed entry or a pasted copy"({ window }) {
+    const { keyboard } = window.page;
+    const showsNothingNew = async () => {
+      await window.page.waitForTimeout(2 * KEY_GAP_MS);
+      assert.match(await window.statusItem.innerText(), /hcl-deps: 1 warning/);
+      assert.equal(await window.editor.locator(".squiggly-error").count(), 0);
+      assert.doesNotMatch(await window.editor.innerText(), /this\sedit/);
+    };
+    await window.openFile("main.tf");
+    await window.goToLine(lineOf("main.tf", "depends_on"));
+    await keyboard.press("End");
+    await keyboard.press("ArrowLeft");
+    for (const key of ", module.vpc") {
+      await keyboard.type(key);
+      await showsNothingNew();
+    }
+    await keyboard.press("Control+End");
+    await keyboard.insertText('module "vpc" { source = "./network" }');
+    await window.shows(window.statusItem, /last edit not checked/);
+    await showsNothingNew();
+    await window.run("File: Revert File");
+  },
+
   async "saves the gate in its hidden tab, and holds back the second step"({ sandbox, window }) {
     await window.openFile("main.tf");
     await window.goToLine(lineOf("main.tf", "depends_on"));
