@@ -119,7 +119,7 @@ fn evaluate(
             Evaluator::new(ModuleInstance::of(graph, node, &outcomes, deployment, files));
         let outcome = Outcome::default();
         let outcome = NodeEvaluation { graph, waits, deployment, node, evaluator, outcome }.run();
-        outcomes.set(node, outcome.into());
+        outcomes.set(node, outcome);
     }
     outcomes
 }
