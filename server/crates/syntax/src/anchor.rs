@@ -57,7 +57,7 @@ impl Route {
 }
 
 /// Where each anchor of one version of a file is. Sorted by route.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct SourceMap(Box<[(Route, [u32; 2])]>);
 
 impl SourceMap {

@@ -34,14 +34,9 @@ pub(super) fn check(semantics: &Semantics, concerned: &Concerned) -> Vec<Finding
 
     let mut counts = CountInputs::new(semantics);
     // One argument often lists many resources, and asking a provider's table takes time.
-    let (mut facts, mut answers) = (FxHashMap::default(), FxHashMap::default());
+    let mut answers = FxHashMap::default();
     let mut forces = |consumer: NodeId, argument: &Name| {
-        let ask = || {
-            facts
-                .entry(consumer)
-                .or_insert_with(|| graph.type_facts(consumer))
-                .forces_replacement(argument)
-        };
+        let ask = || graph.type_facts(consumer).forces_replacement(argument);
         *answers.entry((consumer, argument.clone())).or_insert_with(ask)
     };
     let mut findings = Vec::new();

@@ -1,5 +1,7 @@
 //! `missing-output`: a root reads an output that the root which keeps the state does not declare.
 
+use std::sync::Arc;
+
 use hcl_deps_config::model::{Item, Key, Kind};
 use hcl_deps_config::project::{DataFiles, Keepers, Project, StateAddress};
 use hcl_deps_config::{Code, Severity};
@@ -82,7 +84,7 @@ impl Reads {
         };
         let finding =
             Finding::new(graph, read.node, Code::MissingOutput, Severity::Warning, message);
-        let respell = |(_, it): (_, &Item)| Mending::Respell {
+        let respell = |(_, it): (_, &Arc<Item>)| Mending::Respell {
             at: read.at,
             written: name.clone(),
             meant: it.key.name.clone(),

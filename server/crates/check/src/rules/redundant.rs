@@ -7,7 +7,7 @@ use hcl_deps_config::{Code, Severity};
 use hcl_deps_semantics::Semantics;
 use hcl_deps_semantics::graph::{Edge, Graph, Hop, NodeId, Via};
 use hcl_deps_semantics::ordering::is_plumbing;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::concerned::Concerned;
 use crate::Finding;
@@ -20,13 +20,13 @@ pub(super) fn check(semantics: &Semantics, concerned: &Concerned) -> Vec<Finding
     let mut findings = Vec::new();
     let blocks = graph.with_depends_on(&[Kind::Resource, Kind::Data]);
     for dependent in blocks.filter(|&it| concerned.contains(it) && !graph.item(it).block.damaged) {
-        let mut entries = Vec::from_iter(graph.entries(dependent));
-        entries.retain(|&(edge, entry)| can_be_redundant(graph, dependent, edge, entry));
-        let references =
-            whole_references(graph, dependent, entries.iter().map(|it| it.0.node).collect());
-        for (edge, entry) in entries {
-            findings
-                .extend(references.get(&edge.node).map(|&it| finding(graph, dependent, entry, it)));
+        let references = whole_references(graph, dependent);
+        for (edge, entry) in graph.entries(dependent) {
+            if can_be_redundant(graph, dependent, edge, entry)
+                && let Some(&reference) = references.get(&edge.node)
+            {
+                findings.push(finding(graph, dependent, entry, reference));
+            }
         }
     }
     findings
@@ -41,25 +41,19 @@ fn can_be_redundant(graph: &Graph, dependent: NodeId, edge: Edge, entry: &Refere
 }
 
 /// What a block refers to as a whole, each with the block's own reference that leads there.
-/// A path through the caller does not count, since another call may lack it. The search ends once it
-/// has all that is `wanted`.
-fn whole_references(
-    graph: &Graph,
-    dependent: NodeId,
-    mut wanted: FxHashSet<NodeId>,
-) -> FxHashMap<NodeId, Hop> {
+/// A path through the caller does not count, since another call may lack it.
+fn whole_references(graph: &Graph, dependent: NodeId) -> FxHashMap<NodeId, Hop> {
     let mut found = FxHashMap::default();
     let mut pending = VecDeque::from([(dependent, None)]);
     for _ in 0..MAX_SEARCHED {
-        let Some((from, first)) = pending.pop_front().filter(|_| !wanted.is_empty()) else { break };
+        let Some((from, first)) = pending.pop_front() else { break };
         for &edge in graph.dependencies(from) {
             let (hop, kind) = (Hop { from, edge }, graph.kind(edge.node));
-            if found.contains_key(&edge.node) || !is_whole_value(graph, dependent, hop) {
+            if !is_whole_value(graph, dependent, hop) || found.contains_key(&edge.node) {
                 continue;
             }
             let first = first.unwrap_or(hop);
             found.insert(edge.node, first);
-            wanted.remove(&edge.node);
             let is_own_input =
                 kind == Kind::Variable && graph.scope_of(edge.node) == graph.scope_of(dependent);
             if graph.kind(dependent) == Kind::Resource && is_plumbing(kind) && !is_own_input {

@@ -1,7 +1,5 @@
 //! `undeclared-depends-on`: an entry that names nothing in its module.
 
-use std::cell::LazyCell;
-
 use hcl_deps_config::model::{Item, Key, Kind, Module, dotted_names, split_target};
 use hcl_deps_config::{Code, Severity};
 use hcl_deps_semantics::Semantics;
@@ -21,13 +19,15 @@ pub(super) fn check(semantics: &Semantics) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (id, scope) in graph.distinct_modules() {
         let module = &*scope.module;
-        let is_whole = LazyCell::new(|| module.is_whole());
+        // The name may be declared in the part that could not be read.
+        if scope.directory.is_err() || !module.is_whole() {
+            continue;
+        }
         let dependents = graph.members(id).filter(|&node| graph.head(node).has_depends_on);
         let entries = dependents.flat_map(|node| {
             undeclared_entries(module, graph.item(node)).into_iter().map(move |entry| (node, entry))
         });
-        // The name may be declared in the part that could not be read.
-        for (index, (node, (at, name))) in entries.take_while(|_| *is_whole).enumerate() {
+        for (index, (node, (at, name))) in entries.enumerate() {
             let message =
                 format!("depends_on names {name}, which is not declared, so every plan fails");
             let meant =

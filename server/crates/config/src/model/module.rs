@@ -64,8 +64,8 @@ impl Module {
                 || (own.key == theirs.key
                     && ["source", "version"].iter().all(|it| own.meta(it) == theirs.meta(it)))
         };
-        self.calls().count() == other.calls().count()
-            && self.calls().zip(other.calls()).all(is_alike)
+        let [own, theirs] = [self, other].map(|it| Vec::from_iter(it.items_of(Kind::Call)));
+        own.len() == theirs.len() && own.into_iter().zip(theirs).all(is_alike)
     }
 
     /// Whether its callers find the same variables and outputs in both, and its calls the same providers.
@@ -73,15 +73,12 @@ impl Module {
         let [own, theirs] = [self, other].map(|module| {
             let is_seen = |kind| matches!(kind, Kind::Variable | Kind::Output | Kind::Provider);
             let names = module.heads().filter(|it| is_seen(it.kind)).map(|it| it.key);
-            let passed =
-                module.calls().map(|it| it.head.picks_provider.then(|| it.meta("providers")));
+            let passed = module
+                .items_of(Kind::Call)
+                .map(|it| it.head.picks_provider.then(|| it.meta("providers")));
             (Vec::from_iter(names), Vec::from_iter(passed), &module.outline.provider_sources)
         });
         own == theirs
-    }
-
-    pub fn calls(&self) -> impl Iterator<Item = &Arc<Item>> {
-        self.heads().zip(&self.items).filter(|(head, _)| head.kind == Kind::Call).map(|it| it.1)
     }
 
     /// Of two declarations of one name the first counts; the engine's own error covers the second.
@@ -167,8 +164,8 @@ impl Module {
         self.files.iter().flat_map(|file| &file.other_blocks)
     }
 
-    pub fn items_of(&self, kind: Kind) -> impl Iterator<Item = &Item> {
-        self.items.iter().map(|item| &**item).filter(move |item| item.key.kind == kind)
+    pub fn items_of(&self, kind: Kind) -> impl Iterator<Item = &Arc<Item>> {
+        self.heads().zip(&self.items).filter(move |(head, _)| head.kind == kind).map(|it| it.1)
     }
 
     /// Whether every file could be read whole, so that what it lacks is surely not declared.

@@ -92,9 +92,7 @@ impl Directory {
     }
 
     pub fn has_backend(&self) -> bool {
-        let blocks = self.files.iter().flat_map(|file| &file.lowered.other_blocks);
-        let mut nested = blocks.filter(|it| it.kind == "terraform").flat_map(|it| &it.body.blocks);
-        nested.any(|block| matches!(&*block.kind, "backend" | "cloud"))
+        backend_among(self.files.iter().map(|file| &file.lowered)).is_some()
             || self.setup.unit.as_ref().is_some_and(|unit| unit.state.is_some())
     }
 

@@ -23,16 +23,9 @@ impl<'a> Delta<'a> {
     pub fn new(old: &'a Graph, new: &'a Graph) -> Self {
         let changed = FixedBitSet::with_capacity(new.node_count());
         let mut delta = Self { old, new, changed, earlier: Vec::new() };
-        let local = (!delta.keeps_structure()).then(|| LocalEdit::between(old, new)).flatten();
+        let mut local = None;
         if !delta.keeps_structure() {
-            // Most nodes follow the same one as before, which spares looking up their keys.
-            let mut next = NodeId(0);
-            delta.earlier.extend(new.nodes().map(|node| {
-                let is_next = next.index() < old.node_count() && old.key(next) == new.key(node);
-                let was = if is_next { next } else { old.node_with(new.key(node))? };
-                next = NodeId(was.0 + 1);
-                Some(was)
-            }));
+            (delta.earlier, local) = (new.counterparts_in(old), LocalEdit::between(old, new));
         }
         // A call comes before the nodes below it.
         for (scope, _) in new.scopes() {

@@ -60,7 +60,10 @@ impl Edges {
         let edited = new.scopes().filter(|&(scope, _)| edit.is_edited(scope));
         let nodes = Vec::from_iter(edited.flat_map(|(scope, _)| new.own_nodes(scope)));
         let written = Adjacency::new(new.node_count(), written_in(new, &nodes).into_iter());
-        let (earlier, later) = edit.renumbering();
+        let (earlier, mut later) = (new.counterparts_in(old), Vec::from_iter(old.nodes()));
+        for (node, was) in new.nodes().zip(&earlier) {
+            was.iter().for_each(|was| later[was.index()] = node);
+        }
         let renumbered = |edge: &Edge| Edge { node: later[edge.node.index()], ..*edge };
         let mut starts = Vec::with_capacity(new.node_count() + 1);
         let mut edges =

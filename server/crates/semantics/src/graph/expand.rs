@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use hcl_deps_config::model::Item;
+use hcl_deps_config::model::{Item, Kind};
 use hcl_deps_config::project::{
     Deployment, Directory, LocatedModule, ModuleSource, Project, local_source,
 };
@@ -117,7 +117,7 @@ impl<'a> Expansion<'a> {
         }
         let Ok(directory) = directory else { return true };
         self.open.push(directory.clone());
-        for call in directory.module.calls() {
+        for call in directory.module.items_of(Kind::Call) {
             self.calls.push(call.clone());
             let callee = self.locate(self.caller(&directory, call), call);
             if !self.open(callee) {

@@ -1,12 +1,10 @@
 //! Most edits to a graph stay within their module: a new resource, a new reference, a `depends_on`.
 //! Every other module then has the same edges as before, but for the numbers of their nodes.
 
-use std::sync::Arc;
-
 use fixedbitset::FixedBitSet;
 use hcl_deps_config::model::Kind;
 
-use super::{Graph, NodeId, ScopeId};
+use super::{Graph, ScopeId};
 
 /// Two graphs with the same scopes. `new` need not have its edges yet.
 pub(super) struct LocalEdit<'a> {
@@ -24,7 +22,7 @@ impl<'a> LocalEdit<'a> {
         (new.has_calls_of(old) && !has_imports).then_some(())?;
         let mut edited = FixedBitSet::with_capacity(new.scopes.len());
         for (index, (was, is)) in old.scopes.iter().zip(&*new.scopes).enumerate() {
-            if !Arc::ptr_eq(&was.module, &is.module) && !is.module.has_outline_of(&was.module) {
+            if is.directory.is_ok() && !is.module.has_outline_of(&was.module) {
                 is.module.has_interface_of(&was.module).then(|| edited.insert(index))?;
             }
         }
@@ -38,24 +36,5 @@ impl<'a> LocalEdit<'a> {
     /// Whether the dependencies of a scope's nodes may differ.
     pub fn reaches(&self, scope: ScopeId) -> bool {
         self.is_edited(scope) || self.new.caller(scope).is_some_and(|it| self.is_edited(it))
-    }
-
-    /// The old node of each new one, and the new node of each old one that is left.
-    pub fn renumbering(&self) -> (Vec<Option<NodeId>>, Vec<NodeId>) {
-        let (old, new) = (self.old, self.new);
-        let (mut earlier, mut later) = (vec![None; new.node_count()], Vec::from_iter(old.nodes()));
-        for (scope, _) in new.scopes() {
-            let mut in_order = old.own_nodes(scope);
-            for node in new.own_nodes(scope) {
-                let was = if self.is_edited(scope) {
-                    old.node_with(new.key(node))
-                } else {
-                    in_order.next()
-                };
-                earlier[node.index()] = was;
-                was.into_iter().for_each(|was| later[was.index()] = node);
-            }
-        }
-        (earlier, later)
     }
 }

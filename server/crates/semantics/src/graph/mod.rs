@@ -149,6 +149,19 @@ impl Graph {
         self.by_key.get(&key).copied()
     }
 
+    /// For each node, the one of the same address in another version.
+    fn counterparts_in(&self, other: &Self) -> Vec<Option<NodeId>> {
+        // Most nodes follow the same one as before, which spares looking up their keys.
+        let mut next = NodeId(0);
+        let counterpart = |node| {
+            let is_next = next.index() < other.node_count() && other.key(next) == self.key(node);
+            let found = if is_next { next } else { other.node_with(self.key(node))? };
+            next = NodeId(found.0 + 1);
+            Some(found)
+        };
+        self.nodes().map(counterpart).collect()
+    }
+
     /// The nodes declared in a file of a directory, once for each call path.
     pub fn nodes_in(&self, directory: &Path, file: FileId) -> Vec<NodeId> {
         let module = self.looked_up.get(directory).and_then(|it| Some(&it.as_ref()?.module));
