@@ -71,6 +71,22 @@ fn a_shared_block_lists_its_roots_and_calls() {
 }
 
 #[test]
+fn another_block_is_drawn_in_the_root_and_the_call_that_were_chosen() {
+    let call = |name| format!("module \"{name}\" {{ source = \"../endpoint\" }}\n");
+    let calls = ["first", "second", "third"].map(call).concat();
+    let disk = Sandbox::new(&format!("{HARMFUL}#- other/main.tf\n{calls}"));
+    let mut editor = Editor::start(&disk);
+    editor.open("endpoint/main.tf");
+    let places = list(graph_at(&mut editor, "endpoint/main.tf", "tags")["places"].take());
+    let chosen = places.iter().find(|it| string(it, "/address").starts_with("module.second."));
+    let mut query = editor.at("endpoint/main.tf", "selected.id");
+    query["near"] = chosen.unwrap().clone();
+    let graph = editor.request(GRAPH, query);
+    assert_eq!(graph["root"], chosen.unwrap()["root"]);
+    assert!(string(&graph, "/focus").starts_with("module.second.aws_"), "{}", graph["focus"]);
+}
+
+#[test]
 fn the_size_is_bounded_whatever_is_asked() {
     let user = |n| format!("resource \"x\" \"user{n}\" {{ v = x.hub.id }}\n");
     let users: String = (0..300).map(user).collect();

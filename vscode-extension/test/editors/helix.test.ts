@@ -129,12 +129,13 @@ test("Helix marks Terragrunt's files, and goes from a read to the other unit's o
   });
 });
 
-test("Helix turns count into for_each, and renames the block", async (t) => {
+test("Helix turns count into for_each, renames the block, and moves a key", async (t) => {
   const sandbox = new Sandbox();
-  sandbox.writeInProject("users.tf", COUNTED);
+  sandbox.writeInProject("users/main.tf", COUNTED);
+  sandbox.commit();
   const helix = start(t, sandbox, "main.tf");
   await helix.sees(CAUSE_HINT);
-  helix.enter(":open users.tf:3:1");
+  helix.enter(":open users/main.tf:3:1");
   await helix.sees(/count = length/);
   helix.press("Space", "a");
   await helix.sees(/Turn count/);
@@ -145,4 +146,15 @@ test("Helix turns count into for_each, and renames the block", async (t) => {
   await helix.sees(/rename-to:user/);
   helix.enter("s");
   await helix.sees(/to += terraform_data\.users/);
+  helix.enter(":write");
+  await helix.sees(/written/);
+  sandbox.commit();
+  helix.enter(":goto 1");
+  helix.enter('/"a');
+  helix.press("l", "h", "r", "c");
+  await helix.sees(/this edit destroys/);
+  helix.press("Space", "a");
+  await helix.sees(/Add a moved block/);
+  helix.press("Enter");
+  await helix.sees(/to += terraform_data\.users\["c"\]/);
 });

@@ -1,11 +1,13 @@
 /**
  * Stands in for terraform-ls, which conda-forge and Debian lack. It offers what version 0.39 offers of
- * the features that hcl-deps has too, and inlay hints in case a later one does.
+ * the features that hcl-deps has too. To Helix, which asks only one server for inlay hints, it offers those
+ * as well.
  */
 
 import {
   createProtocolConnection,
   type DidOpenTextDocumentParams,
+  type InitializeParams,
   type TextDocumentPositionParams,
 } from "vscode-languageserver-protocol/node";
 
@@ -18,11 +20,13 @@ const capabilities = {
   definitionProvider: true,
   documentFormattingProvider: true,
   hoverProvider: true,
-  inlayHintProvider: true,
 };
 
 const connection = createProtocolConnection(process.stdin, process.stdout);
-connection.onRequest("initialize", () => ({ capabilities }));
+// Neovim keeps one version for the hints of all servers, so a second one's answer revives old hints.
+connection.onRequest("initialize", ({ clientInfo }: InitializeParams) => ({
+  capabilities: { ...capabilities, inlayHintProvider: clientInfo?.name === "helix" },
+}));
 for (const method of ["inlayHint", "codeAction", "codeLens"]) {
   connection.onRequest(`textDocument/${method}`, () => null);
 }
